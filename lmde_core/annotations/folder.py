@@ -1,0 +1,38 @@
+"""A corpus on the local disk: a folder, a ZIP file or a single file."""
+
+import hashlib
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from lmde_core.annotations.corpus import Corpus
+from lmde_core.annotations.readers import suffix
+from lmde_core.annotations.survey import survey_archive, survey_file
+from lmde_core.errors import InputError
+
+
+@contextmanager
+def open_corpus(location: Path) -> Iterator[tuple[Corpus, dict[str, Path]]]:
+    """The corpus, and its files' paths by SHA-256, which stay valid inside the block."""
+    if not location.exists():
+        raise InputError(f"{location}: no such folder or file")
+    paths: dict[str, Path] = {}
+    with tempfile.TemporaryDirectory(prefix="lmde-") as scratch:
+
+        def keep(chunks: Iterable[bytes]) -> Path:
+            digest = hashlib.sha256()
+            with tempfile.NamedTemporaryFile(dir=scratch, delete=False) as copy:
+                for chunk in chunks:
+                    digest.update(chunk)
+                    copy.write(chunk)
+            return paths.setdefault(digest.hexdigest(), Path(copy.name))
+
+        if location.is_file() and suffix(location.name) == ".zip":
+            entries = list(survey_archive(location.name, location, keep))
+        else:
+            root = location if location.is_dir() else location.parent
+            files = [p for p in location.rglob("*") if p.is_file()] if location.is_dir() else [location]
+            entries = [survey_file(p.relative_to(root).as_posix(), p.absolute) for p in files]
+            paths.update((e.digest, p.absolute()) for e, p in zip(entries, files, strict=True))
+        yield Corpus(entries), paths

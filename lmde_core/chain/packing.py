@@ -1,0 +1,54 @@
+"""Where each frame of each sequence sits among the lanes."""
+
+import heapq
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from lmde_core.chain.lanes import LANES
+
+# Long enough to hide the cost of a call, short enough for a batch to stay in the cache.
+_LEAST_BATCH_STEPS = 1024
+
+
+class Packing:
+    """Sequences laid end to end in LANES parallel lanes, cut into batches of whole sequences.
+
+    Unused places are padding: one-frame sequences without features.
+
+    Attributes:
+        batches: the steps of each batch.
+        places: for each sequence, its (steps, lane) index into a (steps, LANES) array.
+        linked: (steps, LANES), 1 where a frame continues the sequence of the step before.
+    """
+
+    def __init__(self, lengths: Sequence[int]) -> None:
+        self.batches: list[slice] = []
+        self.steps = 0
+        places: dict[int, tuple[slice, int]] = {}
+        waiting = sorted(range(len(lengths)), key=lambda sequence: lengths[sequence])
+        while waiting:
+            room = max(lengths[waiting[-1]], _LEAST_BATCH_STEPS)
+            lanes = [(0, lane) for lane in range(LANES)]
+            while waiting and lanes[0][0] + lengths[waiting[-1]] <= room:
+                sequence, (used, lane) = waiting.pop(), lanes[0]
+                start = self.steps + used
+                places[sequence] = (slice(start, start + lengths[sequence]), lane)
+                heapq.heapreplace(lanes, (used + lengths[sequence], lane))
+            self.batches.append(slice(self.steps, self.steps + max(lanes)[0]))
+            self.steps = self.batches[-1].stop
+        self.places = [places[sequence] for sequence in range(len(lengths))]
+        self.longest_batch = max(batch.stop - batch.start for batch in self.batches)
+        self.padding = self.steps * LANES - sum(lengths)
+        self.linked = np.zeros((self.steps, LANES), np.int8)
+        for steps, lane in self.places:
+            self.linked[steps.start + 1 : steps.stop, lane] = 1
+
+    def pack(self, sequences: Sequence[NDArray[Any]], dtype: DTypeLike) -> NDArray[Any]:
+        """One value a frame as a (steps, LANES) array, with zeros as padding."""
+        packed = np.zeros((self.steps, LANES), dtype)
+        for values, place in zip(sequences, self.places, strict=True):
+            packed[place] = values
+        return packed

@@ -1,0 +1,1 @@
+"""A simulated corpus with the shape of the one in the LMDE paper."""

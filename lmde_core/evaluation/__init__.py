@@ -1,0 +1,1 @@
+"""From probability curves to scores, and how sessions are split for them."""

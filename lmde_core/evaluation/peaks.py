@@ -1,0 +1,84 @@
+"""A model's candidate predictions in one session, and which of them are right."""
+
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from lmde_core.arrays import Floats, Integers
+from lmde_core.features.frames import FRAME_RATE
+
+_TIME_SLACK = 1e-9
+
+
+def find_peaks(curve: Floats) -> tuple[Integers, Floats]:
+    """The frames and heights of a curve's local maxima. A flat top is one peak, at its middle.
+
+    A session's first and last frame are never peaks: a chain's marginals rise there, because a
+    label at the edge needs one transition instead of two.
+    """
+    # In a long, even stretch the marginals differ by rounding alone, which single precision hides.
+    heights = curve.astype(np.float32)
+    changes = np.flatnonzero(heights[1:] != heights[:-1])
+    rising = heights[changes + 1] > heights[changes]
+    tops = np.flatnonzero(rising[:-1] & ~rising[1:])
+    frames = (changes[tops] + 1 + changes[tops + 1]) // 2
+    return frames, heights[frames].astype(float)
+
+
+def match(times: Floats, onsets: Floats, window: float) -> Floats:
+    """1 for each prediction that is a hit, given best first, against sorted onsets.
+
+    A prediction and an onset within `window` seconds may pair, each once at most. An earlier pair
+    is moved to another onset where that makes room, so the hits among the first k predictions are
+    as many as any pairing of those k could give.
+    """
+    lows = np.searchsorted(onsets, times - window - _TIME_SLACK, "left")
+    highs = np.searchsorted(onsets, times + window + _TIME_SLACK, "right")
+    hits = np.zeros(len(times))
+    holder: dict[int, int] = {}
+    stuck: set[int] = set()  # onsets from which no free onset can be reached, now or later
+    for prediction in np.flatnonzero(highs > lows).tolist():
+        came_from: dict[int, int | None] = {}
+        frontier: deque[int | None] = deque([None])
+        while frontier:
+            onset = frontier.popleft()
+            if onset is not None and onset not in holder:
+                while onset is not None:
+                    earlier = came_from[onset]
+                    holder[onset] = prediction if earlier is None else holder[earlier]
+                    onset = earlier
+                hits[prediction] = 1.0
+                break
+            mover = prediction if onset is None else holder[onset]
+            for other in range(lows[mover], highs[mover]):
+                if other not in came_from and other not in stuck:
+                    came_from[other] = onset
+                    frontier.append(other)
+        else:
+            stuck.update(came_from)
+    return hits
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """One session's possible predictions, highest first.
+
+    `hits` is 1 or 0 for a model, and the chance of a hit for a random baseline.
+    """
+
+    heights: Floats
+    hits: Floats
+    backchannels: int
+    duration: float
+
+    @classmethod
+    def of_curve(cls, curve: Floats, onsets: Floats, window: float) -> "Candidates":
+        frames, heights = find_peaks(curve)
+        order = np.argsort(-heights, kind="stable")
+        hits = match(frames[order] / FRAME_RATE, onsets, window)
+        return cls(heights[order], hits, len(onsets), len(curve) / FRAME_RATE)
+
+    def relative_to(self, threshold: float) -> "Candidates":
+        """Rescale so that the threshold is 1, which lets folds with different thresholds pool."""
+        return Candidates(self.heights / threshold, self.hits, self.backchannels, self.duration)

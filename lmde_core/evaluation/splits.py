@@ -1,0 +1,119 @@
+"""Splits that keep people on one side. They never look at labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from lmde_core.annotations.corpus import Session
+from lmde_core.annotations.session_table import LINKING_COLUMNS
+from lmde_core.annotations.tiers import fold
+from lmde_core.record import Record
+
+Group = list[int]
+
+# When the full rule ties everything together, it is relaxed in this order.
+_RULES = [LINKING_COLUMNS, ("group", "listener"), ("group",), ("listener",), ()]
+
+
+class Fold(Record):
+    """Sessions by their index. The `validation` parts together are the training sessions."""
+
+    test: tuple[int, ...]
+    validation: tuple[tuple[int, ...], ...]
+
+    @property
+    def train(self) -> list[int]:
+        return sorted(index for part in self.validation for index in part)
+
+    def inner(self) -> list[tuple[list[int], list[int]]]:
+        """Each inner fold's (fitted, held-out) sessions."""
+        train = set(self.train)
+        return [(sorted(train - set(part)), list(part)) for part in self.validation]
+
+
+@dataclass
+class Splitter:
+    """Makes folds from at least three sessions, and notes each rule that it could not keep."""
+
+    sessions: Sequence[Session]
+    inner_folds: int
+    seed: int
+    notes: list[str] = field(default_factory=list)
+
+    def groups(self) -> list[Group]:
+        return self._groups(range(len(self.sessions)), "test")
+
+    def hold_out(self, share: float) -> Fold:
+        groups = self.groups()
+        wanted = share * len(self.sessions)
+        test: Group = []
+        spare = len(groups) - min(self.inner_folds, len(groups) - 1)
+        for group in groups:
+            if spare and abs(len(test) + len(group) - wanted) < abs(len(test) - wanted):
+                test, spare = test + group, spare - 1
+        return self.fold(test or min(groups, key=len))
+
+    def cross_validate(self, count: int) -> list[Fold]:
+        return [self.fold(part) for part in _deal(self.groups(), count)]
+
+    def fold(self, test: Sequence[int]) -> Fold:
+        train = sorted(set(range(len(self.sessions))) - set(test))
+        parts = _deal(self._groups(train, "validation"), self.inner_folds)
+        if len(parts) < self.inner_folds:
+            self._note(f"Too few groups for {self.inner_folds} validation folds: fewer are used.")
+        return Fold(test=tuple(sorted(test)), validation=tuple(map(tuple, parts)))
+
+    def _groups(self, indices: Sequence[int], purpose: str) -> list[Group]:
+        for columns in _RULES:
+            groups = _linked(self.sessions, indices, columns)
+            # Testing one group must leave two sessions to fit and validate on.
+            remaining = len(indices) - max(map(len, groups))
+            if remaining >= (2 if purpose == "test" else 1):
+                break
+        if columns != LINKING_COLUMNS:
+            kept = f"only by {' and '.join(columns)}" if columns else "one by one"
+            self._note(
+                f"Too many sessions share people to keep them all apart, so {purpose} sessions "
+                f"are split off {kept}. The same person can be on both sides, which makes "
+                f"{purpose} scores optimistic."
+            )
+        order = np.random.default_rng(self.seed).permutation(len(groups))
+        return [groups[index] for index in order]
+
+    def _note(self, note: str) -> None:
+        if note not in self.notes:
+            self.notes.append(note)
+
+
+def _linked(
+    sessions: Sequence[Session], indices: Sequence[int], columns: Sequence[str]
+) -> list[Group]:
+    """The sets of sessions that are joined, directly or not, by a value of one of `columns`."""
+    leader = {index: index for index in indices}
+
+    def find(index: int) -> int:
+        while leader[index] != index:
+            leader[index] = leader[leader[index]]
+            index = leader[index]
+        return index
+
+    first_with: dict[tuple[str, str], int] = {}
+    for index in indices:
+        for column in columns:
+            if value := sessions[index].columns.get(column):
+                # One person may speak in one session and listen in another.
+                key = ("person" if column in ("speaker", "listener") else column, fold(value))
+                leader[find(index)] = find(first_with.setdefault(key, index))
+    groups: dict[int, Group] = {}
+    for index in indices:
+        groups.setdefault(find(index), []).append(index)
+    return list(groups.values())
+
+
+def _deal(groups: list[Group], count: int) -> list[Group]:
+    """At most `count` parts with about equally many sessions."""
+    parts: list[Group] = [[] for _ in range(min(count, len(groups)))]
+    for group in sorted(groups, key=len, reverse=True):
+        min(parts, key=len).extend(group)
+    return sorted(sorted(part) for part in parts)

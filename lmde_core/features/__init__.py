@@ -1,0 +1,1 @@
+"""From tiers to events, and from events to frames."""

@@ -1,0 +1,160 @@
+"""Linear-chain conditional random fields, with and without hidden states."""
+
+import copy
+from collections.abc import Iterator, Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from lmde_core.arrays import Floats, Frames
+from lmde_core.chain.lattice import Lattice, Parameters
+from lmde_core.chain.likelihood import Likelihood
+from lmde_core.chain.solver import Solution, Solver
+from lmde_core.models.labels import encode_labels
+
+_TRIAL_ITERATIONS = 25
+
+
+class LDCRF:
+    """A latent-dynamic CRF: each label owns `hidden_states` states of a linear chain.
+
+    `fit` minimises -sum(log P(y | x)) + |parameters|² / (2 * variance). There is one weight for
+    each feature and state and one for each pair of states; there is no bias or start weight.
+
+    Args:
+        hidden_states: states a label.
+        variance: of the Gaussian prior on every parameter.
+        random_state: seeds the starting points.
+        restarts: the objective is not convex, so this many starting points each get a short
+            trial, and the one with the best objective is run to convergence.
+        tolerance: with hidden states, stop when ten iterations improve the objective by less than
+            this share of it.
+
+    Attributes:
+        classes_: the sorted labels.
+        weights_: (features, states); the states of one label are adjacent.
+        transitions_: (states, states), from row to column.
+        objective_: the minimised value.
+        evaluations_: how often the objective was computed in the run that gave the result.
+        converged_: False if the solver reached its iteration limit.
+    """
+
+    classes_: NDArray[Any]
+    weights_: Floats
+    transitions_: Floats
+    objective_: float
+    evaluations_: int
+    converged_: bool
+
+    def __init__(
+        self,
+        hidden_states: int = 2,
+        variance: float = 10.0,
+        random_state: int = 0,
+        restarts: int = 4,
+        tolerance: float = 1e-5,
+    ) -> None:
+        self.hidden_states = hidden_states
+        self.variance = variance
+        self.random_state = random_state
+        self.restarts = restarts
+        self.tolerance = tolerance
+
+    def fit(self, X: Sequence[Frames], y: Sequence[ArrayLike]) -> Self:
+        """Learn from a list of (frames, features) arrays, dense or sparse, and their labels."""
+        vars(self).update(vars(next(self.path(X, y, [self.variance]))))
+        return self
+
+    def path(
+        self,
+        X: Sequence[Frames],
+        y: Sequence[ArrayLike],
+        variances: Sequence[float],
+        *,
+        start: "LDCRF | None" = None,
+        classes: ArrayLike | None = None,
+    ) -> Iterator[Self]:
+        """Yield a fitted copy for each variance, each starting where the last one ended.
+
+        The first starts from the fitted model `start`, if given. `classes` lists the sorted labels
+        when `y` may lack some.
+        """
+        if self.hidden_states < 1 or self.restarts < 1:
+            raise ValueError("hidden_states and restarts must be at least 1")
+        if not all(variance > 0 for variance in variances):
+            raise ValueError("variance must be positive")
+        classes, labels = encode_labels(y, classes)
+        likelihood = Likelihood(Lattice(X), labels, len(classes), self.hidden_states)
+        curvature = likelihood.curvature()
+        if start is None:
+            solver, point = self._best_start(likelihood, curvature, 1.0 / variances[0])
+        else:
+            solver, point = Solver(likelihood, curvature), start.parameters().flat()
+        stall = self.tolerance if self.hidden_states > 1 else 1e-12
+        for variance in variances:
+            solution = solver.minimise(point, 1.0 / variance, stall=stall)
+            point = solution.point
+            yield self._fitted_copy(variance, classes, solution)
+
+    def predict_proba(self, X: Sequence[Frames] | Lattice) -> list[Floats]:
+        """Each sequence's (frames, labels) marginal probabilities, in the order of `classes_`."""
+        lattice = X if isinstance(X, Lattice) else Lattice(X)
+        if lattice.design.features != len(self.parameters().weights):
+            raise ValueError(
+                f"X has {lattice.design.features} features, but the model has {len(self.weights_)}"
+            )
+        hidden = range(self.hidden_states)
+        return [
+            np.asarray(sum(states[:, state :: self.hidden_states] for state in hidden))
+            for states in lattice.marginals(self.parameters())
+        ]
+
+    def parameters(self) -> Parameters:
+        if not hasattr(self, "weights_"):
+            raise ValueError("the model is not fitted: call fit first")
+        return Parameters(self.weights_, self.transitions_)
+
+    def _best_start(
+        self, likelihood: Likelihood, curvature: Floats, precision: float
+    ) -> tuple[Solver, Floats]:
+        markov = likelihood.markov_start()
+        if self.hidden_states == 1:
+            return Solver(likelihood, curvature), markov.flat()
+        random = np.random.default_rng(self.random_state)
+        lattice = likelihood.lattice
+        spread = np.sqrt(lattice.design.squares().sum() / sum(lattice.lengths)) or 1.0
+        trials = []
+        for _ in range(self.restarts):
+            # Equal states never separate, and states that are not left often cannot remember.
+            weights = random.normal(0.0, 0.1 / spread, markov.weights.shape)
+            noise = random.normal(0.0, 1.0, markov.transitions.shape)
+            np.fill_diagonal(noise, 0.0)
+            stickiness = random.uniform(1.0, 5.0) * np.eye(likelihood.states)
+            transitions = markov.transitions + noise + stickiness
+            solver = Solver(likelihood, curvature)
+            start = Parameters(weights, transitions - transitions.mean()).flat()
+            trials.append((solver, solver.minimise(start, precision, iterations=_TRIAL_ITERATIONS)))
+        solver, best = min(trials, key=lambda trial: trial[1].value)
+        return solver, best.point
+
+    def _fitted_copy(self, variance: float, classes: NDArray[Any], solution: Solution) -> Self:
+        model = copy.copy(self)
+        model.variance, model.classes_ = variance, classes
+        states = len(classes) * self.hidden_states
+        model.weights_, model.transitions_ = Parameters.from_flat(solution.point, states)
+        model.objective_ = solution.value
+        model.evaluations_ = solution.evaluations
+        model.converged_ = solution.converged
+        return model
+
+
+class CRF(LDCRF):
+    """A linear-chain CRF: the convex case of `LDCRF` with one state a label.
+
+    Its objective equals CRFsuite's with c2 = 1 / (2 * variance) and every possible state and
+    transition feature switched on.
+    """
+
+    def __init__(self, variance: float = 10.0) -> None:
+        super().__init__(hidden_states=1, variance=variance)

@@ -1,0 +1,1 @@
+"""An experiment: its spec, the plan of steps that it expands into, and its results."""

@@ -1,0 +1,19 @@
+"""Where steps find uploaded files and each other's outputs."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from lmde_core.annotations.corpus import Locate
+from lmde_core.study.bundle import Bundle
+
+
+@dataclass(frozen=True)
+class Workspace:
+    locate: Locate
+    cache: Path
+
+    def path(self, key: str) -> Path:
+        return self.cache / f"{key}.npz"
+
+    def load(self, key: str) -> Bundle:
+        return Bundle.load(self.path(key))

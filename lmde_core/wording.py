@@ -1,0 +1,16 @@
+"""Small pieces of messages."""
+
+from collections.abc import Sequence
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def some(names: Sequence[str], most: int = 5) -> str:
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
+
+
+def quoted(text: str, most: int = 60) -> str:
+    return f"“{text[:most]}{'…' if len(text) > most else ''}”"
