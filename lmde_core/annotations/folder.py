@@ -32,7 +32,9 @@ def open_corpus(location: Path) -> Iterator[tuple[Corpus, dict[str, Path]]]:
             entries = list(survey_archive(location.name, location, keep))
         else:
             root = location if location.is_dir() else location.parent
-            files = [p for p in location.rglob("*") if p.is_file()] if location.is_dir() else [location]
+            files = (
+                [p for p in location.rglob("*") if p.is_file()] if location.is_dir() else [location]
+            )
             entries = [survey_file(p.relative_to(root).as_posix(), p.absolute) for p in files]
             paths.update((e.digest, p.absolute()) for e, p in zip(entries, files, strict=True))
         yield Corpus(entries), paths

@@ -27,7 +27,7 @@ class Table:
 
 
 def read_table(path: Path, is_header: Callable[[list[str]], bool]) -> Table | None:
-    """The rows under the first header, or None if there is none. Titles and blank rows may occur."""
+    """The rows under the first header, or None if there is none. Titles and blank rows are fine."""
     text = decode(path.read_bytes())
     headers = [
         (len(row), -line, separator, row)
@@ -87,7 +87,9 @@ def read_seconds(cells: dict[int, str], separator: str, unit: float = 1.0) -> di
             else:
                 digits, written_unit = numbers[line].groups()
                 plain = digits.replace("." if decimal == "," else ",", "").replace(",", ".")
-                seconds[line] = float(plain) * (_UNITS.get(written_unit, 1) if written_unit else unit)
+                seconds[line] = float(plain) * (
+                    _UNITS.get(written_unit, 1) if written_unit else unit
+                )
         except (KeyError, ValueError):
             raise InputError(f"line {line}: {quoted(cells[line])} is not a time") from None
     return seconds

@@ -40,7 +40,9 @@ class _TextValues:
 
     def refusal(self, cause: str) -> InputError:
         starts = [match.start(1) for match in _TOKEN.finditer(self._text)]
-        return InputError(f"line {len(self._text[: starts[self._next - 1] + 1].splitlines())}: {cause}")
+        return InputError(
+            f"line {len(self._text[: starts[self._next - 1] + 1].splitlines())}: {cause}"
+        )
 
     def time(self) -> float:
         token = self._take()

@@ -38,7 +38,7 @@ class DenseDesign:
         _collect(self._states, self._values[batch], marginals, self._sums)
 
     def sums(self) -> Floats:
-        return self._sums.sum(axis=2)
+        return np.asarray(self._sums.sum(axis=2))
 
     def squares(self) -> Floats:
         return np.asarray(np.einsum("tfl,tfl->f", self._values, self._values))

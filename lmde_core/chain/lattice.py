@@ -31,6 +31,12 @@ class Parameters(NamedTuple):
         return cls(matrix[:-states], matrix[-states:])
 
 
+class Evaluation(NamedTuple):
+    value: float
+    gradient: Parameters
+    pairs: Floats  # the expected count of each pair of states, whatever the labels
+
+
 class Design(Protocol):
     """Features in a form that yields emissions and feature sums, batch by batch."""
 
@@ -64,7 +70,7 @@ class Lattice:
         if _is_dense(sequences):
             self.design = DenseDesign(sequences, self.packing)
         else:
-            rows = [f if sparse.issparse(f) else sparse.csr_array(f) for f in sequences]
+            rows = [f if _is_sparse(f) else sparse.csr_array(f) for f in sequences]
             self.design = SparseDesign(rows, self.packing)
         self._buffers: dict[int, list[Floats]] = {}
         self._scales = lane_array(self.packing.longest_batch)
@@ -83,7 +89,7 @@ class Lattice:
 
     def log_partition(
         self, parameters: Parameters, labels: Integers | None = None, hidden_states: int = 1
-    ) -> tuple[float, Parameters]:
+    ) -> Evaluation:
         """The log partition function and its gradient.
 
         With packed `labels`, that of the paths which agree with the labels is subtracted, which
@@ -108,7 +114,8 @@ class Lattice:
             value += self.design.shift + links * parameters.transitions.max()
         else:
             value += self.packing.padding * np.log(hidden_states)
-        return float(value), Parameters(self.design.sums(), pairs - labelled_pairs)
+        gradient = Parameters(self.design.sums(), pairs - labelled_pairs)
+        return Evaluation(float(value), gradient, pairs)
 
     def label_sums(self, labels: Integers, count: int) -> Floats:
         """Each feature's sum over the frames of each of `count` packed labels."""
@@ -138,15 +145,19 @@ def _exponentiated(transitions: Floats) -> Floats:
     return np.asarray(np.exp(np.maximum(transitions - transitions.max(), SCORE_FLOOR)))
 
 
+def _is_sparse(frames: Frames) -> bool:
+    return sparse.issparse(frames)
+
+
 def _is_dense(sequences: list[Frames]) -> bool:
-    if any(sparse.issparse(frames) for frames in sequences):
+    if any(_is_sparse(frames) for frames in sequences):
         return False
     filled = sum(int(np.count_nonzero(frames)) for frames in sequences)
     return bool(filled > _DENSE_SHARE * sum(frames.size for frames in sequences))
 
 
 def _checked(X: Sequence[Frames]) -> list[Frames]:
-    sequences = [frames.tocsr() if sparse.issparse(frames) else np.asarray(frames) for frames in X]
+    sequences = [frames.tocsr() if _is_sparse(frames) else np.asarray(frames) for frames in X]
     if not sequences:
         raise ValueError("X holds no sequence")
     for index, frames in enumerate(sequences):
@@ -156,6 +167,6 @@ def _checked(X: Sequence[Frames]) -> list[Frames]:
             raise ValueError(
                 f"X[{index}] has {frames.shape[1]} features, but X[0] has {sequences[0].shape[1]}"
             )
-        if not np.isfinite(frames.data if sparse.issparse(frames) else frames).all():
+        if not np.isfinite(frames.data if _is_sparse(frames) else frames).all():
             raise ValueError(f"X[{index}] holds a NaN or an infinite value")
     return sequences

@@ -6,6 +6,8 @@ import numpy as np
 
 from lmde_core.arrays import Floats, Integers
 from lmde_core.chain.lattice import Lattice, Parameters
+from lmde_core.chain.preconditioner import Arrowhead, Diagonal, Preconditioner
+from lmde_core.chain.sparse import SparseDesign
 
 
 class Likelihood:
@@ -25,17 +27,23 @@ class Likelihood:
         self._labels = lattice.packing.pack(y, np.int16)
         pairs = sum(np.bincount(s[:-1] * labels + s[1:], minlength=labels**2) for s in y)
         self._label_pairs = np.reshape(pairs, (labels, labels)).astype(float)
-        self._label_sums = lattice.label_sums(self._labels, labels)
-        self._observed = Parameters(self._label_sums, self._label_pairs).flat()
+        label_sums = lattice.label_sums(self._labels, labels)
+        self._observed = Parameters(label_sums, self._label_pairs).flat()
+        self._squares = lattice.design.squares()
+        frames = self._label_pairs.sum(axis=1) + 1
+        self._rare_share = 1 - frames.max() / frames.sum()
+        # Labels come in stretches, so counts of frames vary that much more than independent ones.
+        self._stretch = (frames / (frames - self._label_pairs.diagonal())).min()
 
     def __call__(self, vector: Floats) -> tuple[float, Floats]:
         parameters = Parameters.from_flat(vector, self.states)
         if self.hidden_states > 1:
-            value, slope = self.lattice.log_partition(parameters, self._labels, self.hidden_states)
-            return value, slope.flat()
+            self._last = self.lattice.log_partition(parameters, self._labels, self.hidden_states)
+            return self._last.value, self._last.gradient.flat()
+        self._last = self.lattice.log_partition(parameters)
         # The labels fix one path, whose score is linear in the parameters.
-        value, slope = self.lattice.log_partition(parameters)
-        return value - float(np.einsum("p,p", vector, self._observed)), slope.flat() - self._observed
+        path_score = float(np.einsum("p,p", vector, self._observed))
+        return self._last.value - path_score, self._last.gradient.flat() - self._observed
 
     def markov_start(self) -> Parameters:
         """The chain that ignores the features and follows the labels' bigram frequencies."""
@@ -48,26 +56,32 @@ class Likelihood:
         weights = np.zeros((self.lattice.design.features, self.states))
         return Parameters(weights, np.ascontiguousarray(transitions))
 
-    def curvature(self) -> Floats:
-        """A cheap estimate of the Hessian's diagonal near the optimum, to precondition with.
-
-        Each entry is the variance of a count. Labels come in stretches, so counts of frames vary
-        by about a stretch's length more than independent frames would.
-        """
-        pairs = self._label_pairs + 0.5
-        frames = pairs.sum(axis=1)
+    def diagonal(self) -> Floats:
+        """Each parameter's curvature is the variance of a count, estimated from its mean."""
+        pairs = self._last.pairs
+        frames = pairs.sum(axis=1) + 1e-9
+        # Hidden states of one label can trade frames at little cost, so a common label's states
+        # bend the loss no more than the rare labels' do.
         shares = frames / frames.sum()
-        stretch = (frames / (frames - pairs.diagonal())).min()
-        squares = self.lattice.design.squares()[:, None]
-        # A feature that mostly comes with a rare label sees that label more often than its share.
-        seen = np.abs(self._label_sums)
-        seen_shares = seen / np.maximum(seen.sum(axis=1, keepdims=True), 1e-300)
-        rates = (seen_shares + shares) / 2
-        weights = squares * rates * (1 - rates) * stretch
-        transitions = pairs.copy()
-        np.fill_diagonal(transitions, frames * (1 - shares) * stretch)
-        per_pair = self._per_state(self._per_state(transitions).T).T / self.hidden_states**2
-        return Parameters(self._per_state(weights) / self.hidden_states, per_pair).flat()
+        variances = np.minimum(shares, self._rare_share / self.hidden_states) * self._stretch
+        weights = self._squares[:, None] * variances
+        if self.hidden_states == 1:
+            seen = np.abs(self._last.gradient.weights)
+            rates = seen / np.maximum(seen.sum(axis=1, keepdims=True), 1e-300)
+            weights = 0.2 * weights + self._squares[:, None] * rates * (1 - rates) * self._stretch
+        transitions = pairs + 0.5
+        np.fill_diagonal(transitions, frames.sum() * variances)
+        return Parameters(weights, transitions).flat()
+
+    def preconditioner(self, precision: float) -> Preconditioner:
+        design, diagonal = self.lattice.design, self.diagonal() + precision
+        if self.hidden_states > 1 or not isinstance(design, SparseDesign) or not design.features:
+            return Diagonal(diagonal)
+        rows, sums = design.row_sums()
+        frames = sums.sum(axis=1)
+        variances = frames - (sums**2).sum(axis=1) / np.maximum(frames, 1e-300)
+        transitions = Diagonal(diagonal[-(self.states**2) :])
+        return Arrowhead(rows, variances * self._stretch, precision, transitions)
 
     def _per_state(self, per_label: Floats) -> Floats:
         return np.repeat(per_label, self.hidden_states, axis=1)

@@ -1,22 +1,32 @@
 """Preconditioned L-BFGS, with the orthant-wise extension for L1 penalties.
 
-The extension follows Andrew and Gao, "Scalable training of L1-regularized log-linear models" (2007).
+The extension is OWL-QN (Andrew and Gao, 2007), with quasi-Newton steps on the free weights only.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
-from lmde_core.arrays import Floats
+from lmde_core.arrays import Flags, Floats, Integers
 from lmde_core.chain.compiled import kernel
+from lmde_core.chain.preconditioner import Diagonal, Preconditioner
 from lmde_core.interruption import checkpoint
-
-Loss = Callable[[Floats], tuple[float, Floats]]
 
 _STALL_ITERATIONS = 10
 _SUFFICIENT_DECREASE = 1e-4
 _SHORTEST_STEP = 1e-10
+
+
+class Loss(Protocol):
+    def __call__(self, vector: Floats) -> tuple[float, Floats]:
+        """The value and the gradient."""
+
+    def diagonal(self) -> Floats:
+        """An estimate of the Hessian's diagonal where the loss was last computed."""
+
+    def preconditioner(self, precision: float) -> Preconditioner:
+        """The best cheap estimate there of the inverse of Hessian + precision."""
 
 
 @dataclass(frozen=True)
@@ -29,20 +39,15 @@ class Solution:
 
 
 class Solver:
-    """Minimises loss(x) + sum(precision * x**2) / 2 + sum(l1 * |x|).
+    """Minimises loss(x) + sum(precision * x**2) / 2 + sum(l1 * |x|) over `size` parameters.
 
     What it learns of the loss's curvature carries over from call to call, which makes a path of
     neighbouring penalties cheap.
-
-    Args:
-        curvature: an estimate of the diagonal of the loss's Hessian.
     """
 
-    def __init__(self, loss: Loss, curvature: Floats) -> None:
+    def __init__(self, loss: Loss, size: int) -> None:
         self._loss = loss
-        self._curvature = curvature
-        memory = 64 if len(curvature) <= 512 else 16
-        self._moves, self._changes = np.zeros((2, memory, len(curvature)))
+        self._moves, self._changes = np.zeros((2, 64 if size <= 512 else 16, size))
         self._stored = 0
 
     def minimise(
@@ -53,15 +58,14 @@ class Solver:
         *,
         tolerance: float = 1e-10,
         stall: float = 1e-12,
-        iterations: int = 2000,
+        iterations: int = 5000,
     ) -> Solution:
         """Descend from `start`.
 
-        Stops when the gain that a diagonal Newton step promises is under `tolerance` times the
+        Stops when the gain that a preconditioned step promises is under `tolerance` times the
         objective, or when ten iterations have gained under `stall` times the objective.
         """
         precisions = np.zeros_like(start) + precision
-        scaling = 1.0 / np.maximum(self._curvature + precisions, 1e-12)
         evaluations = 0
 
         def evaluate(point: Floats) -> tuple[float, Floats, Floats]:
@@ -75,19 +79,23 @@ class Solver:
         point = start
         value, loss_gradient, gradient = evaluate(point)
         history = [value]
-        converged = True
-        for _ in range(iterations):
+        converged, refresh = True, 0
+        for iteration in range(iterations):
             checkpoint()
+            if iteration == refresh:  # curvature changes most at first
+                refresh = min(2 * refresh + 5, refresh + 20)
+                if l1 is None and isinstance(precision, float):
+                    precondition = self._loss.preconditioner(precision)
+                else:
+                    precondition = Diagonal(self._loss.diagonal() + precisions)
             slope = gradient if l1 is None else _steepest_slope(point, gradient, l1)
+            free = np.ones(len(point), bool) if l1 is None else (point != 0) | (slope != 0)
+            direction, promise = self._direction(slope, free, precisions, precondition)
             size = max(abs(value), 1.0)
             recent = history[-1 - _STALL_ITERATIONS :]
             stalled = len(recent) > _STALL_ITERATIONS and recent[0] - value <= stall * size
-            if stalled or _dot(slope, slope * scaling) <= tolerance * size:
+            if stalled or promise <= tolerance * size:
                 break
-            free = scaling if l1 is None else scaling * ((point != 0) | (slope != 0))
-            direction = _direction(
-                slope, free, precisions, self._moves, self._changes, self._stored
-            )
             step = 1.0
             while step >= _SHORTEST_STEP:
                 trial = point + step * direction
@@ -113,6 +121,22 @@ class Solver:
         else:
             converged = False
         return Solution(point, value, gradient, evaluations, converged)
+
+    def _direction(
+        self, slope: Floats, free: Flags, precisions: Floats, precondition: Preconditioner
+    ) -> tuple[Floats, float]:
+        """The two-loop recursion over the free coordinates, and the gain that is left to get."""
+        memory = len(self._moves)
+        newest_first = np.arange(self._stored - 1, max(self._stored - memory, 0) - 1, -1) % memory
+        history = (self._moves, self._changes, newest_first, free, precisions)
+        vectors = np.stack([-slope, slope, np.zeros_like(slope)])
+        amounts, bends = _first_loop(*history, vectors[0], vectors[2])
+        direction, plain, probe = precondition(vectors * free)
+        # The newest pair shows by how much the preconditioner's scale is off.
+        gain = bends[bends > 0][0] / _dot(vectors[2], probe) if (bends > 0).any() else 1.0
+        direction *= gain
+        _second_loop(*history, amounts, bends, direction)
+        return direction, max(_dot(slope, plain), -_dot(slope, direction))
 
 
 def _shrinkage(promised: float, gained: float) -> float:
@@ -143,47 +167,58 @@ def _stay_in_orthant(point: Floats, slope: Floats, l1: Floats, trial: Floats) ->
 
 
 @kernel
-def _direction(
-    slope: Floats, scaling: Floats, precisions: Floats, moves: Floats, changes: Floats, stored: int
-) -> Floats:
-    """The two-loop recursion, over the coordinates whose `scaling` is not zero.
-
-    `changes` holds differences of the loss's gradient alone. The prior's share is added here, so
-    that the history stays valid when the prior changes.
-    """
-    memory, size = moves.shape
-    count = min(stored, memory)
-    direction = np.empty(size)
-    for i in range(size):
-        direction[i] = -slope[i]
-    inverses, amounts = np.zeros(count), np.zeros(count)
-    gain, gauged = 1.0, False
-    for age in range(count):
-        move, change = moves[(stored - 1 - age) % memory], changes[(stored - 1 - age) % memory]
-        bend = spread = length = along = 0.0
-        for i in range(size):
-            moved = move[i] if scaling[i] > 0 else 0.0
-            changed = change[i] + precisions[i] * moved
-            bend += moved * changed
-            spread += changed * changed * scaling[i]
-            length += moved * moved * precisions[i]
+def _first_loop(
+    moves: Floats,
+    changes: Floats,
+    order: Integers,
+    free: Flags,
+    precisions: Floats,
+    direction: Floats,
+    newest_change: Floats,
+) -> tuple[Floats, Floats]:
+    """`changes` holds differences of the loss's gradient alone. The prior's share is added here,
+    so that the history stays valid when the prior changes."""
+    amounts, bends = np.zeros(len(order)), np.zeros(len(order))
+    found = False
+    for age in range(len(order)):
+        move, change = moves[order[age]], changes[order[age]]
+        bend = scale = along = 0.0
+        for i in range(len(direction)):
+            moved = move[i] if free[i] else 0.0
+            term = moved * (change[i] + precisions[i] * moved)
+            bend += term
+            scale += abs(term)
             along += moved * direction[i]
-        if bend <= 1e-8 * (spread + length):  # no usable curvature, as happens off convex ground
+        if bend <= 1e-6 * scale:  # no usable curvature, as happens off convex ground
             continue
-        if not gauged:
-            gain, gauged = bend / spread, True
-        inverses[age], amounts[age] = 1.0 / bend, along / bend
-        amount = amounts[age]
-        for i in range(size):
+        amount = along / bend
+        amounts[age], bends[age] = amount, bend
+        for i in range(len(direction)):
             direction[i] -= amount * (change[i] + precisions[i] * move[i])
-    for i in range(size):
-        direction[i] *= gain * scaling[i]
-    for age in range(count - 1, -1, -1):
-        move, change = moves[(stored - 1 - age) % memory], changes[(stored - 1 - age) % memory]
-        along = 0.0
-        for i in range(size):
-            along += (change[i] + precisions[i] * move[i]) * direction[i]
-        amount = amounts[age] - inverses[age] * along
-        for i in range(size):
-            direction[i] += amount * move[i] if scaling[i] > 0 else 0.0
-    return direction
+        if not found:
+            found = True
+            for i in range(len(direction)):
+                newest_change[i] = change[i] + precisions[i] * move[i]
+    return amounts, bends
+
+
+@kernel
+def _second_loop(
+    moves: Floats,
+    changes: Floats,
+    order: Integers,
+    free: Flags,
+    precisions: Floats,
+    amounts: Floats,
+    bends: Floats,
+    direction: Floats,
+) -> None:
+    for age in range(len(order) - 1, -1, -1):
+        if bends[age] > 0:
+            move, change = moves[order[age]], changes[order[age]]
+            along = 0.0
+            for i in range(len(direction)):
+                along += (change[i] + precisions[i] * move[i]) * direction[i]
+            amount = amounts[age] - along / bends[age]
+            for i in range(len(direction)):
+                direction[i] += amount * move[i] if free[i] else 0.0

@@ -26,6 +26,7 @@ class SparseDesign:
         values = np.concatenate([frames.data[: frames.nnz] for frames in sequences], dtype=float)
         rows, first_frames = _number_rows(bounds, columns.astype(np.int64), values.view(np.int64))
         table = csr_array((values, columns, bounds), shape=(len(rows), self.features))[first_frames]
+        self._matrix = table
         self._table = (table.indptr.astype(np.uint64), table.indices.astype(np.uint32), table.data)
         lengths = [frames.shape[0] for frames in sequences]
         self._rows = packing.pack(np.split(rows[1:], np.cumsum(lengths)[:-1]), np.uint32)
@@ -51,6 +52,10 @@ class SparseDesign:
         result = np.zeros((self.features, len(self._states)))
         _sum_by_feature(self._states, *self._table, self._row_sums, result)
         return result
+
+    def row_sums(self) -> tuple[csr_array, Floats]:
+        """The distinct rows, and the last pass's marginals summed over each one's frames."""
+        return self._matrix, self._row_sums[: self._matrix.shape[0]]
 
     def squares(self) -> Floats:
         bounds, columns, values = self._table

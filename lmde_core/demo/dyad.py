@@ -95,7 +95,9 @@ class Dyad:
     def _add_nods(self) -> None:
         onsets = sorted(self._nods + self._moments(_STRAY_NODS_A_SECOND)) or [self.duration / 2]
         for onset, following in zip(onsets, [*onsets[1:], self.duration], strict=True):
-            self._add("listener head", onset, min(onset + self._random.gamma(2, 0.8), following), "nod")
+            self._add(
+                "listener head", onset, min(onset + self._random.gamma(2, 0.8), following), "nod"
+            )
 
     def _tidy(self, annotations: list[Annotation]) -> list[Annotation]:
         """Annotations on one tier may not overlap."""

@@ -13,7 +13,9 @@ _CHANCE_SPACING = 1.0
 _REFRACTORY_SECONDS = 0.8
 
 
-def chance(onsets: Floats, duration: float, window: float, random: np.random.Generator) -> Candidates:
+def chance(
+    onsets: Floats, duration: float, window: float, random: np.random.Generator
+) -> Candidates:
     """Ignores the speaker: any second is as good as another."""
     count = max(int(duration / _CHANCE_SPACING), 1)
     return _in_random_order(

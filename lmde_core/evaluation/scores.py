@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lmde_core.arrays import Floats
+from lmde_core.arrays import Floats, Integers
 from lmde_core.evaluation.peaks import Candidates
 from lmde_core.record import Record
 
@@ -43,7 +43,7 @@ def score(sessions: Sequence[Candidates], threshold: float) -> Scores:
     best_hits = np.array([s.hits[: s.backchannels].sum() for s in sessions])
     responsive = actual > 0
 
-    def mean(numerators: Floats, denominators: Floats, weights: Floats | None = None) -> float:
+    def mean(numerators: Floats, denominators: Integers, weights: Floats | None = None) -> float:
         shares = (numerators / np.maximum(denominators, 1))[responsive]
         return float(np.average(shares, weights=None if weights is None else weights[responsive]))
 

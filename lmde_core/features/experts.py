@@ -43,9 +43,9 @@ def extract_events(
         for name in names:
             if fold(name) not in tiers:
                 # Gives the expert a way to tell "not annotated" from "never happened".
-                events.append(Annotation(0.0, duration, f"{name} (not annotated)"))
+                events.append(Annotation(0.0, duration, f"{fold(name)} (not annotated)"))
             elif name != speaker.words:
-                events += _tier_events(name, tiers[fold(name)].annotations, expert)
+                events += _tier_events(fold(name), tiers[fold(name)].annotations, expert)
             elif expert == "prosody":
                 events += speech_events(words, duration, shortest_pause)
             else:

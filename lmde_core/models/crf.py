@@ -86,11 +86,11 @@ class LDCRF:
             raise ValueError("variance must be positive")
         classes, labels = encode_labels(y, classes)
         likelihood = Likelihood(Lattice(X), labels, len(classes), self.hidden_states)
-        curvature = likelihood.curvature()
         if start is None:
-            solver, point = self._best_start(likelihood, curvature, 1.0 / variances[0])
+            solver, point = self._best_start(likelihood, 1.0 / variances[0])
         else:
-            solver, point = Solver(likelihood, curvature), start.parameters().flat()
+            point = start.parameters().flat()
+            solver = Solver(likelihood, len(point))
         stall = self.tolerance if self.hidden_states > 1 else 1e-12
         for variance in variances:
             solution = solver.minimise(point, 1.0 / variance, stall=stall)
@@ -115,12 +115,10 @@ class LDCRF:
             raise ValueError("the model is not fitted: call fit first")
         return Parameters(self.weights_, self.transitions_)
 
-    def _best_start(
-        self, likelihood: Likelihood, curvature: Floats, precision: float
-    ) -> tuple[Solver, Floats]:
+    def _best_start(self, likelihood: Likelihood, precision: float) -> tuple[Solver, Floats]:
         markov = likelihood.markov_start()
         if self.hidden_states == 1:
-            return Solver(likelihood, curvature), markov.flat()
+            return Solver(likelihood, len(markov.flat())), markov.flat()
         random = np.random.default_rng(self.random_state)
         lattice = likelihood.lattice
         spread = np.sqrt(lattice.design.squares().sum() / sum(lattice.lengths)) or 1.0
@@ -132,7 +130,7 @@ class LDCRF:
             np.fill_diagonal(noise, 0.0)
             stickiness = random.uniform(1.0, 5.0) * np.eye(likelihood.states)
             transitions = markov.transitions + noise + stickiness
-            solver = Solver(likelihood, curvature)
+            solver = Solver(likelihood, len(markov.flat()))
             start = Parameters(weights, transitions - transitions.mean()).flat()
             trials.append((solver, solver.minimise(start, precision, iterations=_TRIAL_ITERATIONS)))
         solver, best = min(trials, key=lambda trial: trial[1].value)

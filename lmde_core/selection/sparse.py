@@ -51,11 +51,11 @@ def sparse_ranking(
     likelihood = Likelihood(Lattice(X), labels, count)
     start = likelihood.markov_start()
 
-    def spread(on_weights: ArrayLike, on_transitions: float) -> Floats:
+    def spread(on_weights: float | list[float], on_transitions: float) -> Floats:
         weights = np.zeros_like(start.weights) + on_weights
         return Parameters(weights, np.full((count, count), on_transitions)).flat()
 
-    solver = Solver(likelihood, likelihood.curvature())
+    solver = Solver(likelihood, len(start.flat()))
     precision = spread(0.0, 1.0 / TRANSITION_VARIANCE)
     solution = solver.minimise(start.flat(), precision, spread(1e300, 0.0), tolerance=1e-14)
     largest = np.abs(Parameters.from_flat(solution.gradient, count).weights).max(initial=0.0)

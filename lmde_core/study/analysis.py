@@ -42,7 +42,9 @@ def rank(step: steps.Rank, workspace: Workspace) -> Bundle:
     ranking = sparse_ranking(X, data.labels(present), step.steps)
 
     ranked = np.flatnonzero(np.isfinite(ranking.ranks))
-    entry_weights = ranking.weights[(ranking.weights != 0).argmax(axis=0), np.arange(len(ranking.ranks))]
+    entry_weights = ranking.weights[
+        (ranking.weights != 0).argmax(axis=0), np.arange(len(ranking.ranks))
+    ]
     order = sorted(ranked.tolist(), key=lambda f: (ranking.ranks[f], -abs(entry_weights[f])))
     occurrences = count_cues(events)
     top = []

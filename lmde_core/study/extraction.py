@@ -48,7 +48,9 @@ class Extracted:
         for bundle in self._bundles:
             lists = (bundle.get_list(f"{expert}.{name}") for name in _EVENT_ARRAYS)
             arrays = zip(*lists, strict=True)
-            result += [None if c is None else Events(c, *next(arrays)) for c in bundle.facts[expert]]
+            result += [
+                None if c is None else Events(c, *next(arrays)) for c in bundle.facts[expert]
+            ]
         return result
 
     def labels(self, sessions: Iterable[int]) -> list[Integers]:

@@ -48,13 +48,17 @@ def make_plan(corpus: Corpus, spec: Spec, name: str) -> Plan:
     mapping = spec.mapping or corpus.settings.mapping
     if mapping is None:
         tiers = some([quoted(tier.name) for tier in corpus.tiers.values()], 12)
-        raise InputError(f"dataset.toml must say which tier plays which part; the tiers are {tiers}")
+        raise InputError(
+            f"dataset.toml must say which tier plays which part; the tiers are {tiers}"
+        )
     plan = Plan(notes=list(corpus.notes))
     sessions = usable_sessions(corpus, mapping, plan.notes)
     splitter = Splitter(sessions, spec.inner_folds, spec.seed)
     groups = len(splitter.groups())
     protocol: Literal["held-out", "cross-validation"]
-    if spec.protocol == "held-out" or (spec.protocol == "auto" and groups >= LEAST_GROUPS_TO_HOLD_OUT):
+    if spec.protocol == "held-out" or (
+        spec.protocol == "auto" and groups >= LEAST_GROUPS_TO_HOLD_OUT
+    ):
         protocol, folds = "held-out", [splitter.hold_out(spec.test_share)]
     else:
         protocol, folds = "cross-validation", splitter.cross_validate(spec.folds)
@@ -63,12 +67,17 @@ def make_plan(corpus: Corpus, spec: Spec, name: str) -> Plan:
     experts = _supported_experts(sessions, spec, mapping, [*folds, final], plan.notes)
 
     training = _Training(plan, spec, mapping, sessions, experts)
-    scored = [training.add_fold(f, f"Fold {n}" if len(folds) > 1 else "Test split") for n, f in enumerate(folds, 1)]
+    scored = [
+        training.add_fold(f, f"Fold {n}" if len(folds) > 1 else "Test split")
+        for n, f in enumerate(folds, 1)
+    ]
     models = {model: tuple(keys[model] for keys in scored) for model in scored[0]}
     final_keys = training.add_fold(final, "Final model")
     rankings = tuple(training.add_ranking(expert) for expert in experts)
     if mapping.speaker.words is None:
-        plan.notes.append("The pause-random baseline is left out: no tier gives the speaker's words.")
+        plan.notes.append(
+            "The pause-random baseline is left out: no tier gives the speaker's words."
+        )
     else:
         models["pause-random"] = (training.add_baseline("pause-random", folds),)
     models["chance"] = (training.add_baseline("chance", folds),)
@@ -137,7 +146,7 @@ def _supported_experts(
     folds: list[Fold],
     notes: list[str],
 ) -> list[str]:
-    experts = []
+    experts: list[str] = []
     for expert, tiers in sources(mapping.speaker).items():
         having = {i for i, s in enumerate(sessions) if any(fold(t) in s.tiers for t in tiers)}
         if expert not in spec.experts:
@@ -170,7 +179,9 @@ class _Training:
         extracts = []
         for first in range(0, len(sessions), _SESSIONS_PER_EXTRACT):
             chunk = tuple(sessions[first : first + _SESSIONS_PER_EXTRACT])
-            step = steps.Extract(sessions=chunk, mapping=mapping, shortest_pause=spec.shortest_pause)
+            step = steps.Extract(
+                sessions=chunk, mapping=mapping, shortest_pause=spec.shortest_pause
+            )
             extracts.append(plan.add(step, f"Read sessions {first + 1} to {first + len(chunk)}"))
         self._ready = [compiled, *extracts]
         self.data = steps.Labelled(
@@ -179,7 +190,9 @@ class _Training:
 
     def _features(self, expert: str) -> steps.Features:
         encodings = getattr(self._spec.encodings, expert)
-        return steps.Features(expert=expert, encodings=encodings, least_count=self._spec.least_count)
+        return steps.Features(
+            expert=expert, encodings=encodings, least_count=self._spec.least_count
+        )
 
     def add_fold(self, split: Fold, title: str) -> dict[str, Key]:
         spec, add = self._spec, self._plan.add
@@ -202,7 +215,8 @@ class _Training:
                 fold=split,
                 experts=keys,
                 hidden_states=states,
-                variances=spec.fusion_variances,
+                # Restarts matter under the weakest prior, so the path starts there.
+                variances=spec.fusion_variances[::-1],
                 restarts=spec.restarts,
                 seed=spec.seed,
             )

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from lmde_core import limits
+from lmde_core.annotations.corpus import Corpus
 from lmde_core.annotations.mapping import SpeakerTiers
 from lmde_core.annotations.tiers import Tier
 from lmde_core.arrays import Floats, Integers
@@ -84,6 +85,12 @@ class Predictor:
         except (zipfile.BadZipFile, ValueError, KeyError, TypeError, EOFError, MemoryError):
             raise InputError(f"{path}: not an LMDE model file, or a damaged one") from None
         raise InputError(f"{path}: made by a newer version of LMDE; upgrade to use it")
+
+    def tiers_in(self, corpus: Corpus) -> SpeakerTiers:
+        """The tiers to predict from: those of training, with the corpus's own tier of words."""
+        own = corpus.settings.mapping.speaker.words if corpus.settings.mapping else None
+        trained = self.header.speaker
+        return trained.model_copy(update={"words": own}) if own and trained.words else trained
 
     def predict(
         self, tiers: Mapping[str, Tier], duration: float, speaker: SpeakerTiers | None = None

@@ -6,6 +6,7 @@ from lmde_core.annotations.corpus import FileRef
 from lmde_core.evaluation.scores import Scores
 from lmde_core.features.experts import EXPERT_TITLES
 from lmde_core.record import Record
+from lmde_core.study.bundle import Bundle
 from lmde_core.study.spec import Spec
 
 MODEL_TITLES = {"lmde": "LMDE", **EXPERT_TITLES, "pause-random": "Pause-random", "chance": "Chance"}
@@ -81,3 +82,7 @@ class Results(Record):
     folds: tuple[FoldResult, ...]
     final_choices: dict[str, Choice]
     rankings: dict[str, ExpertRanking]
+
+    @classmethod
+    def of_conclusion(cls, bundle: Bundle) -> "Results":
+        return cls.model_validate(bundle.facts["results"])

@@ -65,7 +65,7 @@ class Spec(Record):
     folds: int = Field(6, ge=2, le=50)
     inner_folds: int = Field(3, ge=2, le=10)
 
-    expert_variances: Grid[Variance] = (0.001, 0.01, 0.1, 1.0, 10.0)
+    expert_variances: Grid[Variance] = (0.001, 0.01, 0.1, 1.0)
     fusion_variances: Grid[Variance] = (0.01, 1.0)
     hidden_states: Grid[Annotated[int, Field(ge=1, le=6)]] = (2, 3)
     fusion_inputs: Literal["log-odds", "probability"] = "log-odds"

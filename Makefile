@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := PYTHONWARNINGS=ignore $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: up test lint pins
+
+up: .venv/.product
+	@exec $(BIN)/lmde up --demo $(ARGS)
+
+test: lint
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/.tools
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+pins: .venv/.tools
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate --extra dev \
+		--custom-compile-command "make pins" pyproject.toml --output-file requirements.txt
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "LMDE needs Python 3.11 or newer: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.product: pyproject.toml requirements.txt | $(BIN)/python
+	@echo "Installing LMDE into .venv"
+	@$(PIP) --constraint requirements.txt --editable .
+	@touch $@
+
+.venv/.tools: .venv/.product
+	@$(PIP) --constraint requirements.txt --editable '.[dev]'
+	@touch $@

@@ -1,0 +1,1 @@
+"""The `lmde` command. Each layer is imported only when a subcommand needs it."""

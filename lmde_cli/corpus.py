@@ -1,0 +1,38 @@
+"""What `run` and `predict` share."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from lmde_core.annotations.corpus import Corpus
+from lmde_core.annotations.folder import open_corpus
+from lmde_core.errors import InputError
+from lmde_core.wording import counted
+
+
+def tell(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def checked_corpus(arguments: Namespace) -> Iterator[tuple[Corpus, dict[str, Path]]]:
+    """Nobody watches a script's output, so an unreadable file stops it unless it is told not to."""
+    with open_corpus(arguments.corpus) as (corpus, files):
+        if corpus.bad and not arguments.skip_bad_files:
+            first, others = corpus.bad[0], len(corpus.bad) - 1
+            more = f" (and {counted(others, 'more bad file')})" if others else ""
+            optional = first.kind == "annotations"
+            advice = "; --skip-bad-files goes on without" if optional else ""
+            raise InputError(f"{first.name}: {first.problem}{more}{advice}")
+        try:
+            corpus.check_usable()
+            yield corpus, files
+        except InputError as error:
+            raise InputError(f"{arguments.corpus}: {error}") from None
+
+
+def tell_unused(corpus: Corpus) -> None:
+    for entry in [*corpus.bad, *corpus.skipped]:
+        tell(f"Skipped {entry.name}: {entry.problem}")

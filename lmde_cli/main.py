@@ -1,0 +1,75 @@
+"""Parses the command line and turns refusals into one line on stderr."""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+
+import lmde_core
+
+
+def _between(least: int, most: int) -> Callable[[str], int]:
+    def number(text: str) -> int:
+        if not least <= int(text) <= most:
+            raise argparse.ArgumentTypeError(f"must be between {least} and {most}")
+        return int(text)
+
+    return number
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="lmde", description="Learn when listeners give backchannels, and from which cues."
+    )
+    parser.add_argument("--version", action="version", version=lmde_core.__version__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, module: str, summary: str) -> argparse.ArgumentParser:
+        subparser = commands.add_parser(name, help=summary, description=summary)
+        subparser.set_defaults(module=module, function=name)
+        return subparser
+
+    up = command("up", "server", "start the dashboard and its workers")
+    up.add_argument("--demo", action="store_true", help="load the simulated demo, once")
+    worker = command("worker", "server", "start workers only")
+    account = command("account", "server", "print a one-time sign-in link, creating the account")
+    account.add_argument("name")
+    for each in (up, account):
+        each.add_argument("--port", type=_between(1, 65535), default=8000, help="default: 8000")
+
+    inspect = command("inspect", "inspection", "show the tiers of an annotation file")
+    inspect.add_argument("file", type=Path)
+    inspect.add_argument("--json", action="store_true", help="print every annotation as JSON")
+
+    run = command("run", "experiment", "train and score on a corpus")
+    run.add_argument("--recipe", default="default", metavar="NAME", help="default: default")
+    run.add_argument("--spec", type=Path, metavar="FILE", help="JSON settings on top of the recipe")
+    predict = command("predict", "prediction", "apply a trained model to a corpus")
+    predict.add_argument("model", type=Path, help="a model.lmde file")
+    for each in (run, predict):
+        each.add_argument("corpus", type=Path, help="a folder or ZIP file")
+        each.add_argument("--out", type=Path, required=True, metavar="DIR", help="output folder")
+        each.add_argument("--skip-bad-files", action="store_true", help="go on without them")
+    for each in (up, worker, run):
+        each.add_argument("--workers", type=_between(1, 256), metavar="N", help="default: cores")
+    return parser
+
+
+def main() -> None:
+    arguments = _parser().parse_args()
+    from lmde_core.errors import InputError
+
+    try:
+        getattr(import_module(f"lmde_cli.{arguments.module}"), arguments.function)(arguments)
+    except InputError as error:
+        sys.exit(f"lmde: {error}")
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        sys.exit(
+            f"lmde: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}"
+        )
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,1 @@
+"""Figures and tables, the same on pages and in exported reports."""

@@ -1,0 +1,46 @@
+"""Results as HTML: a fragment for the dashboard, and a report that needs no other file."""
+
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from lmde_core.features.experts import EXPERT_TITLES
+from lmde_core.report import figures, tables
+from lmde_core.study.results import Results
+from lmde_core.wording import counted
+
+STATIC = Path(__file__).parent / "static"
+
+
+def plotly_folder() -> Path:
+    """Where the plotly wheel keeps its JavaScript; found without importing the package."""
+    spec = find_spec("plotly")
+    assert spec is not None
+    assert spec.origin is not None
+    return Path(spec.origin).parent / "package_data"
+
+
+@cache
+def _templates() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("lmde_core.report"), autoescape=True, undefined=StrictUndefined
+    )
+    environment.filters.update(show=tables.show, counted=counted)
+    environment.globals.update(figures=figures, tables=tables, expert_titles=EXPERT_TITLES)
+    return environment
+
+
+def results_fragment(results: Results) -> str:
+    return _templates().get_template("results.html").render(results=results)
+
+
+def standalone_report(results: Results, title: str) -> str:
+    assets = {
+        "style": STATIC / "lmde.css",
+        "plotly": plotly_folder() / "plotly.min.js",
+        "plots": STATIC / "plots.js",
+    }
+    texts = {name: path.read_text(encoding="utf-8") for name, path in assets.items()}
+    return _templates().get_template("report.html").render(results=results, title=title, **texts)

@@ -1,0 +1,1 @@
+"""The dashboard. It queues work by name, and never trains or imports numba."""

@@ -1,0 +1,1 @@
+"""Uploaded files and the mapping of their tiers."""

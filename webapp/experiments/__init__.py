@@ -1,0 +1,1 @@
+"""Experiments: their form, progress and results."""

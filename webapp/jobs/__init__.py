@@ -1,0 +1,1 @@
+"""The record of background work. The database is the truth; Celery only delivers."""

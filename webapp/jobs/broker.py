@@ -1,0 +1,42 @@
+"""The Celery app. The web process only sends on it; `workers` registers the task."""
+
+from celery import Celery
+from django.conf import settings
+from kombu.exceptions import OperationalError
+
+from lmde_core.errors import InputError
+from webapp.jobs import embedded_broker
+
+TASK = "lmde.run_job"
+QUEUE = "lmde"
+_EMBEDDED = settings.DATA_DIR / "broker.sqlite3"
+
+app = Celery("lmde", broker=settings.REDIS_URL or f"sqla+sqlite:///{_EMBEDDED}")
+app.conf.update(
+    task_default_queue=QUEUE,
+    accept_content=["json"],
+    task_ignore_result=True,
+    # A busy worker must leave the next message to an idle one.
+    task_acks_late=True,
+    worker_prefetch_multiplier=1,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    worker_redirect_stdouts=False,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+)
+if not settings.REDIS_URL:
+    app.conf.broker_transport = "webapp.jobs.embedded_broker:Transport"
+    app.conf.broker_transport_options = {"connect_args": {"timeout": 30}}
+
+
+def check_broker() -> None:
+    """Also creates the SQLite broker's tables, before several processes race to."""
+    try:
+        with app.connection_for_write() as connection:
+            connection.ensure_connection(max_retries=0)
+            app.amqp.queues[QUEUE](connection.default_channel).declare()
+    except OperationalError as error:
+        raise InputError(f"cannot reach the broker at REDIS_URL: {error}") from None
+    if not settings.REDIS_URL:
+        embedded_broker.tidy(_EMBEDDED)

@@ -1,0 +1,19 @@
+"""The installation's secret key, made on first start."""
+
+import contextlib
+import os
+import secrets
+import tempfile
+from pathlib import Path
+
+
+def stored_secret(folder: Path) -> str:
+    path = folder / "secret-key"
+    if not path.exists():
+        # A link appears whole or not at all, so processes that start together agree on one key.
+        with tempfile.NamedTemporaryFile("w", dir=folder) as draft:
+            draft.write(secrets.token_urlsafe(50))
+            draft.flush()
+            with contextlib.suppress(FileExistsError):
+                os.link(draft.name, path)
+    return path.read_text()

@@ -1,0 +1,1 @@
+"""Accounts, and the projects that own all data."""

@@ -1,0 +1,1 @@
+"""Celery workers: claim a job, do its work, store the result."""

@@ -1,0 +1,32 @@
+"""One worker process. It runs until its standard input closes."""
+
+import os
+import sys
+import threading
+import uuid
+
+import django
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "webapp.settings")
+    django.setup()
+    from webapp.jobs.broker import app
+    from workers import tasks
+
+    def stop_with_parent() -> None:
+        try:
+            sys.stdin.buffer.read()
+            tasks.watch.hand_back()
+        finally:
+            os._exit(0)
+
+    threading.Thread(target=stop_with_parent, daemon=True).start()
+    tasks.watch.start()
+    # The other pools add a second to each task on the SQLite broker.
+    options = ["--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat"]
+    app.worker_main(["--quiet", "worker", *options, f"--hostname={uuid.uuid4().hex[:8]}@%h"])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,60 @@
+"""The one Celery task."""
+
+import errno
+import logging
+from collections.abc import Callable
+
+from django.db import InterfaceError, OperationalError, close_old_connections
+
+from lmde_core.errors import InputError
+from lmde_core.interruption import Interrupted
+from webapp.jobs import queue
+from webapp.jobs.broker import TASK, app
+from webapp.jobs.models import Job
+from workers.importing import import_demo, import_uploads
+from workers.stepping import perform_step
+from workers.watch import Watch
+
+logger = logging.getLogger(__name__)
+watch = Watch()
+
+# Each does the slow work, and returns what must be committed together with the job's end.
+_WORK: dict[str, Callable[[Job], Callable[[], None]]] = {
+    Job.Kind.IMPORT: import_uploads,
+    Job.Kind.DEMO: import_demo,
+    Job.Kind.STEP: perform_step,
+}
+
+
+def run_job(pk: int) -> None:
+    job = queue.claim(pk)
+    if job is None:
+        return
+    try:
+        with watch.over(job):
+            queue.finish(job, _WORK[job.kind](job))
+    except Interrupted:
+        pass
+    except InputError as error:
+        queue.fail(job, str(error))
+    except (OperationalError, InterfaceError):
+        logger.exception("%s lost the database, and will be tried again", job)
+    except Exception as error:
+        logger.exception("%s failed", job)
+        queue.fail(job, f"The step “{job.title}” failed: {_in_plain_words(error)}")
+
+
+@app.task(name=TASK)
+def _task(pk: int) -> None:
+    close_old_connections()
+    run_job(pk)
+
+
+def _in_plain_words(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "the worker ran out of memory."
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "the disk is full."
+    if isinstance(error, FileNotFoundError):
+        return "a stored file is missing. Run it again; if that fails, upload the files again."
+    return f"a fault in LMDE ({type(error).__name__}). The worker’s log has the details."

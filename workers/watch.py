@@ -1,0 +1,52 @@
+"""The thread that shows a worker to be alive, and looks for work that was lost."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.db import connection
+
+from lmde_core.interruption import stopping_on
+from webapp.jobs import queue
+from webapp.jobs.models import Job
+
+_BEAT_SECONDS = 0.5  # also how soon a cancelled step stops
+logger = logging.getLogger(__name__)
+
+
+class Watch(threading.Thread):
+    def __init__(self) -> None:
+        super().__init__(daemon=True)
+        self._current: tuple[Job, threading.Event] | None = None
+
+    @contextmanager
+    def over(self, job: Job) -> Iterator[None]:
+        """Keep the job's claim alive, and interrupt the work if the claim is lost."""
+        stop = threading.Event()
+        self._current = (job, stop)
+        try:
+            with stopping_on(stop):
+                yield
+        finally:
+            self._current = None
+
+    def hand_back(self) -> None:
+        if current := self._current:
+            queue.hand_back(current[0])
+
+    def run(self) -> None:
+        next_recovery = 0.0
+        while True:
+            try:
+                if (current := self._current) and not queue.beat(current[0]):
+                    current[1].set()
+                if time.monotonic() >= next_recovery:
+                    next_recovery = time.monotonic() + settings.JOB_TIMEOUT_SECONDS / 4
+                    queue.recover()
+            except Exception as error:  # the database may be restarting; this thread must go on
+                logger.warning("no heartbeat: %s", error)
+                connection.close()
+            time.sleep(_BEAT_SECONDS)
