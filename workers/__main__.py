@@ -4,8 +4,10 @@ import os
 import sys
 import threading
 import uuid
+import warnings
 
 import django
+from celery.exceptions import SecurityWarning
 
 
 def main() -> None:
@@ -23,6 +25,8 @@ def main() -> None:
 
     threading.Thread(target=stop_with_parent, daemon=True).start()
     tasks.watch.start()
+    # Celery warns whoever runs as root, for fear of pickled messages, which are never accepted.
+    warnings.simplefilter("ignore", SecurityWarning)
     # The other pools add a second to each task on the SQLite broker.
     options = ["--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat"]
     app.worker_main(["--quiet", "worker", *options, f"--hostname={uuid.uuid4().hex[:8]}@%h"])

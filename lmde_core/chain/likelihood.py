@@ -1,12 +1,18 @@
 """The negative log-likelihood of labelled sequences, and what a solver needs to minimise it."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from lmde_core.arrays import Floats, Integers
 from lmde_core.chain.lattice import Lattice, Parameters
-from lmde_core.chain.preconditioner import Arrowhead, Diagonal, Preconditioner
+from lmde_core.chain.preconditioner import (
+    Arrowhead,
+    Preconditioner,
+    WeightSolver,
+    transition_inverse,
+)
 from lmde_core.chain.sparse import SparseDesign
 
 
@@ -29,6 +35,7 @@ class Likelihood:
         self._label_pairs = np.reshape(pairs, (labels, labels)).astype(float)
         label_sums = lattice.label_sums(self._labels, labels)
         self._observed = Parameters(label_sums, self._label_pairs).flat()
+        self._totals = label_sums.sum(axis=1)
         self._squares = lattice.design.squares()
         frames = self._label_pairs.sum(axis=1) + 1
         self._rare_share = 1 - frames.max() / frames.sum()
@@ -56,32 +63,54 @@ class Likelihood:
         weights = np.zeros((self.lattice.design.features, self.states))
         return Parameters(weights, np.ascontiguousarray(transitions))
 
-    def diagonal(self) -> Floats:
-        """Each parameter's curvature is the variance of a count, estimated from its mean."""
-        pairs = self._last.pairs
-        frames = pairs.sum(axis=1) + 1e-9
+    def random_start(self, random: np.random.Generator, spread: float) -> Parameters:
+        """The Markov start with its hidden states told apart, since equal states never separate.
+
+        `spread` is roughly by how much the features then move a state's score.
+        """
+        weights, transitions = self.markov_start()
+        frames = sum(self.lattice.lengths)
+        means = self._totals / frames
+        variances = np.maximum(self._squares / frames - means**2, 0.0)
+        floor = 1e-3 * variances.max(initial=0.0) or 1.0
+        sizes = spread / np.sqrt((variances + floor) * len(means) / 2)
+        weights = random.normal(0.0, sizes[:, None], weights.shape)
+        noise = random.normal(0.0, 1.0, transitions.shape)
+        # A state that is soon left cannot remember anything.
+        np.fill_diagonal(noise, random.uniform(5.0, 8.0))
+        # Without this, the features' means would switch some states off from the start.
+        transitions = transitions + noise - np.einsum("f,fs->s", means, weights)
+        return Parameters(weights, transitions - transitions.mean())
+
+    def preconditioner(self, precisions: Floats) -> Preconditioner:
+        """For the point of the last call. A parameter's curvature is the variance of its count,
+        which is estimated here from the count's mean."""
+        on_weights, on_transitions = float(precisions[0]), float(precisions[-1])
+        curvature = self._last.pairs + 0.5
+        frames = curvature.sum(axis=1)
         # Hidden states of one label can trade frames at little cost, so a common label's states
         # bend the loss no more than the rare labels' do.
-        shares = frames / frames.sum()
-        variances = np.minimum(shares, self._rare_share / self.hidden_states) * self._stretch
-        weights = self._squares[:, None] * variances
-        if self.hidden_states == 1:
+        shares = np.minimum(frames / frames.sum(), self._rare_share / self.hidden_states)
+        np.fill_diagonal(curvature, frames.sum() * shares * self._stretch)
+        ends = 2 * len(self.lattice.lengths) * np.sqrt(shares)
+        transitions = transition_inverse(curvature, ends, on_transitions)
+        return Preconditioner(self._weight_solver(shares, on_weights), on_weights, transitions)
+
+    def _weight_solver(self, shares: Floats, precision: float) -> WeightSolver:
+        design = self.lattice.design
+        if self.hidden_states > 1:
+            variances = shares
+        elif precision and isinstance(design, SparseDesign) and design.features:
+            rows, sums = design.row_sums()
+            frames = sums.sum(axis=1)
+            by_row = frames - (sums**2).sum(axis=1) / np.maximum(frames, 1e-300)
+            return Arrowhead(rows, by_row * self._stretch, precision)
+        else:
             seen = np.abs(self._last.gradient.weights)
             rates = seen / np.maximum(seen.sum(axis=1, keepdims=True), 1e-300)
-            weights = 0.2 * weights + self._squares[:, None] * rates * (1 - rates) * self._stretch
-        transitions = pairs + 0.5
-        np.fill_diagonal(transitions, frames.sum() * variances)
-        return Parameters(weights, transitions).flat()
-
-    def preconditioner(self, precision: float) -> Preconditioner:
-        design, diagonal = self.lattice.design, self.diagonal() + precision
-        if self.hidden_states > 1 or not isinstance(design, SparseDesign) or not design.features:
-            return Diagonal(diagonal)
-        rows, sums = design.row_sums()
-        frames = sums.sum(axis=1)
-        variances = frames - (sums**2).sum(axis=1) / np.maximum(frames, 1e-300)
-        transitions = Diagonal(diagonal[-(self.states**2) :])
-        return Arrowhead(rows, variances * self._stretch, precision, transitions)
+            variances = rates * (1 - rates) + 0.2 * shares
+        curvature = self._squares[:, None] * variances * self._stretch + precision
+        return partial(np.multiply, 1 / np.maximum(curvature, 1e-12))
 
     def _per_state(self, per_label: Floats) -> Floats:
         return np.repeat(per_label, self.hidden_states, axis=1)

@@ -1,6 +1,8 @@
 """Cheap stand-ins for the inverse Hessian, which decide how many iterations a fit takes."""
 
-from typing import Protocol
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -12,17 +14,43 @@ _COMMON_FEATURES = 128
 _MOST_CELLS = 4_000_000
 
 
-class Preconditioner(Protocol):
+# Multiplies a (vectors, features, states) array by an estimate of the weights' inverse Hessian.
+WeightSolver = Callable[[Floats], Floats]
+
+
+@dataclass(frozen=True)
+class Preconditioner:
+    """Multiplies each row of an array of flat parameters by the estimated inverse Hessian."""
+
+    weights: WeightSolver
+    weight_precision: float
+    transitions: Floats  # (states², states²)
+
     def __call__(self, vectors: Floats) -> Floats:
-        """The estimated inverse Hessian times each row of `vectors`."""
+        pairs = len(self.transitions)
+        weights = vectors[:, :-pairs].reshape(len(vectors), -1, math.isqrt(pairs))
+        if self.weight_precision:
+            # Adding one number to a feature's weight in every state changes only the prior.
+            centre = np.eye(weights.shape[2]) - 1 / weights.shape[2]
+            centred = weights @ centre
+            solved = self.weights(centred) @ centre + (weights - centred) / self.weight_precision
+        else:
+            solved = self.weights(weights)
+        return np.hstack([solved.reshape(len(vectors), -1), vectors[:, -pairs:] @ self.transitions])
 
 
-class Diagonal:
-    def __init__(self, curvature: Floats) -> None:
-        self.inverse = 1.0 / np.maximum(curvature, 1e-12)
+def transition_inverse(curvature: Floats, ends: Floats, precision: float) -> Floats:
+    """The inverse of a (states, states) diagonal, widened along the directions that are flat.
 
-    def __call__(self, vectors: Floats) -> Floats:
-        return vectors * self.inverse
+    Adding a constant to all transitions changes no probability, and adding g[i] - g[j] matters only
+    where sequences end. `ends` is how many sequence ends each state is expected to have.
+    """
+    states = len(curvature)
+    inverse = np.diag(1 / (curvature.ravel() + precision)) + 1 / (precision * states**2)
+    for state, mark in enumerate(np.eye(states)):
+        flat = (mark[:, None] - mark[None, :]).ravel()
+        inverse += np.outer(flat, flat) / (ends[state] + precision * states**2)
+    return inverse
 
 
 class Arrowhead:
@@ -34,9 +62,7 @@ class Arrowhead:
     matrix positive definite if not. What is left to invert is as small as the common features.
     """
 
-    def __init__(
-        self, rows: csr_array, row_weights: Floats, precision: float, transitions: Diagonal
-    ) -> None:
+    def __init__(self, rows: csr_array, row_weights: Floats, precision: float) -> None:
         features = rows.shape[1]
         count = min(features, _COMMON_FEATURES, _MOST_CELLS // features)
         mass = rows.power(2).T @ row_weights
@@ -53,17 +79,13 @@ class Arrowhead:
         # The share of the diagonal absorbs rounding in the subtraction.
         core += np.diag(precision + 1e-10 * mass[self._common])
         self._core_inverse = np.linalg.inv(core)
-        self._transitions = transitions
 
-    def __call__(self, vectors: Floats) -> Floats:
-        split = vectors.shape[1] - len(self._transitions.inverse)
-        features = len(self._rare_inverse)
-        weights = np.hstack([vector[:split].reshape(features, -1) for vector in vectors])
+    def __call__(self, stacked: Floats) -> Floats:
+        weights = np.hstack(list(stacked))
         common = self._core_inverse @ (weights[self._common] - self._coupling.T @ weights)
         solved = weights * self._rare_inverse - self._coupling @ common
         solved[self._common] = common
-        flat = np.stack(np.hsplit(solved, len(vectors))).reshape(len(vectors), -1)
-        return np.hstack([flat, self._transitions(vectors[:, split:])])
+        return np.stack(np.hsplit(solved, len(stacked)))
 
 
 @kernel

@@ -10,7 +10,7 @@ import numpy as np
 
 from lmde_core.arrays import Flags, Floats, Integers
 from lmde_core.chain.compiled import kernel
-from lmde_core.chain.preconditioner import Diagonal, Preconditioner
+from lmde_core.chain.preconditioner import Preconditioner
 from lmde_core.interruption import checkpoint
 
 _STALL_ITERATIONS = 10
@@ -22,11 +22,8 @@ class Loss(Protocol):
     def __call__(self, vector: Floats) -> tuple[float, Floats]:
         """The value and the gradient."""
 
-    def diagonal(self) -> Floats:
-        """An estimate of the Hessian's diagonal where the loss was last computed."""
-
-    def preconditioner(self, precision: float) -> Preconditioner:
-        """The best cheap estimate there of the inverse of Hessian + precision."""
+    def preconditioner(self, precisions: Floats) -> Preconditioner:
+        """An estimate of the inverse of Hessian + prior, where the loss was last computed."""
 
 
 @dataclass(frozen=True)
@@ -84,10 +81,7 @@ class Solver:
             checkpoint()
             if iteration == refresh:  # curvature changes most at first
                 refresh = min(2 * refresh + 5, refresh + 20)
-                if l1 is None and isinstance(precision, float):
-                    precondition = self._loss.preconditioner(precision)
-                else:
-                    precondition = Diagonal(self._loss.diagonal() + precisions)
+                precondition = self._loss.preconditioner(precisions)
             slope = gradient if l1 is None else _steepest_slope(point, gradient, l1)
             free = np.ones(len(point), bool) if l1 is None else (point != 0) | (slope != 0)
             direction, promise = self._direction(slope, free, precisions, precondition)

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterator, Sequence
+from itertools import cycle
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +15,8 @@ from lmde_core.chain.solver import Solution, Solver
 from lmde_core.models.labels import encode_labels
 
 _TRIAL_ITERATIONS = 25
+# Faint weights tend to grow into states that remember, strong ones into states that react.
+_START_SPREADS = (0.15, 1.0, 0.15)
 
 
 class LDCRF:
@@ -52,7 +55,7 @@ class LDCRF:
         hidden_states: int = 2,
         variance: float = 10.0,
         random_state: int = 0,
-        restarts: int = 4,
+        restarts: int = 8,
         tolerance: float = 1e-5,
     ) -> None:
         self.hidden_states = hidden_states
@@ -116,22 +119,14 @@ class LDCRF:
         return Parameters(self.weights_, self.transitions_)
 
     def _best_start(self, likelihood: Likelihood, precision: float) -> tuple[Solver, Floats]:
-        markov = likelihood.markov_start()
         if self.hidden_states == 1:
-            return Solver(likelihood, len(markov.flat())), markov.flat()
+            start = likelihood.markov_start().flat()
+            return Solver(likelihood, len(start)), start
         random = np.random.default_rng(self.random_state)
-        lattice = likelihood.lattice
-        spread = np.sqrt(lattice.design.squares().sum() / sum(lattice.lengths)) or 1.0
         trials = []
-        for _ in range(self.restarts):
-            # Equal states never separate, and states that are not left often cannot remember.
-            weights = random.normal(0.0, 0.1 / spread, markov.weights.shape)
-            noise = random.normal(0.0, 1.0, markov.transitions.shape)
-            np.fill_diagonal(noise, 0.0)
-            stickiness = random.uniform(1.0, 5.0) * np.eye(likelihood.states)
-            transitions = markov.transitions + noise + stickiness
-            solver = Solver(likelihood, len(markov.flat()))
-            start = Parameters(weights, transitions - transitions.mean()).flat()
+        for _, spread in zip(range(self.restarts), cycle(_START_SPREADS)):
+            start = likelihood.random_start(random, spread).flat()
+            solver = Solver(likelihood, len(start))
             trials.append((solver, solver.minimise(start, precision, iterations=_TRIAL_ITERATIONS)))
         solver, best = min(trials, key=lambda trial: trial[1].value)
         return solver, best.point

@@ -99,7 +99,7 @@ class LMDE:
         expert_variance: float = 10.0,
         inputs: FusionInputs = "log-odds",
         random_state: int = 0,
-        restarts: int = 4,
+        restarts: int = 8,
     ) -> None:
         self.hidden_states = hidden_states
         self.variance = variance

@@ -31,8 +31,8 @@ def as_text(text: str) -> str:
 def layout(x: dict[str, Any], y: dict[str, Any], **extra: Any) -> dict[str, Any]:
     axis = {"gridcolor": "#e8eaee", "zerolinecolor": "#c3c8d1", "automargin": True}
     return {
-        "xaxis": axis | x,
-        "yaxis": axis | y,
+        "xaxis": axis | x | {"title": {"text": x["title"], "standoff": 8}},
+        "yaxis": axis | y | {"title": {"text": y["title"], "standoff": 10}},
         "font": {"family": "Inter, system-ui, sans-serif", "size": 13, "color": "#1f2937"},
         "margin": {"l": 10, "r": 10, "t": 28, "b": 10},
         "hovermode": "closest",
@@ -62,8 +62,8 @@ def precision_recall(results: Results) -> Figure:
     return {
         "data": traces,
         "layout": layout(
-            {"title": {"text": "Recall"}, "range": [0, 1.01]},
-            {"title": {"text": "Precision"}, "rangemode": "tozero"},
+            {"title": "Recall", "range": [0, 1.01]},
+            {"title": "Precision", "rangemode": "tozero"},
         ),
     }
 
@@ -83,8 +83,8 @@ def regularisation_path(ranking: ExpertRanking) -> Figure:
     return {
         "data": traces,
         "layout": layout(
-            {"title": {"text": "L1 penalty"}, "type": "log", "autorange": "reversed", "dtick": 1},
-            {"title": {"text": "Weight towards a backchannel"}},
+            {"title": "L1 penalty", "type": "log", "autorange": "reversed", "dtick": 1},
+            {"title": "Weight towards a backchannel"},
             legend={"orientation": "h", "y": -0.22, "yanchor": "top", "font": {"size": 11}},
             showlegend=True,
         ),

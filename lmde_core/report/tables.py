@@ -62,7 +62,8 @@ def top_cues_table(results: Results) -> Table:
     for ranking in results.rankings.values():
         cues: dict[str, Cell] = {}
         for feature in ranking.top:
-            cues.setdefault(feature.cue, f"{'↑' if feature.raises else '↓'} {feature.cue}")
+            arrow = "↑" if feature.raises else "↓"
+            cues.setdefault(feature.cue, f"{arrow} {feature.cue}\n{feature.timing}")
         columns.append([*cues.values(), *[""] * _TOP_RANKS][:_TOP_RANKS])
     return Table(
         ["Order", *(EXPERT_TITLES[name] for name in results.rankings)],
@@ -72,7 +73,7 @@ def top_cues_table(results: Results) -> Table:
 
 def ranking_table(ranking: ExpertRanking) -> Table:
     rows: list[list[Cell]] = [
-        [str(f.rank), f.cue, f.timing, "↑ raises" if f.raises else "↓ lowers", f.occurrences]
+        [str(f.rank), f.cue, f.timing, "↑\xa0raises" if f.raises else "↓\xa0lowers", f.occurrences]
         for f in ranking.top
     ]
     return Table(["Rank", "Cue", "When", "Effect", "Count"], rows)

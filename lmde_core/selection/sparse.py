@@ -37,7 +37,7 @@ class Ranking:
 
 
 def sparse_ranking(
-    X: Sequence[Frames], y: Sequence[ArrayLike], steps: int = 76, tolerance: float = 1e-9
+    X: Sequence[Frames], y: Sequence[ArrayLike], steps: int = 76, tolerance: float = 1e-10
 ) -> Ranking:
     """Minimise a CRF's negative log-likelihood + penalty * |weights|₁ at `steps` penalties.
 

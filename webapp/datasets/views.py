@@ -11,6 +11,7 @@ from lmde_core import limits
 from webapp.datasets.imports import queue_import, refresh_totals
 from webapp.datasets.mapping_form import MappingForm
 from webapp.datasets.models import Dataset
+from webapp.forms import posted
 from webapp.jobs.models import Run
 from webapp.storage import ProjectStorage
 from webapp.teams.access import get_project, user_of, visible_projects
@@ -41,7 +42,7 @@ def add_files(request: HttpRequest, dataset_id: int) -> HttpResponse:
 
 
 def _upload(request: HttpRequest, dataset: Dataset) -> HttpResponse:
-    form = UploadForm(request.POST or None)
+    form = UploadForm(posted(request))
     files = request.FILES.getlist("files")
     if form.is_valid() and not files:
         form.add_error(None, "Choose at least one file.")
@@ -106,7 +107,7 @@ def mapping_page(request: HttpRequest, dataset_id: int) -> HttpResponse:
     corpus = dataset.corpus()
     if not corpus.tiers or dataset.is_being_read():
         return redirect(dataset)
-    form = MappingForm(corpus, dataset.tier_mapping(), request.POST or None)
+    form = MappingForm(corpus, dataset.tier_mapping(), posted(request))
     if form.is_valid():
         dataset.mapping = form.mapping.model_dump_json()
         dataset.save(update_fields=["mapping"])

@@ -15,6 +15,7 @@ from webapp.datasets.views import get_dataset
 from webapp.experiments.forms import ExperimentForm
 from webapp.experiments.launch import launch
 from webapp.experiments.models import Experiment
+from webapp.forms import posted
 from webapp.jobs import queue
 from webapp.jobs.models import Job, Run
 from webapp.storage import ProjectStorage
@@ -37,7 +38,7 @@ def new_experiment(request: HttpRequest, dataset_id: int) -> HttpResponse:
         if like.isdecimal()
         else Spec()
     )
-    form = ExperimentForm(mapping, start, request.POST or None)
+    form = ExperimentForm(mapping, start, posted(request))
     if form.is_valid():
         try:
             return redirect(launch(dataset, user_of(request), form.spec, form.cleaned_data["name"]))

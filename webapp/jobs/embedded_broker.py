@@ -7,7 +7,7 @@ from pathlib import Path
 from kombu.transport.sqlalchemy import Transport as SqlAlchemyTransport
 
 
-class Transport(SqlAlchemyTransport):  # type: ignore[misc]
+class Transport(SqlAlchemyTransport):
     # The transport option of this name is passed on to SQLAlchemy, which rejects it.
     polling_interval = 0.05
 

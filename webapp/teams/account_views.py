@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET
 
+from webapp.forms import posted
 from webapp.teams.access import user_of
 from webapp.teams.accounts import redeem
 
@@ -27,7 +28,7 @@ def account(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     # A link is also how someone who forgot their password gets back in.
     kind = SetPasswordForm if request.session.get(_CAME_BY_LINK) else PasswordChangeForm
-    form = kind(user, request.POST or None)
+    form = kind(user, posted(request))
     form.fields["new_password1"].help_text = "At least 8 characters, and not a common password."
     if form.is_valid():
         update_session_auth_hash(request, form.save())

@@ -6,6 +6,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from webapp.datasets.imports import queue_demo
+from webapp.forms import posted
 from webapp.jobs.models import Run
 from webapp.teams.access import get_project, user_of, visible_projects
 from webapp.teams.models import Project
@@ -18,7 +19,7 @@ class ProjectForm(forms.Form):
 
 
 def project_list(request: HttpRequest) -> HttpResponse:
-    form = ProjectForm(request.POST or None)
+    form = ProjectForm(posted(request))
     if form.is_valid():
         return redirect(Project.objects.create(owner=user_of(request), **form.cleaned_data))
     projects = visible_projects(request).annotate(

@@ -1,0 +1,30 @@
+"""A corpus as the arrays that a caller would pass to `CRF.fit`."""
+
+import tempfile
+from pathlib import Path
+
+from lmde_core.annotations.folder import open_corpus
+from lmde_core.features.encodings import Encoding
+from lmde_core.features.experts import sources
+from lmde_core.features.frames import FeatureSpace
+from lmde_core.study.execution import run_step
+from lmde_core.study.extraction import Extracted
+from lmde_core.study.plan import make_plan
+from lmde_core.study.spec import Spec
+from lmde_core.study.workspace import Workspace
+
+
+def expert_matrices(folder):
+    """Each expert's matrices, with features on while their event lasts, and the labels."""
+    with open_corpus(folder) as (corpus, files), tempfile.TemporaryDirectory() as cache:
+        steps = {key: p.step for key, p in make_plan(corpus, Spec(), "").steps.items()}
+        workspace, labelled = Workspace(files.__getitem__, Path(cache)), [*steps.values()][-1].data
+        for key in labelled.extracts:
+            run_step(key, steps[key], workspace)
+        data = Extracted(labelled, workspace)
+    experts = {}
+    for expert in sources(corpus.settings.mapping.speaker):
+        events = data.events(expert)
+        space = FeatureSpace.learn(events, [Encoding()])
+        experts[expert] = [space.frames(*pair) for pair in zip(events, data.lengths, strict=True)]
+    return experts, data.labels(range(len(data.lengths)))

@@ -1,0 +1,164 @@
+import shutil
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from lmde_core.annotations.elan import read_elan, write_elan
+from lmde_core.annotations.folder import open_corpus
+from lmde_core.annotations.tiers import Annotation
+from lmde_core.demo.files import write_demo
+from lmde_core.errors import InputError
+from lmde_core.features.experts import EXPERTS
+from lmde_core.study.predictor import Predictor
+from lmde_core.study.steps import parse_step
+from tests.support import QUICK, Study
+
+
+@pytest.fixture(scope="module")
+def study(small_corpus):
+    return Study(small_corpus)
+
+
+@pytest.fixture
+def corpus(small_corpus, tmp_path):
+    return shutil.copytree(small_corpus, tmp_path / "corpus")
+
+
+def edit_elan(path, **changes):
+    tiers = {name: tier.annotations for name, tier in read_elan(path).tiers.items()}
+    tiers |= {name.replace("_", " "): annotations for name, annotations in changes.items()}
+    write_elan(path, {name: tier for name, tier in tiers.items() if tier is not None})
+
+
+def test_baselines_and_experts_stand_beside_lmde_which_finds_the_planted_rule(study):
+    scores = {name: model.scores for name, model in study.results.models.items()}
+    assert list(scores) == ["lmde", *EXPERTS, "pause-random", "chance"]
+    assert scores["lmde"].upa > 2 * scores["chance"].upa
+    assert scores["pause-random"].upa > scores["chance"].upa
+    assert {s.sessions for s in scores.values()} == {8}
+    assert study.results.rankings["visual"].top[0].cue.startswith("speaker gaze")
+
+
+def test_each_operating_point_lies_on_its_curve(study):
+    for model in study.results.models.values():
+        point = [model.scores.pooled_recall, model.scores.pooled_precision]
+        assert np.abs(np.c_[model.recall, model.precision] - point).max(axis=1).min() < 1e-5
+
+
+def test_changing_test_labels_changes_no_model_that_is_scored_on_them(study, corpus):
+    fold = study.results.folds[0]
+    for name in fold.test.sessions:
+        edit_elan(
+            corpus / f"{name}.eaf",
+            listener_head=[Annotation(t, t + 1, "nod") for t in range(1, 30, 3)],
+        )
+    changed = Study(corpus)
+    assert changed.results.folds[0].test != fold.test
+    assert changed.results.folds[0].choices == fold.choices
+
+    def models(of, split):
+        split = of.outputs[-1][0].folds[split]
+        return [
+            out.get_bundle("model")
+            for step, out in of.outputs
+            if getattr(step, "fold", None) == split
+        ]
+
+    assert len(models(study, 0)) == len(EXPERTS) + 2
+    for before, after in zip(models(study, 0), models(changed, 0), strict=True):
+        assert before.facts == after.facts
+        for name, array in before.arrays.items():
+            assert_array_equal(array, after.arrays[name])
+    # The other fold trains on those sessions, so the comparison is able to notice.
+    assert not np.array_equal(
+        models(study, 1)[0].arrays["weights"], models(changed, 1)[0].arrays["weights"]
+    )
+
+
+def test_vocabulary_comes_from_training_sessions_only(study, small_corpus):
+    with open_corpus(small_corpus) as (corpus, files):
+        words = [
+            {a.label.lower() for a in s.read(files.get)["speaker words"].annotations}
+            for s in corpus.sessions
+        ]
+    lexical = [
+        (s, out)
+        for s, out in study.outputs
+        if s.kind == "expert" and s.features.expert == "lexical"
+    ]
+    assert len(lexical) == 3
+    for step, output in lexical:
+        assert set(output.facts["model"]["cues"]) == set().union(
+            *(words[i] for i in step.fold.train)
+        )
+
+
+def test_steps_survive_json_and_come_after_their_needs(study):
+    seen = set()
+    for key, planned in study.plan.steps.items():
+        assert parse_step(planned.step.model_dump_json()).key == key
+        assert seen >= set(planned.needs)
+        seen.add(key)
+
+
+def test_missing_and_empty_tiers_differ(corpus):
+    edit_elan(corpus / "story01.eaf", listener_head=None)
+    edit_elan(corpus / "story02.eaf", listener_head=[])
+    (corpus / "story03.TextGrid").unlink()
+    results = Study(corpus).results
+    scores = results.models["lmde"].scores
+    assert (scores.sessions, scores.sessions_without_backchannels) == (7, 1)
+    assert results.models["lmde"].listeners["L02"].upa is None
+    assert results.models["lexical"].listeners["L03"].predictions == 0
+    assert "story01" in results.setup.notes[0]
+    assert "“speaker words” counts as missing in story03" in results.setup.notes[1]
+
+
+def test_a_target_that_never_occurs_is_explained(corpus):
+    settings = corpus / "dataset.toml"
+    settings.write_text(settings.read_text().replace('["nod"]', '["shake"]'))
+    with pytest.raises(InputError, match="nothing to learn"):
+        Study(corpus)
+
+
+def test_too_few_sessions_are_explained(tmp_path):
+    write_demo(tmp_path, sessions=2, seconds=10)
+    with pytest.raises(InputError, match="only 2 sessions"):
+        Study(tmp_path)
+
+
+def test_the_smallest_corpus_runs(tmp_path):
+    write_demo(tmp_path, sessions=3, seconds=15)
+    assert len(Study(tmp_path, QUICK.model_copy(update={"folds": 6})).results.folds) == 3
+
+
+def test_the_model_file_predicts_and_a_damaged_one_is_refused(study, small_corpus, tmp_path):
+    model, path = study.conclusion.get_bundle("model"), tmp_path / "model.lmde"
+    model.save(path)
+    with open_corpus(small_corpus) as (corpus, files):
+        session = corpus.sessions[0]
+        tiers = session.read(files.get)
+    onsets = np.array([nod.start for nod in tiers.pop("listener head").annotations])
+    probabilities = Predictor.load(path).predict(tiers, session.duration).probabilities
+    assert probabilities[(onsets * 30).astype(int)].mean() > 2 * probabilities.mean()
+
+    model.arrays["lmde/weights"] = model.arrays["lmde/weights"][:, :3]
+    model.save(tmp_path / "misshapen.lmde")
+    (tmp_path / "cut.lmde").write_bytes(path.read_bytes()[:-100])
+    for name in ("misshapen.lmde", "cut.lmde"):
+        with pytest.raises(InputError, match="damaged"):
+            Predictor.load(tmp_path / name)
+
+
+def test_the_demo_has_the_papers_shape(tmp_path):
+    write_demo(tmp_path)
+    with open_corpus(tmp_path) as (corpus, files):
+        tiers = [session.read(files.get) for session in corpus.sessions]
+    assert corpus.settings.simulated
+    assert len(corpus.sessions) == 45
+    assert np.mean([session.duration for session in corpus.sessions]) == pytest.approx(120, abs=8)
+    assert corpus.tiers["listener head"].count == pytest.approx(670, abs=30)
+    cues = {(name, a.label) for t in tiers for name in t for a in t[name].annotations}
+    assert len(cues) == pytest.approx(1600, abs=80)
+    assert ("speaker pitch", "low pitch") in cues

@@ -1,0 +1,39 @@
+import tempfile
+from pathlib import Path
+
+from lmde_core.annotations.folder import open_corpus
+from lmde_core.study.execution import run_step
+from lmde_core.study.plan import make_plan
+from lmde_core.study.results import Results
+from lmde_core.study.spec import Spec
+from lmde_core.study.workspace import Workspace
+
+ROOT = Path(__file__).parent.parent
+FORMATS = ROOT / "tests/data/formats"
+# Other people's files, which may lie beside the checkout.
+PUBLIC = ROOT.parent / "shared/formats/public"
+
+QUICK = Spec(
+    folds=2,
+    inner_folds=2,
+    expert_variances=(0.01, 1.0),
+    fusion_variances=(1.0,),
+    hidden_states=(2,),
+    restarts=1,
+    ranking_steps=8,
+)
+
+
+class Study:
+    """A plan, run in this process, with every step's output."""
+
+    def __init__(self, folder, spec=QUICK):
+        with open_corpus(folder) as (corpus, files), tempfile.TemporaryDirectory() as cache:
+            self.plan = make_plan(corpus, spec, "test")
+            workspace = Workspace(files.__getitem__, Path(cache))
+            self.outputs = []
+            for key, planned in self.plan.steps.items():
+                run_step(key, planned.step, workspace)
+                self.outputs.append((planned.step, workspace.load(key)))
+        self.conclusion = self.outputs[-1][1]
+        self.results = Results.of_conclusion(self.conclusion)

@@ -1,0 +1,61 @@
+import json
+import os
+import shutil
+import signal
+import subprocess
+import urllib.request
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support import FORMATS, Study
+from tests.system.actions import download, run_quickly, scores, upload
+from tests.system.conftest import LMDE, site_in, wait_until
+
+
+@pytest.mark.parametrize("services", ["embedded", "servers"])
+def test_from_upload_to_drawn_plots(page, tmp_path, small_corpus, services, request):
+    archive = shutil.make_archive(tmp_path / "corpus", "zip", small_corpus)
+    environment = request.getfixturevalue("servers") if services == "servers" else {}
+    with site_in(tmp_path, environment) as site:
+        assert urllib.request.urlopen(f"{site.url}/healthz").status == 200
+        upload(page, site, [archive, FORMATS / "tg_truncated.TextGrid"])
+        expect(page.get_by_role("row", name="tg_truncated")).to_contain_text("cut off")
+        expect(page.get_by_label("Part of listener head")).to_have_value("target")
+        page.get_by_role("button", name="Save and continue").click()
+        run_quickly(page)
+
+        page.locator("#path-syntax .scatterlayer .js-line").first.wait_for(state="attached")
+        expect(page.locator("#precision-recall .trace .js-line")).to_have_count(8)
+        expect(page.locator("#precision-recall .trace .point")).to_have_count(8)
+        expect(page.get_by_label("Scores by listener").locator("tbody tr")).to_have_count(8)
+        shown, spec = scores(page), download(page, "settings")
+        workers = site.workers()
+    assert site.process.returncode == 0
+    assert len(workers) == 2
+    assert not any(os.path.exists(f"/proc/{pid}") for pid in workers)  # noqa: PTH110
+    assert "Traceback" not in site.log.read_text()
+
+    out = tmp_path / "out"
+    subprocess.run([*LMDE, "run", archive, "--spec", spec, "--out", out], check=True)
+    assert json.loads((out / "results.json").read_text())["models"] == shown
+    page.goto((out / "report.html").as_uri())
+    expect(page.locator("#precision-recall .trace .js-line")).to_have_count(8)
+
+
+def test_cancel_frees_the_workers_and_a_killed_worker_loses_nothing(page, tmp_path, small_corpus):
+    with site_in(tmp_path, {"LMDE_JOB_TIMEOUT": "3"}) as site:
+        upload(page, site, sorted(small_corpus.iterdir()))
+        page.get_by_role("button", name="Save and continue").click()
+        run_quickly(page, folds=8, inner_folds=7, restarts=20, hidden_states=(2, 3))
+        page.get_by_text("validate LMDE").first.wait_for()
+        page.get_by_role("button", name="Cancel").click()
+        expect(page.get_by_text("This experiment was cancelled")).to_be_visible()
+
+        page.get_by_role("link", name="Edit and run again").click()
+        run_quickly(page)
+        killed = site.workers()
+        for pid in killed:
+            os.kill(pid, signal.SIGKILL)
+        assert scores(page) == Study(small_corpus).results.model_dump(mode="json")["models"]
+        assert wait_until(lambda: len(set(site.workers()) - set(killed)) == 2)

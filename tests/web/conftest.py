@@ -1,0 +1,87 @@
+import io
+import shutil
+import zipfile
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+from django.urls import reverse
+
+from webapp.datasets.models import Dataset
+from webapp.jobs.broker import app
+from webapp.teams.accounts import named_account
+from webapp.teams.models import Project
+from workers.tasks import run_job
+
+
+class Broker(list):
+    """Holds the sent job ids, so that a test decides when and how often each is delivered."""
+
+    def drain(self):
+        while self:
+            run_job(self.pop(0))
+
+
+@pytest.fixture(autouse=True)
+def broker(transactional_db, monkeypatch, settings):
+    sent = Broker()
+    monkeypatch.setattr(app, "send_task", lambda name, args, **_: sent.extend(args))
+    yield sent
+    shutil.rmtree(settings.MEDIA_ROOT, ignore_errors=True)
+
+
+def signed_in(user):
+    client = Client()
+    client.force_login(user)
+    return client
+
+
+@pytest.fixture
+def owner():
+    return named_account("owner")
+
+
+@pytest.fixture
+def client(owner):
+    return signed_in(owner)
+
+
+@pytest.fixture
+def project(owner):
+    return Project.objects.create(owner=owner, name="Lab")
+
+
+def zipped(folder):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for path in folder.iterdir():
+            archive.write(path, f"corpus/{path.name}")
+    return content.getvalue()
+
+
+@pytest.fixture
+def upload(client, project, broker):
+    def send(files, dataset=None):
+        url = (
+            reverse("add-files", args=[dataset.pk])
+            if dataset
+            else reverse("new-dataset", args=[project.pk])
+        )
+        client.post(url, {"files": [SimpleUploadedFile(*item) for item in files.items()]})
+        broker.drain()
+        return Dataset.objects.get(pk=dataset.pk) if dataset else Dataset.objects.latest("pk")
+
+    return send
+
+
+def initial(form):
+    """What a browser would send for an untouched form."""
+    return {field.name: field.value() for field in form if field.value() is not None}
+
+
+@pytest.fixture
+def dataset(upload, client, small_corpus):
+    dataset = upload({"small.zip": zipped(small_corpus)})
+    url = reverse("mapping", args=[dataset.pk])
+    client.post(url, initial(client.get(url).context["form"]))
+    return Dataset.objects.get(pk=dataset.pk)
