@@ -1,6 +1,7 @@
 """Parses the command line and turns refusals into one line on stderr."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Callable
@@ -59,6 +60,8 @@ def _parser() -> argparse.ArgumentParser:
 
 def main() -> None:
     arguments = _parser().parse_args()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # labels may not fit the terminal
     from lmde_core.errors import InputError
 
     try:

@@ -55,7 +55,7 @@ def _rows(text: str, separator: str, strict: bool) -> Iterator[tuple[int, list[s
         for row in reader:
             if strict and reader.line_num > start and row[-1].endswith("\n"):
                 raise InputError(f"line {start}: a quote is never closed")
-            cells = [cell.strip(" \t\n\xa0\x1a\ufeff\u200b") for cell in row]
+            cells = [cell.strip(" \t\n\xa0\x1a\ufeff\u200b\0") for cell in row]
             if any(cells) and not cells[0].startswith("# "):
                 yield start, cells
             start = reader.line_num + 1

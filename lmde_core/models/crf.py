@@ -14,7 +14,7 @@ from lmde_core.chain.likelihood import Likelihood
 from lmde_core.chain.solver import Solution, Solver
 from lmde_core.models.labels import encode_labels
 
-_TRIAL_ITERATIONS = 25
+_TRIAL_ITERATIONS = 40
 # Faint weights tend to grow into states that remember, strong ones into states that react.
 _START_SPREADS = (0.15, 1.0, 0.15)
 

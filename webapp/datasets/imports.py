@@ -83,5 +83,5 @@ def refresh_totals(dataset: Dataset) -> None:
     dataset.simulated = corpus.settings.simulated
     uploads = list(dataset.uploads.values_list("name", flat=True)[:2])
     fallback = PurePosixPath(uploads[0]).stem if len(uploads) == 1 else f"Dataset {dataset.pk}"
-    dataset.name = dataset.name or (corpus.settings.name or fallback)[:120]
+    dataset.name = dataset.name or (corpus.settings.name or fallback).replace("\0", "")[:120]
     dataset.save(update_fields=["session_count", "seconds", "simulated", "name"])

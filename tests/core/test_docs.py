@@ -1,0 +1,24 @@
+import re
+
+import pytest
+
+from lmde_core.study.spec import Spec
+from tests.support import ROOT
+
+EXAMPLES = [
+    pytest.param(code, id=f"{page.stem}-{number}")
+    for page in sorted((ROOT / "docs").glob("*.md"))
+    for number, code in enumerate(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.S))
+]
+
+
+@pytest.mark.parametrize("code", EXAMPLES)
+def test_the_manuals_examples_run(code, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "assert " in code
+    exec(code, {})
+
+
+def test_the_manual_lists_every_setting():
+    page = (ROOT / "docs/experiments.md").read_text("utf-8")
+    assert [name for name in Spec.model_fields if f"`{name}`" not in page] == []
