@@ -4,7 +4,7 @@ PIP := PYTHONWARNINGS=ignore $(BIN)/python -m pip install --quiet --disable-pip-
 
 .PHONY: up test lint pins
 
-up: .venv/.product
+up: .venv/.product .venv/.parser
 	@exec $(BIN)/lmde up --demo $(ARGS)
 
 test: lint
@@ -26,6 +26,12 @@ $(BIN)/python:
 .venv/.product: pyproject.toml requirements.txt | $(BIN)/python
 	@echo "Installing LMDE into .venv"
 	@$(PIP) --constraint requirements.txt --editable .
+	@touch $@
+
+# Tried once. Without it the pages say how to get one, and the other experts still run.
+.venv/.parser: | .venv/.product
+	@echo "Fetching the English parser"
+	@$(BIN)/python -m lmde_cli.parser_model
 	@touch $@
 
 .venv/.tools: .venv/.product

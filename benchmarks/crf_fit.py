@@ -11,31 +11,22 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS
 import argparse
 import statistics
 import tempfile
-import time
 from pathlib import Path
 
 from scipy import sparse
 
 from benchmarks.crfsuite_peer import loaded_trainer, objective
 from benchmarks.matrices import expert_matrices
+from benchmarks.timing import median_seconds, seconds
 from lmde_core import CRF
 from lmde_core.demo.files import write_demo
 
 VARIANCE = 10.0
-OUR_REPEATS = 5
-
-
-def seconds(work):
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
 
 
 def compare(name, X, y, scratch):
     ours = CRF(VARIANCE).fit(X, y)
-    our_time = statistics.median(
-        seconds(lambda: CRF(VARIANCE).fit(X, y)) for _ in range(OUR_REPEATS)
-    )
+    our_time = median_seconds(lambda: CRF(VARIANCE).fit(X, y))
     trainer = loaded_trainer(X, y, VARIANCE)
     their_time = seconds(lambda: trainer.train(str(scratch / "crfsuite.model")))
     # CRFsuite's log has six decimals.

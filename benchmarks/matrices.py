@@ -17,14 +17,17 @@ from lmde_core.study.workspace import Workspace
 def expert_matrices(folder):
     """Each expert's matrices, with features on while their event lasts, and the labels."""
     with open_corpus(folder) as (corpus, files), tempfile.TemporaryDirectory() as cache:
-        steps = {key: p.step for key, p in make_plan(corpus, Spec(), "").steps.items()}
+        unparsed = Spec(mapping=corpus.settings.mapping.model_copy(update={"language": ""}))
+        steps = {key: p.step for key, p in make_plan(corpus, unparsed, "").steps.items()}
         workspace, labelled = Workspace(files.__getitem__, Path(cache)), [*steps.values()][-1].data
         for key in labelled.extracts:
             run_step(key, steps[key], workspace)
         data = Extracted(labelled, workspace)
     experts = {}
     for expert in sources(corpus.settings.mapping.speaker):
-        events = data.events(expert)
+        events = [session.get(expert) for session in data.sessions]
         space = FeatureSpace.learn(events, [Encoding()])
-        experts[expert] = [space.frames(*pair) for pair in zip(events, data.lengths, strict=True)]
-    return experts, data.labels(range(len(data.lengths)))
+        X = [space.frames(*pair) for pair in zip(events, data.lengths, strict=True)]
+        if any(events):
+            experts[expert], y = data.training(X, range(len(X)))
+    return experts, y

@@ -23,8 +23,8 @@ def checked_corpus(arguments: Namespace) -> Iterator[tuple[Corpus, dict[str, Pat
         if corpus.bad and not arguments.skip_bad_files:
             first, others = corpus.bad[0], len(corpus.bad) - 1
             more = f" (and {counted(others, 'more bad file')})" if others else ""
-            optional = first.kind == "annotations"
-            advice = "; --skip-bad-files goes on without" if optional else ""
+            optional = first.kind in ("annotations", "media")
+            advice = "; to leave bad files out, add --skip-bad-files" if optional else ""
             raise InputError(f"{first.name}: {first.problem}{more}{advice}")
         try:
             corpus.check_usable()

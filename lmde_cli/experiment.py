@@ -7,8 +7,9 @@ from itertools import count
 from lmde_cli.corpus import checked_corpus, tell, tell_unused
 from lmde_core.report.pages import standalone_report
 from lmde_core.report.tables import Cell, score_table, show
+from lmde_core.study.graph import Planned
 from lmde_core.study.local import core_count, run_plan
-from lmde_core.study.plan import Planned, make_plan
+from lmde_core.study.plan import make_plan
 from lmde_core.study.results import Results
 from lmde_core.study.spec import read_spec, recipe
 
@@ -24,8 +25,10 @@ def run(arguments: Namespace) -> None:
         numbers = count(1)
 
         def report_progress(planned: Planned) -> None:
-            if sys.stderr.isatty():
-                tell(f"[{next(numbers)}/{len(plan.steps)}] {planned.title}")
+            done = next(numbers)
+            # In a log, a refusal must stay one line, and refusals come before any fit.
+            if sys.stderr.isatty() or planned.step.kind == "fuse":
+                tell(f"[{done}/{len(plan.steps)}] {planned.title}")
 
         conclusion = run_plan(plan, files, arguments.workers or core_count(), report_progress)
     results = Results.of_conclusion(conclusion)

@@ -1,17 +1,23 @@
 """`lmde predict`."""
 
+import re
 from argparse import Namespace
 from pathlib import Path
 
 import numpy as np
 
 from lmde_cli.corpus import checked_corpus, tell, tell_unused
-from lmde_core.annotations.elan import write_elan
-from lmde_core.annotations.tiers import Annotation, fold
+from lmde_core.annotations.formats.elan import read_elan, write_elan
+from lmde_core.annotations.tiers import Annotation
+from lmde_core.annotations.views import views_of
 from lmde_core.errors import InputError
 from lmde_core.features.frames import FRAME_RATE
+from lmde_core.features.recording import Loader
 from lmde_core.study.predictor import Prediction, Predictor
 from lmde_core.wording import counted, quoted, some
+
+_HEADER = "time,probability,predicted\n"
+_TIER = "predicted backchannels"
 
 
 def predict(arguments: Namespace) -> None:
@@ -22,35 +28,52 @@ def predict(arguments: Namespace) -> None:
             path.resolve().parent == out.resolve() for path in files.values()
         ):
             raise InputError("predictions are named like its own files; choose --out outside it")
-        speaker = predictor.tiers_in(corpus)
-        wanted = speaker.tiers()
-        sessions = [s for s in corpus.sessions if any(fold(tier) in s.tiers for tier in wanted)]
-        if not sessions:
+        mapping = predictor.mapping_for(corpus)
+        wanted = mapping.speaker.tiers()
+        every = [view for session in corpus.included for view in views_of(session, mapping)]
+        views = [view for view in every if not view.sources.keys().isdisjoint(wanted)]
+        if not views:
             raise InputError(f"no file has a tier that the model uses: {some(wanted, 12)}")
+        for view in views:
+            _check_replaceable(out, view.name)
         out.mkdir(parents=True, exist_ok=True)
         tell_unused(corpus)
-        for session in corpus.sessions:
-            if missing := [quoted(tier) for tier in wanted if fold(tier) not in session.tiers]:
+        for view in every:
+            if missing := [quoted(tier) for tier in wanted if tier not in view.sources]:
                 outcome = "skipped" if len(missing) == len(wanted) else "predicted without"
-                tell(f"{session.name} lacks {some(missing)}: {outcome}")
-        for session in sessions:
-            prediction = predictor.predict(
-                session.read(files.__getitem__), session.duration, speaker
-            )
-            _write(out, session.name, prediction, predictor.header.label_duration)
+                tell(f"{view.name} lacks {some(missing)}: {outcome}")
+        loader = Loader.direct(files.__getitem__, predictor.header.cues)
+        for view in views:
+            prediction = predictor.predict(loader.recording(view), mapping.speaker)
+            _write(out, view.name, prediction, predictor.header.label_duration)
     trained = " by a model of simulated data" if predictor.header.simulated else ""
-    print(f"Wrote offline predictions{trained} for {counted(len(sessions), 'session')} to {out}")
+    print(f"Wrote offline predictions{trained} for {counted(len(views), 'session')} to {out}")
+
+
+def _paths(folder: Path, name: str) -> tuple[Path, Path]:
+    safe = re.sub(r"[/\\\0]", "_", name)  # a session may be named inside a table
+    return folder / f"{safe}.csv", folder / f"{safe}.eaf"
+
+
+def _check_replaceable(folder: Path, name: str) -> None:
+    """Only earlier predictions may be overwritten, never someone's annotations."""
+    table, elan = _paths(folder, name)
+    if table.exists() and not table.read_bytes().startswith(_HEADER.encode()):
+        raise InputError(f"{table} is not a prediction and would be lost; choose another --out")
+    if elan.exists() and list(read_elan(elan).tiers) != [_TIER]:
+        raise InputError(f"{elan} holds other tiers, which would be lost; choose another --out")
 
 
 def _write(folder: Path, name: str, prediction: Prediction, duration: float) -> None:
+    table, elan = _paths(folder, name)
     decisions = np.zeros(len(prediction.probabilities), int)
     decisions[prediction.frames] = 1
     rows = enumerate(zip(prediction.probabilities.tolist(), decisions.tolist(), strict=True))
     lines = [f"{frame / FRAME_RATE:.4f},{p:.6g},{decided}\n" for frame, (p, decided) in rows]
-    (folder / f"{name}.csv").write_text("time,probability,predicted\n" + "".join(lines), "utf-8")
+    table.write_text(_HEADER + "".join(lines), "utf-8")
     starts = (prediction.frames / FRAME_RATE).tolist()
     annotations = [
         Annotation(start, min(start + duration, following), "backchannel")
         for start, following in zip(starts, [*starts[1:], np.inf], strict=False)
     ]
-    write_elan(folder / f"{name}.eaf", {"predicted backchannels": annotations})
+    write_elan(elan, {_TIER: annotations})

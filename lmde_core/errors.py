@@ -10,11 +10,15 @@ class InputError(ValueError):
         super().__init__(" ".join(message.split()))
 
 
-def explain(error: ValidationError) -> str:
+def explain(error: ValidationError, with_place: bool = True) -> str:
     """The first of pydantic's complaints, in plain words."""
     first = error.errors()[0]
     place = ".".join(str(part) for part in first["loc"])
     cause = {"extra_forbidden": "unknown key", "missing": "is missing"}.get(
         first["type"], first["msg"].removeprefix("Value error, ")
     )
-    return f"{place}: {cause}" if place else cause
+    return f"{place}: {cause}" if place and with_place else cause
+
+
+class NotAnnotations(InputError):
+    """A readable file that holds no times, such as notes or a list of participants."""

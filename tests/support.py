@@ -1,7 +1,13 @@
 import tempfile
 from pathlib import Path
 
+import pytest
+
 from lmde_core.annotations.folder import open_corpus
+from lmde_core.annotations.views import usable_views
+from lmde_core.features.parsers import installed_version
+from lmde_core.features.recording import Loader
+from lmde_core.features.settings import CueSettings
 from lmde_core.study.execution import run_step
 from lmde_core.study.plan import make_plan
 from lmde_core.study.results import Results
@@ -12,6 +18,7 @@ ROOT = Path(__file__).parent.parent
 FORMATS = ROOT / "tests/data/formats"
 # Other people's files, which may lie beside the checkout.
 PUBLIC = ROOT.parent / "shared/formats/public"
+CORPORA = ROOT.parent / "shared/corpora"
 
 QUICK = Spec(
     folds=2,
@@ -22,6 +29,31 @@ QUICK = Spec(
     restarts=1,
     ranking_steps=8,
 )
+
+
+def corpus_at(path):
+    with open_corpus(path) as (corpus, _):
+        return corpus
+
+
+def recordings_at(path):
+    """Each view of a corpus, by name, loaded under its own mapping."""
+    with open_corpus(path) as (corpus, files):
+        loader = Loader.direct(files.__getitem__, CueSettings())
+        views = usable_views(corpus, corpus.settings.mapping, [])
+        return {view.name: loader.recording(view) for view in views}
+
+
+def write_files(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, "utf-8")
+    return folder
+
+
+def needs_parser():
+    if not installed_version("en"):
+        pytest.skip("spaCy's English model is not installed")
 
 
 class Study:

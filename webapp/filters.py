@@ -7,11 +7,12 @@ from django import template
 from django.templatetags.static import static
 
 from lmde_core.report.tables import show
-from lmde_core.wording import counted
+from lmde_core.wording import counted, some
 
 register = template.Library()
 register.filter(show)
 register.filter(counted)
+register.filter(some)
 
 
 @register.filter

@@ -1,8 +1,36 @@
-"""What every form view needs."""
+"""What forms and their views share."""
 
+import hashlib
+import re
+from typing import Any
+
+from django import forms
 from django.http import HttpRequest, QueryDict
 
 
 def posted(request: HttpRequest) -> QueryDict | None:
     """The data to bind a form to. A post may be empty and still be a post."""
     return request.POST if request.method == "POST" else None
+
+
+def field_code(name: str) -> str:
+    """Names a field by its subject, so that an open form stays right if rows come or go."""
+    return hashlib.sha256(name.encode()).hexdigest()[:10]
+
+
+class ListField(forms.CharField):
+    """Words and phrases between commas, or with `spaced`, marks between spaces."""
+
+    def __init__(self, *, spaced: bool = False, **options: Any) -> None:
+        super().__init__(required=False, max_length=5000, **options)
+        self._spaced = spaced
+
+    def prepare_value(self, value: Any) -> Any:
+        separator = " " if self._spaced else ", "
+        return separator.join(value) if isinstance(value, tuple) else value
+
+    def clean(self, value: Any) -> tuple[str, ...]:
+        text = super().clean(value)
+        if self._spaced:
+            return tuple(text.split())
+        return tuple(filter(None, (part.strip(' "“”') for part in re.split("[,;]", text))))

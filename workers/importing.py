@@ -5,13 +5,19 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from lmde_core.annotations.entries import Entry
 from lmde_core.annotations.readers import suffix
-from lmde_core.annotations.survey import Entry, survey_archive, survey_file
+from lmde_core.annotations.survey import (
+    needs_other_columns,
+    survey_archive,
+    survey_file,
+    with_chosen_columns,
+)
 from lmde_core.demo.files import write_demo
 from lmde_core.interruption import checkpoint
 from lmde_core.study.spec import recipe
-from webapp.datasets.imports import record_entries
-from webapp.datasets.models import Upload
+from webapp.datasets.imports import record_entries, record_rereadings
+from webapp.datasets.models import Dataset, Upload
 from webapp.experiments.launch import launch
 from webapp.jobs.models import Job
 from webapp.storage import ProjectStorage
@@ -32,9 +38,17 @@ def import_uploads(job: Job) -> Callable[[], None]:
     entries = list(_survey(uploads, ProjectStorage(job.run.project_id)))
 
     def commit() -> None:
-        record_entries(int(job.payload), entries)
+        record_entries(int(job.payload), job.run.user, entries)
 
     return commit
+
+
+def reread_tables(job: Job) -> Callable[[], None]:
+    corpus = Dataset.objects.get(pk=job.payload).corpus()
+    stale = [entry for entry in corpus.entries if needs_other_columns(entry, corpus.arrangement)]
+    locate = ProjectStorage(job.run.project_id).locate
+    entries = with_chosen_columns(stale, corpus.arrangement, locate)
+    return lambda: record_rereadings(int(job.payload), job.run.user, entries)
 
 
 def import_demo(job: Job) -> Callable[[], None]:
@@ -48,7 +62,7 @@ def import_demo(job: Job) -> Callable[[], None]:
 
     def commit() -> None:
         upload.save()
-        dataset = record_entries(upload.dataset_id, entries)
+        dataset = record_entries(upload.dataset_id, job.run.user, entries)
         mapping = dataset.corpus().settings.mapping
         assert mapping is not None
         dataset.mapping = mapping.model_dump_json()

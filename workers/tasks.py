@@ -11,7 +11,7 @@ from lmde_core.interruption import Interrupted
 from webapp.jobs import queue
 from webapp.jobs.broker import TASK, app
 from webapp.jobs.models import Job
-from workers.importing import import_demo, import_uploads
+from workers.importing import import_demo, import_uploads, reread_tables
 from workers.stepping import perform_step
 from workers.watch import Watch
 
@@ -21,6 +21,7 @@ watch = Watch()
 # Each does the slow work, and returns what must be committed together with the job's end.
 _WORK: dict[str, Callable[[Job], Callable[[], None]]] = {
     Job.Kind.IMPORT: import_uploads,
+    Job.Kind.REREAD: reread_tables,
     Job.Kind.DEMO: import_demo,
     Job.Kind.STEP: perform_step,
 }

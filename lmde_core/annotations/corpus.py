@@ -1,109 +1,111 @@
 """Files, put together into sessions."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from functools import cached_property
 
 from lmde_core import limits
-from lmde_core.annotations.mapping import DatasetSettings
-from lmde_core.annotations.readers import READERS, read_document, suffix
+from lmde_core.annotations.arrangement import Arrangement, DatasetSettings, SessionSettings
+from lmde_core.annotations.entries import Entry, StreamKind
+from lmde_core.annotations.naming import tier_key
+from lmde_core.annotations.pairing import pair_files, session_name, unknown_files
 from lmde_core.annotations.session_table import SessionRow
-from lmde_core.annotations.survey import Entry, TierSummary
-from lmde_core.annotations.tiers import Tier, fold
+from lmde_core.annotations.sessions import PlacedFile, Session, Stream
+from lmde_core.annotations.tiers import fold
 from lmde_core.errors import InputError
-from lmde_core.record import Record
 from lmde_core.wording import counted, quoted, some
-
-# Finds a file's content by its SHA-256.
-Locate = Callable[[str], Path]
-
-
-class FileRef(Record):
-    name: str
-    digest: str
-
-
-class Session(Record):
-    """One speaker heard by one listener. Tier names are folded."""
-
-    name: str
-    duration: float
-    columns: dict[str, str] = {}
-    files: tuple[FileRef, ...] = ()
-    tiers: tuple[str, ...] = ()
-    clashes: tuple[str, ...] = ()  # tiers that two of its files both have
-
-    def read(self, locate: Locate) -> dict[str, Tier]:
-        documents = [read_document(locate(file.digest), file.name) for file in self.files]
-        tiers = {fold(name): tier for d in documents for name, tier in d.tiers.items()}
-        return {name: tiers[name] for name in self.tiers}
 
 
 @dataclass
 class TierOverview:
-    """One tier name across the corpus."""
+    """One tier, track or audio channel across the corpus."""
 
     name: str
-    participant: str = ""
-    sessions: int = 0
+    kind: StreamKind
+    participant: str
+    sessions: list[str] = field(default_factory=list)
+    spellings: set[str] = field(default_factory=set)
     count: int = 0
+    distinct: int = 0  # the most in one session
     labels: Counter[str] = field(default_factory=Counter)
+    range: tuple[float, float] | None = None
+    estimated: bool = False
+
+    def add(self, session: str, stream: Stream) -> None:
+        summary = stream.summary
+        self.sessions.append(session)
+        self.spellings.add(stream.name)
+        self.participant = self.participant if stream.participant == self.participant else ""
+        self.count += summary.count
+        self.distinct = max(self.distinct, summary.distinct)
+        self.labels.update(summary.labels)
+        self.estimated |= summary.estimated
+        if bounds := [*(self.range or ()), *(summary.range or ())]:
+            self.range = (min(bounds), max(bounds))
 
 
 class Corpus:
-    """What a set of surveyed files amounts to.
+    """What a set of surveyed files amounts to. `edits` go over what dataset.toml says.
 
     Attributes:
         sessions: sorted by name, so that no result depends on the order of files.
-        tiers: by folded name.
         bad, skipped: the files that are not used.
         blockers: reasons why nothing may be trained on it yet.
         notes: what a user should know.
     """
 
-    def __init__(self, entries: Iterable[Entry]) -> None:
-        files = sorted(entries, key=lambda entry: entry.name)
-        self.skipped = [entry for entry in files if entry.kind == "skipped"]
-        self.bad = [entry for entry in files if entry.problem and entry.kind != "skipped"]
-        # Without its groups a split could leak, so a broken table is not merely left out.
-        self.blockers = [f"{e.name}: {e.problem}" for e in self.bad if e.kind == "sessions"]
+    def __init__(self, entries: Iterable[Entry], edits: Arrangement | None = None) -> None:
+        self.entries = sorted(entries, key=lambda entry: entry.name)
+        self.skipped = [entry for entry in self.entries if entry.kind == "skipped"]
+        self.bad = [entry for entry in self.entries if entry.problem and entry.kind != "skipped"]
+        # Without its groups a split could leak, and without its offsets all timing is wrong.
+        vital = [entry for entry in self.bad if entry.kind in ("sessions", "offsets", "settings")]
+        self.blockers = [f"{entry.name}: {entry.problem}" for entry in vital]
         self.notes: list[str] = []
-        self.tiers: dict[str, TierOverview] = {}
-        # The same file in two folders is one file.
-        good = {(e.digest, _stem(e.name)): e for e in files if not e.problem}.values()
-        self.settings = self._settings([entry for entry in good if entry.kind == "settings"])
-        rows = self._rows([entry for entry in good if entry.kind == "sessions"])
-        by_stem = defaultdict(list)
-        for entry in good:
-            if entry.kind == "annotations":
-                by_stem[_stem(entry.name)].append(entry)
-        self._check_rows(rows, by_stem)
-        sessions = [self._session(by_stem[stem], rows.get(stem)) for stem in sorted(by_stem)]
-        self.sessions = [session for session in sessions if session]
+        good = [entry for entry in self.entries if not entry.problem]
+        self.settings = self._settings([entry for entry in good if entry.settings])
+        self.arrangement = self.settings.arrangement.under(edits or Arrangement())
+        rows = self._rows(good)
+        offsets = {file: offset for entry in good for file, offset in entry.offsets.items()}
+        paired = pair_files([e for e in good if e.parts], self.arrangement, rows.values(), offsets)
+        self._check_names(rows, paired, offsets)
+        changes = {fold(name): change for name, change in self.arrangement.sessions.items()}
+        self.sessions = [
+            self._session(name, paired[name], rows.get(fold(name)), changes.get(fold(name)))
+            for name in sorted(paired, key=fold)
+        ]
 
     def _settings(self, entries: list[Entry]) -> DatasetSettings:
-        if len({entry.settings for entry in entries}) > 1:
+        if any(entry.settings != entries[0].settings for entry in entries):
             self.blockers.append(f"{some([e.name for e in entries])} disagree; keep one of them")
         return (entries[0].settings if entries else None) or DatasetSettings()
 
-    def _rows(self, tables: list[Entry]) -> dict[str, SessionRow]:
+    def _rows(self, entries: list[Entry]) -> dict[str, SessionRow]:
         rows: dict[str, SessionRow] = {}
-        for table in tables:
+        for table in entries:
             for row in table.rows:
-                key = _stem(row.name) if suffix(row.name) in READERS else fold(row.name)
-                if rows.setdefault(key, row) != row:
+                row = row.model_copy(update={"name": session_name(row.name)})
+                if rows.setdefault(fold(row.name), row) != row:
                     self.blockers.append(f"{table.name}: a second row for {quoted(row.name)}")
+        uses = Counter(fold(file) for row in rows.values() for file in set(row.files))
+        if shared := [file for file, count in uses.items() if count > 1]:
+            self.blockers.append(f"sessions.csv lists {some(shared)} under several sessions")
         return rows
 
-    def _check_rows(self, rows: dict[str, SessionRow], files: dict[str, list[Entry]]) -> None:
-        broken = {_stem(entry.name) for entry in self.bad}
-        unused = [row.name for key, row in rows.items() if key not in files and key not in broken]
-        unlisted = [PurePosixPath(files[key][0].name).stem for key in files if key not in rows]
+    def _check_names(
+        self,
+        rows: dict[str, SessionRow],
+        paired: dict[str, list[PlacedFile]],
+        offsets: dict[str, float],
+    ) -> None:
+        known = {fold(session_name(entry.name)) for entry in self.bad} | set(map(fold, paired))
+        unused = [row.name for key, row in rows.items() if key not in known]
+        unlisted = [name for name in paired if fold(name) not in rows]
         if unused and unlisted:
             self.blockers.append(
                 f"sessions.csv: no file is named like its rows {some(unused)}, and no row like "
-                f"the files {some(unlisted)}; make the names agree"
+                f"the files {some(unlisted)}; make the names agree, or give a name pattern"
             )
         elif unused:
             self.notes.append(f"sessions.csv lists sessions without files: {some(unused)}.")
@@ -112,50 +114,77 @@ class Corpus:
                 f"{counted(len(unlisted), 'session')} without a row in sessions.csv, each taken "
                 f"to share no person with another: {some(unlisted)}."
             )
+        references = {
+            "sessions.csv": [file for row in rows.values() for file in row.files],
+            "offsets.csv": list(offsets),
+            "dataset.toml": list(self.settings.arrangement.files),
+        }
+        for table, files in references.items():
+            if absent := unknown_files(files, (entry.name for entry in self.entries)):
+                self.notes.append(f"{table} names files that are not here: {some(absent)}.")
 
-    def _session(self, files: list[Entry], row: SessionRow | None) -> Session | None:
-        name = PurePosixPath(files[0].name).stem
-        stated = [entry.stated_end for entry in files if entry.stated_end is not None]
-        duration = (row and row.duration) or max(stated or [entry.last_end for entry in files])
-        if not 0 < duration <= limits.SESSION_SECONDS:
-            hours = limits.SESSION_SECONDS // 3600
-            self.notes.append(
-                f"{name} is left out: its length, {duration:g} s, is not within 0 to {hours} hours."
-            )
-            return None
-        found = defaultdict(list)
-        for entry in files:
-            for tier in entry.tiers:
-                found[fold(tier.name)].append((entry.name, tier))
-        for key, places in found.items():
-            if len(places) == 1:
-                self._count(key, places[0][1])
-            else:
-                self.notes.append(
-                    f"{' and '.join(file for file, _ in places)} each have a tier "
-                    f"{quoted(places[0][1].name)}. Neither is used: rename or remove one."
-                )
-        return Session(
-            name=name,
-            duration=duration,
-            columns=row.columns if row else {},
-            files=tuple(FileRef(name=entry.name, digest=entry.digest) for entry in files),
-            tiers=tuple(key for key, places in found.items() if len(places) == 1),
-            clashes=tuple(key for key, places in found.items() if len(places) > 1),
+    def _session(
+        self,
+        name: str,
+        files: list[PlacedFile],
+        row: SessionRow | None,
+        change: SessionSettings | None,
+    ) -> Session:
+        changes = (change or SessionSettings()).model_dump(exclude_none=True)
+        row = (row or SessionRow(name=name)).model_copy(update={"name": name, **changes})
+        # The same file in two folders is one file.
+        session = Session(
+            row, list({(f.entry.digest, f.part, f.prefix): f for f in files}.values())
         )
+        if not 0 < session.duration <= limits.SESSION_SECONDS:
+            self.notes.append(
+                f"{name} is left out: its length, {session.duration:g} s, is not within 0 to "
+                f"{limits.SESSION_SECONDS // 3600} hours."
+            )
+            session.row = row.model_copy(update={"exclude": True})
+        if session.clashes:
+            holders = {
+                stream.file.entry.name: None for clash in session.clashes for stream in clash
+            }
+            self.notes.append(
+                f"{' and '.join(holders)} each have a tier "
+                f"{some([quoted(clash[0].name) for clash in session.clashes])}. Neither is used: "
+                "rename or remove one, or say whose each file is."
+            )
+        return session
 
-    def _count(self, key: str, tier: TierSummary) -> None:
-        overview = self.tiers.setdefault(key, TierOverview(tier.name, tier.participant))
-        overview.sessions += 1
-        overview.count += tier.count
-        overview.labels.update(tier.labels)
+    @property
+    def included(self) -> list[Session]:
+        return [session for session in self.sessions if not session.row.exclude]
+
+    @cached_property
+    def tiers(self) -> dict[str, TierOverview]:
+        """By key. Names that differ from session to session only in an id are listed as one."""
+        spellings, unclear = defaultdict(set), set()
+        for session in self.included:
+            for stream in session.streams:
+                spellings[tier_key(stream.general)].add(tier_key(stream.name))
+                if session.find(stream.general) is not stream:
+                    unclear.add(tier_key(stream.general))
+        overviews: dict[str, TierOverview] = {}
+        for session in self.included:
+            for stream in session.streams:
+                name, general = stream.by_role, tier_key(stream.general)
+                if name == stream.name and len(spellings[general]) > 1 and general not in unclear:
+                    name = stream.general
+                first = TierOverview(name, stream.summary.kind, stream.participant)
+                overviews.setdefault(tier_key(name), first).add(session.name, stream)
+        return overviews
+
+    def tier_named(self, name: str) -> TierOverview | None:
+        """The overview that a mapping's name for a tier refers to."""
+        if overview := self.tiers.get(tier_key(name)):
+            return overview
+        meant = {stream.name for session in self.included if (stream := session.find(name))}
+        return next((tier for tier in self.tiers.values() if tier.spellings & meant), None)
 
     def check_usable(self) -> None:
         if self.blockers:
             raise InputError(self.blockers[0])
-        if not self.sessions:
-            raise InputError("no readable ELAN (.eaf) or Praat (.TextGrid) file was found")
-
-
-def _stem(name: str) -> str:
-    return fold(PurePosixPath(name).stem)
+        if not self.included:
+            raise InputError("no session with a readable annotation or media file was found")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lmde_core.annotations.corpus import Corpus
 from lmde_core.annotations.readers import suffix
-from lmde_core.annotations.survey import survey_archive, survey_file
+from lmde_core.annotations.survey import survey_archive, survey_file, with_chosen_columns
 from lmde_core.errors import InputError
 
 
@@ -37,4 +37,5 @@ def open_corpus(location: Path) -> Iterator[tuple[Corpus, dict[str, Path]]]:
             )
             entries = [survey_file(p.relative_to(root).as_posix(), p.absolute) for p in files]
             paths.update((e.digest, p.absolute()) for e, p in zip(entries, files, strict=True))
-        yield Corpus(entries), paths
+        arrangement = Corpus(e for e in entries if e.settings).arrangement
+        yield Corpus(with_chosen_columns(entries, arrangement, paths.__getitem__)), paths

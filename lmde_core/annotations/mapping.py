@@ -1,81 +1,114 @@
-"""Which tier plays which part, and `dataset.toml`, which stores the answer."""
+"""Which tier plays which part. Audio channels and numeric tracks are named like tiers."""
 
-import tomllib
-from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Literal, Self
 
-from pydantic import BeforeValidator, ValidationError, model_validator
+from pydantic import Field, model_validator
 
-from lmde_core.annotations.text import decode
-from lmde_core.annotations.tiers import fold
-from lmde_core.errors import InputError, explain
-from lmde_core.record import Record
+from lmde_core.annotations.naming import tier_key
+from lmde_core.record import Names, Record
 from lmde_core.wording import quoted
 
-
-def _as_names(value: Any) -> Any:
-    items = value if isinstance(value, list | tuple) else [value]
-    return [str(item) if isinstance(item, int) else item for item in items]
-
-
-Names = Annotated[tuple[str, ...], BeforeValidator(_as_names)]
+SINGLE_PARTS = ("words", "audio", "pitch", "intensity", "face")  # each takes one tier
 
 
 class Target(Record):
-    """The listener's backchannels: the annotations of `tier` with one of `values`, or with any."""
+    """The listener's backchannels.
 
-    tier: str
+    They are the annotations on `tier` with one of `values`, or the listed `words` in it, or with
+    neither, all of its annotations. `during` and `not_during` keep or drop them by overlap.
+    """
+
+    tier: Names = Field(min_length=1)
     values: Names = ()
+    words: Names = ()
+    whole_utterance: bool = False
+    during: str | None = None
+    not_during: str | None = None
+
+
+class Threshold(Record):
+    """A numeric track gives an event while it lies between the bounds that are given."""
+
+    track: str
+    above: float | None = None
+    below: float | None = None
+    expert: Literal["visual", "prosody"] = "visual"
+
+    @model_validator(mode="after")
+    def _has_a_range(self) -> Self:
+        if self.above is None and self.below is None:
+            raise ValueError(f"the track {quoted(self.track)} needs a threshold")
+        if self.above is not None and self.below is not None and self.above >= self.below:
+            raise ValueError(f"no value of {quoted(self.track)} is both above and below its bounds")
+        return self
 
 
 class SpeakerTiers(Record):
     words: str | None = None
+    audio: str | None = None
+    pitch: str | None = None
+    intensity: str | None = None
+    face: str | None = None
     prosody: Names = ()
     visual: Names = ()
     pos: Names = ()
     syntax: Names = ()
+    thresholds: tuple[Threshold, ...] = ()
 
     def parts(self) -> dict[str, tuple[str, ...]]:
         """The tiers of each part."""
-        return {**dict(self), "words": () if self.words is None else (self.words,)}
+        parts = {**dict(self), "thresholds": tuple(rule.track for rule in self.thresholds)}
+        return {part: (t,) if isinstance(t, str) else t or () for part, t in parts.items()}
 
     def tiers(self) -> list[str]:
-        return [tier for tiers in self.parts().values() for tier in tiers]
+        return list(dict.fromkeys(tier for tiers in self.parts().values() for tier in tiers))
+
+
+class Scope(Record):
+    """Limits training and scoring to a tier's spans, or to where the speaker holds the floor."""
+
+    tier: str | None = None
+    values: Names = ()
+    floor: bool = False
 
 
 class TierMapping(Record):
+    """`counterparts` pairs each person's tier with the other person's, for swapping roles."""
+
     target: Target
     speaker: SpeakerTiers
+    scope: Scope = Scope()
+    language: str = ""
+    counterparts: dict[str, str] = {}
+    both_directions: bool = False
+    allow_listener_inputs: bool = False
+
+    def counterpart(self, tier: str) -> str | None:
+        pairs = [*self.counterparts.items(), *((b, a) for a, b in self.counterparts.items())]
+        return next((other for one, other in pairs if tier_key(one) == tier_key(tier)), None)
+
+    def listener_words(self) -> str | None:
+        """The listener's transcript, if it is known."""
+        other = self.counterpart(self.speaker.words) if self.speaker.words else None
+        return other or (self.target.tier[0] if self.target.words else None)
+
+    def conditions(self) -> list[str]:
+        """The tiers that decide what counts, without being a target or an input."""
+        named = (self.target.during, self.target.not_during, self.scope.tier)
+        return [tier for tier in named if tier]
 
     @model_validator(mode="after")
     def _has_honest_inputs(self) -> Self:
-        inputs = [fold(tier) for tier in self.speaker.tiers()]
+        inputs = {tier_key(tier) for tier in self.speaker.tiers()}
         if not inputs:
             raise ValueError("no tier of the speaker is given to predict from")
-        if fold(self.target.tier) in inputs:
-            raise ValueError(f"the target tier {quoted(self.target.tier)} cannot also be an input")
+        for tier in self.target.tier:
+            if tier_key(tier) in inputs:
+                raise ValueError(f"the target tier {quoted(tier)} cannot also be an input")
+        paired = [tier_key(tier) for pair in self.counterparts.items() for tier in pair]
+        if len(set(paired)) < len(paired):
+            raise ValueError("a tier can have only one counterpart, and not itself")
+        for one, other in self.counterparts.items():
+            if {tier_key(one), tier_key(other)} <= inputs and not self.allow_listener_inputs:
+                raise ValueError(f"{quoted(one)} and {quoted(other)} are not both the speaker's")
         return self
-
-
-class DatasetSettings(Record):
-    """The content of `dataset.toml`."""
-
-    name: str = ""
-    language: str = ""
-    simulated: bool = False
-    mapping: TierMapping | None = None
-
-
-def read_dataset_settings(path: Path) -> DatasetSettings:
-    try:
-        values = _folded_keys(tomllib.loads("\n".join(decode(path.read_bytes()).splitlines())))
-        parts = {key: values.pop(key) for key in TierMapping.model_fields if key in values}
-        return DatasetSettings(**values, mapping=TierMapping(**parts) if parts else None)
-    except ValidationError as error:
-        raise InputError(explain(error)) from None
-    except (tomllib.TOMLDecodeError, RecursionError, TypeError) as error:
-        raise InputError(f"not valid TOML: {error}") from None
-
-
-def _folded_keys(table: dict[str, Any]) -> dict[str, Any]:
-    return {fold(k): _folded_keys(v) if isinstance(v, dict) else v for k, v in table.items()}

@@ -4,30 +4,65 @@ from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
 from lmde_core import limits
-from lmde_core.annotations.elan import read_elan
-from lmde_core.annotations.textgrid import read_textgrid
+from lmde_core.annotations.columns import TableLayout
+from lmde_core.annotations.formats.ctm import read_ctm
+from lmde_core.annotations.formats.elan import read_elan
+from lmde_core.annotations.formats.json_tiers import read_json
+from lmde_core.annotations.formats.media import MEDIA_TYPES
+from lmde_core.annotations.formats.openface import is_openface, read_openface
+from lmde_core.annotations.formats.praat_tracks import read_praat_track
+from lmde_core.annotations.formats.textgrid import read_textgrid
+from lmde_core.annotations.formats.timetable import read_timetable
+from lmde_core.annotations.formats.transcriber import read_transcriber
 from lmde_core.annotations.tiers import Document
 from lmde_core.errors import InputError
 
-READERS: dict[str, Callable[[Path], Document]] = {".eaf": read_elan, ".textgrid": read_textgrid}
+READERS: dict[str, Callable[[Path], Document]] = {
+    ".eaf": read_elan,
+    ".textgrid": read_textgrid,
+    ".trs": read_transcriber,
+    ".ctm": read_ctm,
+    ".json": read_json,
+    **dict.fromkeys((".pitch", ".pitchtier", ".intensity", ".intensitytier"), read_praat_track),
+}
+TABLES = (".csv", ".tsv", ".txt", ".tab", ".xlsx")
 
 
 def suffix(name: str) -> str:
     return PurePosixPath(name).suffix.lower()
 
 
-def check_size(size: int) -> None:
+def is_readable(name: str) -> bool:
+    return suffix(name) in (*READERS, *TABLES, *MEDIA_TYPES)
+
+
+def size_limit(name: str) -> int:
+    """The most that a file of this name could be allowed, before its content is known."""
+    if suffix(name) in MEDIA_TYPES:
+        return limits.UPLOAD_BYTES
+    return limits.OPENFACE_BYTES if suffix(name) == ".csv" else limits.ANNOTATION_FILE_BYTES
+
+
+def check_size(size: int, limit: int = limits.ANNOTATION_FILE_BYTES) -> None:
     if size == 0:
         raise InputError("the file is empty")
-    if size > limits.ANNOTATION_FILE_BYTES:
-        limit = limits.ANNOTATION_FILE_BYTES // limits.MEGABYTE
-        raise InputError(f"larger than the limit of {limit} MB")
+    if size > limit:
+        raise InputError(f"larger than the limit of {limit // limits.MEGABYTE:,} MB")
 
 
-def read_document(path: Path, name: str | None = None) -> Document:
-    """Read the tiers of a file, by the format that `name` (default: its own name) implies."""
-    reader = READERS.get(suffix(name or path.name))
-    if reader is None:
-        raise InputError("not an ELAN (.eaf) or Praat (.TextGrid) file")
-    check_size(path.stat().st_size)
-    return reader(path)
+def is_plain_table(path: Path, name: str) -> bool:
+    return suffix(name) == ".xlsx" or (suffix(name) in TABLES and not is_openface(path))
+
+
+def read_document(
+    path: Path, name: str | None = None, layout: TableLayout | None = None
+) -> Document:
+    """Read a file by the format that `name` (default: its own name) implies."""
+    name = name or path.name
+    if suffix(name) not in (*READERS, *TABLES):
+        raise InputError("not a known kind of annotation file")
+    check_size(path.stat().st_size, size_limit(name))
+    if is_plain_table(path, name):
+        check_size(path.stat().st_size)
+        return read_timetable(path, layout or TableLayout())
+    return READERS.get(suffix(name), read_openface)(path)

@@ -1,59 +1,43 @@
-"""A first look at each file: enough to map tiers and plan a study without opening it again."""
+"""Reads each file once, to describe it."""
 
 import hashlib
 import re
 import zipfile
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
-from typing import Literal
+from typing import Any
 
 from lmde_core.annotations.archive import member_chunks, members, open_archive
-from lmde_core.annotations.mapping import DatasetSettings, read_dataset_settings
-from lmde_core.annotations.readers import READERS, check_size, read_document, suffix
-from lmde_core.annotations.session_table import SessionRow, read_session_table
-from lmde_core.annotations.tiers import Tier, fold
-from lmde_core.errors import InputError
-from lmde_core.record import Record
+from lmde_core.annotations.arrangement import Arrangement, read_dataset_settings
+from lmde_core.annotations.beep import find_beep
+from lmde_core.annotations.columns import TableLayout, choose_layout, guess_layout
+from lmde_core.annotations.entries import Content, Entry, Kind, TablePreview
+from lmde_core.annotations.formats.media import MEDIA_TYPES, probe
+from lmde_core.annotations.formats.timetable import open_timetable, table_document
+from lmde_core.annotations.readers import (
+    check_size,
+    is_plain_table,
+    is_readable,
+    read_document,
+    size_limit,
+    suffix,
+)
+from lmde_core.annotations.session_table import read_offset_table, read_session_table
+from lmde_core.annotations.tiers import Document, fold
+from lmde_core.errors import InputError, NotAnnotations
+from lmde_core.interruption import checkpoint
 
-Kind = Literal["annotations", "sessions", "settings", "archive", "skipped"]
 # Writes a file's content somewhere lasting, and says where.
 Keep = Callable[[Iterable[bytes]], Path]
 
-_LABELS_KEPT = 40
+_PREVIEW_ROWS = 8
 _BACKUP = re.compile(r"(~|\.bak|\.orig|\.\d{3}|\.pfsx)$", re.IGNORECASE)
 _PAPERWORK = re.compile(r"(readme|licen[cs]e|copying|source)s?(\.(md|txt|rst|pdf|html))?$", re.I)
-
-
-class TierSummary(Record):
-    name: str
-    participant: str = ""
-    count: int
-    labels: dict[str, int]  # the commonest, folded
-
-    @classmethod
-    def of(cls, name: str, tier: Tier) -> "TierSummary":
-        labels = Counter(fold(annotation.label) for annotation in tier.annotations)
-        return cls(
-            name=name,
-            participant=tier.participant,
-            count=len(tier.annotations),
-            labels=dict(labels.most_common(_LABELS_KEPT)),
-        )
-
-
-class Entry(Record):
-    """One file of a corpus. `problem` says why it cannot be used, or why it was skipped."""
-
-    name: str
-    kind: Kind
-    digest: str = ""
-    problem: str = ""
-    tiers: tuple[TierSummary, ...] = ()
-    stated_end: float | None = None
-    last_end: float = 0.0
-    rows: tuple[SessionRow, ...] = ()
-    settings: DatasetSettings | None = None
+_SPECIAL: dict[Kind, str] = {
+    "sessions": r"sessions?(\.(csv|tsv|txt|xlsx))+",
+    "offsets": r"offsets?(\.(csv|tsv|txt|xlsx))+",
+    "settings": r"dataset\.toml(\.txt)?",
+}
 
 
 def classify(name: str) -> Entry:
@@ -65,40 +49,68 @@ def classify(name: str) -> Entry:
         return Entry(name=name, kind="skipped", problem="backup or preferences")
     if _PAPERWORK.match(path.name):
         return Entry(name=name, kind="skipped", problem="README or licence")
-    if re.fullmatch(r"sessions?(\.(csv|tsv|txt))+", fold(path.name)):
-        return Entry(name=name, kind="sessions")
-    if re.fullmatch(r"dataset\.toml(\.txt)?", fold(path.name)):
-        return Entry(name=name, kind="settings")
-    if suffix(name) in READERS:
-        return Entry(name=name, kind="annotations")
-    return Entry(name=name, kind="skipped", problem="not an ELAN or Praat file")
+    for kind, pattern in _SPECIAL.items():
+        if re.fullmatch(pattern, fold(path.name)):
+            return Entry(name=name, kind=kind)
+    if is_readable(name):
+        return Entry(name=name, kind="media" if suffix(name) in MEDIA_TYPES else "annotations")
+    return Entry(name=name, kind="skipped", problem="not a known format")
 
 
-def survey_file(name: str, fetch: Callable[[], Path]) -> Entry:
+def survey_file(name: str, fetch: Callable[[], Path], layout: TableLayout | None = None) -> Entry:
     """Describe a file, calling `fetch` for its content unless it is skipped."""
+    checkpoint()
     entry = classify(name)
     if entry.kind == "skipped":
         return entry
-    found: dict[str, object] = {}
+    found: dict[str, Any] = {}
     try:
         path = fetch()
-        check_size(path.stat().st_size)
+        check_size(path.stat().st_size, size_limit(name))
         with path.open("rb") as stream:
             found["digest"] = hashlib.file_digest(stream, "sha256").hexdigest()
-        if entry.kind == "sessions":
-            found["rows"] = tuple(read_session_table(path))
-        elif entry.kind == "settings":
-            found["settings"] = read_dataset_settings(path)
+        if entry.kind == "media":
+            media = probe(path)
+            found["media"] = media.model_copy(
+                update={"beep": find_beep(path) if media.channels else None}
+            )
+            found["parts"] = {"": Content.of_media(media)}
+        elif entry.kind == "annotations":
+            document = _read(path, name, layout or TableLayout(), found)
+            parts = document.parts or {"": document}
+            found["parts"] = {session: Content.of_document(part) for session, part in parts.items()}
+            found["links"] = document.media
         else:
-            document = read_document(path, name)
-            tiers = document.tiers
-            found["tiers"] = tuple(TierSummary.of(*item) for item in tiers.items())
-            found["stated_end"] = document.end
-            ends = (annotation.end for tier in tiers.values() for annotation in tier.annotations)
-            found["last_end"] = max(ends, default=0.0)
+            check_size(path.stat().st_size)
+            if entry.kind == "sessions":
+                found["rows"] = tuple(read_session_table(path))
+            elif entry.kind == "offsets":
+                found["offsets"] = read_offset_table(path)
+            else:
+                found["settings"] = read_dataset_settings(path)
+    except NotAnnotations as reason:
+        found |= {"kind": "skipped", "problem": str(reason)}
     except InputError as error:
         found["problem"] = str(error)
     return entry.model_copy(update=found)
+
+
+def _read(path: Path, name: str, given: TableLayout, found: dict[str, Any]) -> Document:
+    """A table's preview goes into `found` as early as possible, so that a refusal can show it."""
+    if not is_plain_table(path, name):
+        return read_document(path, name)
+    check_size(path.stat().st_size)
+    found["table"] = TablePreview(given=given)
+    table = open_timetable(path, given)
+    rows = tuple(tuple(cell[:60] for cell in row) for row in table.rows[:_PREVIEW_ROWS])
+    found["table"] = preview = TablePreview(given=given, header=tuple(table.header), rows=rows)
+    try:
+        taken = choose_layout(table, given)
+    except InputError:
+        found["table"] = preview.model_copy(update={"guess": guess_layout(table)})
+        raise
+    found["table"] = preview.model_copy(update={"taken": taken})
+    return table_document(table, taken)
 
 
 def survey_archive(name: str, path: Path, keep: Keep) -> Iterator[Entry]:
@@ -112,7 +124,23 @@ def survey_archive(name: str, path: Path, keep: Keep) -> Iterator[Entry]:
         for member_name, member in members(archive):
 
             def unpack(member: zipfile.ZipInfo = member) -> Path:
-                check_size(member.file_size)
+                check_size(member.file_size, size_limit(member.filename))
                 return keep(member_chunks(archive, member))
 
             yield survey_file(member_name, unpack)
+
+
+def needs_other_columns(entry: Entry, arrangement: Arrangement) -> bool:
+    return bool(entry.table and arrangement.table_layout(entry.name) != entry.table.given)
+
+
+def with_chosen_columns(
+    entries: Sequence[Entry], arrangement: Arrangement, locate: Callable[[str], Path]
+) -> list[Entry]:
+    """The entries, with each table read again if other columns have been chosen for it."""
+    return [
+        survey_file(e.name, locate(e.digest).absolute, arrangement.table_layout(e.name))
+        if needs_other_columns(e, arrangement)
+        else e
+        for e in entries
+    ]

@@ -3,9 +3,11 @@
 import unicodedata
 from dataclasses import dataclass, field
 from functools import lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 
 from lmde_core import limits
+from lmde_core.arrays import Floats
 from lmde_core.errors import InputError
 from lmde_core.wording import quoted
 
@@ -22,6 +24,16 @@ class Annotation(NamedTuple):
 class Tier:
     annotations: list[Annotation]
     participant: str = ""
+    estimated: bool = False  # some of its times are not in the file, but worked out from others
+    share: bool = False  # one speaker's share of another tier of the file
+
+
+@dataclass(frozen=True)
+class Series:
+    """A numeric track. Times ascend; NaN marks a missing value."""
+
+    times: Floats
+    values: Floats
 
 
 @lru_cache(maxsize=65536)
@@ -32,12 +44,41 @@ def fold(name: str) -> str:
 
 @dataclass
 class Document:
-    """One file's tiers. `end` is the recording's length, where the format states it."""
+    """What one file holds.
+
+    Attributes:
+        end: the recording's length, where the format states it.
+        face: whether the series are OpenFace's.
+        media: for each linked media file's name, its time at which the annotations start.
+        parts: for a file that holds several sessions, each one's document.
+    """
 
     tiers: dict[str, Tier] = field(default_factory=dict)
     end: float | None = None
+    series: dict[str, Series] = field(default_factory=dict)
+    face: bool = False
+    media: dict[str, float] = field(default_factory=dict)
+    parts: dict[str, "Document"] = field(default_factory=dict)
 
-    def add(self, name: str, annotations: list[Annotation], participant: str = "") -> None:
+    def add_series(self, name: str, times: Floats, values: Floats) -> None:
+        if not (abs(times) <= limits.SESSION_SECONDS).all():
+            hours = limits.SESSION_SECONDS // 3600
+            raise InputError(f"{quoted(name)} has a time past the limit of {hours} hours")
+        if len(self.series) >= limits.TIERS_PER_FILE:
+            raise InputError(f"more than {limits.TIERS_PER_FILE:,} numeric tracks")
+        order = times.argsort(kind="stable")
+        known = values[order]
+        known[abs(known) == float("inf")] = float("nan")
+        self.series[name] = Series(times[order], known)
+
+    def add(
+        self,
+        name: str,
+        annotations: list[Annotation],
+        participant: str = "",
+        estimated: bool = False,
+        share: bool = False,
+    ) -> None:
         """Check and sort a tier. A repeated name, which Praat allows, gets a number."""
         if len(self.tiers) >= limits.TIERS_PER_FILE:
             raise InputError(f"more than {limits.TIERS_PER_FILE:,} tiers")
@@ -52,9 +93,9 @@ class Document:
                 raise InputError(
                     f"tier {quoted(name)}: {quoted(label)} ({start:g} to {end:g} s) {cause}"
                 )
-        taken = {fold(other) for other in self.tiers}
         unique, copies = name, 1
-        while fold(unique) in taken:
+        while unique in self.tiers:
             copies += 1
             unique = f"{name} ({copies})"
-        self.tiers[unique] = Tier(sorted(annotations, key=lambda a: a[:2]), participant)
+        ordered = sorted(annotations, key=itemgetter(0, 1))
+        self.tiers[unique] = Tier(ordered, participant, estimated, share)

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from lmde_core.annotations.elan import write_elan
-from lmde_core.annotations.textgrid import write_textgrid
+from lmde_core.annotations.formats.elan import write_elan
+from lmde_core.annotations.formats.textgrid import write_textgrid
 from lmde_core.demo.dyad import Dyad
 from lmde_core.demo.language import Language
 

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lmde_core.arrays import Floats, Integers
+from lmde_core.arrays import Flags, Floats, Integers
 from lmde_core.features.frames import FRAME_RATE
-
-_TIME_SLACK = 1e-9
+from lmde_core.features.spans import TIME_SLACK, inside
 
 
 def find_peaks(curve: Floats) -> tuple[Integers, Floats]:
@@ -33,8 +32,8 @@ def match(times: Floats, onsets: Floats, window: float) -> Floats:
     is moved to another onset where that makes room, so the hits among the first k predictions are
     as many as any pairing of those k could give.
     """
-    lows = np.searchsorted(onsets, times - window - _TIME_SLACK, "left")
-    highs = np.searchsorted(onsets, times + window + _TIME_SLACK, "right")
+    lows = np.searchsorted(onsets, times - window - TIME_SLACK, "left")
+    highs = np.searchsorted(onsets, times + window + TIME_SLACK, "right")
     hits = np.zeros(len(times))
     holder: dict[int, int] = {}
     stuck: set[int] = set()  # onsets from which no free onset can be reached, now or later
@@ -61,6 +60,28 @@ def match(times: Floats, onsets: Floats, window: float) -> Floats:
 
 
 @dataclass(frozen=True)
+class Truth:
+    """One session's backchannel onsets, and the (start, end) rows of the spans that are scored."""
+
+    onsets: Floats
+    spans: Floats
+    window: float
+
+    @property
+    def seconds(self) -> float:
+        return float(np.diff(self.spans).sum())
+
+    def covers(self, times: Floats) -> Flags:
+        return inside(self.spans, times)
+
+    def hits(self, times: Floats) -> Floats:
+        return match(times, self.onsets, self.window)
+
+    def candidates(self, heights: Floats, hits: Floats) -> "Candidates":
+        return Candidates(heights, hits, len(self.onsets), self.seconds)
+
+
+@dataclass(frozen=True)
 class Candidates:
     """One session's possible predictions, highest first.
 
@@ -73,11 +94,11 @@ class Candidates:
     duration: float
 
     @classmethod
-    def of_curve(cls, curve: Floats, onsets: Floats, window: float) -> "Candidates":
+    def of_curve(cls, curve: Floats, truth: Truth) -> "Candidates":
         frames, heights = find_peaks(curve)
         order = np.argsort(-heights, kind="stable")
-        hits = match(frames[order] / FRAME_RATE, onsets, window)
-        return cls(heights[order], hits, len(onsets), len(curve) / FRAME_RATE)
+        order = order[truth.covers(frames[order] / FRAME_RATE)]
+        return truth.candidates(heights[order], truth.hits(frames[order] / FRAME_RATE))
 
     def relative_to(self, threshold: float) -> "Candidates":
         """Rescale so that the threshold is 1, which lets folds with different thresholds pool."""

@@ -55,7 +55,7 @@ def score(sessions: Sequence[Candidates], threshold: float) -> Scores:
         backchannels=int(actual.sum()),
         predictions=int(predicted.sum()),
         hits=float(hits.sum()),
-        predictions_per_minute=float(60 * predicted.sum() / durations.sum()),
+        predictions_per_minute=float(60 * predicted.sum() / (durations.sum() or 1.0)),
         upa=mean(best_hits, actual, durations) if defined else None,
         mean_precision=precision if defined else None,
         mean_recall=recall if defined else None,

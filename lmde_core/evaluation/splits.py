@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from lmde_core.annotations.corpus import Session
 from lmde_core.annotations.session_table import LINKING_COLUMNS
 from lmde_core.annotations.tiers import fold
+from lmde_core.annotations.views import View
 from lmde_core.record import Record
 
 Group = list[int]
@@ -36,7 +36,7 @@ class Fold(Record):
 class Splitter:
     """Makes folds from at least three sessions, and notes each rule that it could not keep."""
 
-    sessions: Sequence[Session]
+    sessions: Sequence[View]
     inner_folds: int
     seed: int
     notes: list[str] = field(default_factory=list)
@@ -68,8 +68,8 @@ class Splitter:
         for columns in _RULES:
             groups = _linked(self.sessions, indices, columns)
             # Testing one group must leave two sessions to fit and validate on.
-            remaining = len(indices) - max(map(len, groups))
-            if remaining >= (2 if purpose == "test" else 1):
+            sizes = [len({self.sessions[index].recording for index in group}) for group in groups]
+            if sum(sizes) - max(sizes) >= (2 if purpose == "test" else 1):
                 break
         if columns != LINKING_COLUMNS:
             kept = f"only by {' and '.join(columns)}" if columns else "one by one"
@@ -87,7 +87,7 @@ class Splitter:
 
 
 def _linked(
-    sessions: Sequence[Session], indices: Sequence[int], columns: Sequence[str]
+    sessions: Sequence[View], indices: Sequence[int], columns: Sequence[str]
 ) -> list[Group]:
     """The sets of sessions that are joined, directly or not, by a value of one of `columns`."""
     leader = {index: index for index in indices}
@@ -100,11 +100,17 @@ def _linked(
 
     first_with: dict[tuple[str, str], int] = {}
     for index in indices:
-        for column in columns:
-            if value := sessions[index].columns.get(column):
-                # One person may speak in one session and listen in another.
-                key = ("person" if column in ("speaker", "listener") else column, fold(value))
-                leader[find(index)] = find(first_with.setdefault(key, index))
+        view = sessions[index]
+        # One person may speak in one session and listen in another.
+        keys = [
+            ("person" if column in ("speaker", "listener") else column, fold(view.columns[column]))
+            for column in columns
+            if column in view.columns
+        ]
+        if view.speech and "stimulus" in columns:
+            keys.append(("speech", view.speech))
+        for key in [("recording", view.recording), *keys]:
+            leader[find(index)] = find(first_with.setdefault(key, index))
     groups: dict[int, Group] = {}
     for index in indices:
         groups.setdefault(find(index), []).append(index)

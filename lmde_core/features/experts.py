@@ -1,18 +1,20 @@
-"""Which events each expert sees, and when the listener responds."""
+"""Which events each built-in expert sees."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
+from functools import cached_property
 from typing import Literal, get_args
 
-import numpy as np
-
-from lmde_core.annotations.mapping import SpeakerTiers, Target
-from lmde_core.annotations.tiers import Annotation, Tier, fold
-from lmde_core.arrays import Floats
+from lmde_core.annotations.mapping import SpeakerTiers
+from lmde_core.annotations.tiers import Annotation, fold
 from lmde_core.features.events import Events
-from lmde_core.features.transcript import speech_events, split_words
+from lmde_core.features.prosody import Voice, as_decibels, as_hertz
+from lmde_core.features.recording import Recording
+from lmde_core.features.settings import CueSettings
+from lmde_core.features.spans import Span, merge
+from lmde_core.features.syntax import parse
+from lmde_core.features.transcript import Word, speech_events, split_words
+from lmde_core.features.visual import face_events, gaze_complement, threshold_events
 
-ExpertName = Literal["prosody", "visual", "lexical", "pos", "syntax"]
-EXPERTS: tuple[ExpertName, ...] = get_args(ExpertName)
 EXPERT_TITLES = {
     "prosody": "Prosody",
     "visual": "Visual",
@@ -20,38 +22,131 @@ EXPERT_TITLES = {
     "pos": "Part of speech",
     "syntax": "Syntax",
 }
+ExpertName = Literal["prosody", "visual", "lexical", "pos", "syntax"]
+EXPERTS: tuple[ExpertName, ...] = get_args(ExpertName)
 
 
 def sources(speaker: SpeakerTiers) -> dict[str, tuple[str, ...]]:
-    """The tiers behind each expert that has any."""
+    """The tiers behind each expert that has any. Words stand in for absent POS and syntax tiers."""
     parts = speaker.parts()
-    parts |= {"lexical": parts["words"], "prosody": parts["words"] + parts["prosody"]}
-    return {expert: parts[expert] for expert in EXPERTS if parts[expert]}
+
+    def tracks(expert: str) -> tuple[str, ...]:
+        return tuple(rule.track for rule in speaker.thresholds if rule.expert == expert)
+
+    voice = parts["audio"] + parts["pitch"] + parts["intensity"]
+    experts = {
+        "prosody": parts["words"] + voice + parts["prosody"] + tracks("prosody"),
+        "visual": parts["visual"] + parts["face"] + tracks("visual"),
+        "lexical": parts["words"],
+        "pos": parts["pos"] or parts["words"],
+        "syntax": parts["syntax"] or parts["words"],
+    }
+    return {expert: tiers for expert, tiers in experts.items() if tiers}
 
 
-def extract_events(
-    tiers: Mapping[str, Tier], speaker: SpeakerTiers, duration: float, shortest_pause: float
-) -> dict[str, Events]:
-    """Each expert's events in one session. An expert with none of its tiers is absent."""
-    result = {}
-    transcript = tiers.get(fold(speaker.words)) if speaker.words is not None else None
-    words = split_words(transcript.annotations) if transcript else []
-    for expert, names in sources(speaker).items():
-        if not any(fold(name) in tiers for name in names):
-            continue
-        events: list[Annotation] = []
-        for name in names:
-            if fold(name) not in tiers:
-                # Gives the expert a way to tell "not annotated" from "never happened".
-                events.append(Annotation(0.0, duration, f"{fold(name)} (not annotated)"))
-            elif name != speaker.words:
-                events += _tier_events(fold(name), tiers[fold(name)].annotations, expert)
-            elif expert == "prosody":
-                events += speech_events(words, duration, shortest_pause)
-            else:
-                events += words
-        result[expert] = Events.of(events)
-    return result
+def parsed_experts(speaker: SpeakerTiers) -> list[str]:
+    """The experts whose events a parser must supply."""
+    return [name for name in ("pos", "syntax") if speaker.words and not getattr(speaker, name)]
+
+
+def experts_present(speaker: SpeakerTiers, tiers: Collection[str], can_parse: bool) -> list[str]:
+    """The experts that a session with these mapped tiers has."""
+    return [
+        expert
+        for expert, needed in sources(speaker).items()
+        if any(name in tiers for name in needed)
+        if can_parse or expert not in parsed_experts(speaker)
+    ]
+
+
+class Speaker:
+    """What the speaker does in one recording."""
+
+    def __init__(self, recording: Recording, tiers: SpeakerTiers, settings: CueSettings) -> None:
+        self._recording, self._tiers, self._settings = recording, tiers, settings
+
+    @cached_property
+    def words(self) -> list[Word] | None:
+        transcript = self._recording.tiers.get(self._tiers.words or "")
+        return split_words(transcript.annotations, self._settings) if transcript else None
+
+    @cached_property
+    def voice(self) -> Voice | None:
+        """From the audio, or from uploaded tracks where there is none."""
+        recording, names = self._recording, self._tiers
+        pitch = recording.series.get(names.pitch or "")
+        level = recording.series.get(names.intensity or "")
+        tracks = recording.voice or (
+            pitch and as_hertz(names.pitch or "", pitch),
+            level and as_decibels(level),
+        )
+        return Voice(*tracks, recording.duration, self._settings) if any(tracks) else None
+
+    @cached_property
+    def speech(self) -> list[Span]:
+        if self.words is None:
+            return (self.voice and self.voice.speech) or []
+        return merge((word[:2] for word in self.words), self._settings.shortest_pause)
+
+    def events(self, can_parse: bool) -> dict[str, Events]:
+        """Each expert's events. An expert with none of its tiers is absent."""
+        recording, tiers = self._recording, self._tiers
+        present = {*recording.tiers, *recording.series}
+        present |= {tiers.face or ""} if recording.face else set()
+        present |= {tiers.audio or ""} if recording.voice else set()
+        experts = experts_present(tiers, present, can_parse)
+        events = {expert: self._from_tiers(expert) for expert in experts}
+        for rule in tiers.thresholds:
+            if rule.track in recording.series:
+                events[rule.expert] += threshold_events(rule, recording.series[rule.track])
+        if recording.face:
+            events["visual"] += face_events(recording.face, self._settings)
+        if self.voice:
+            events["prosody"] += self._from_voice(self.voice)
+            present |= {tiers.audio or "", tiers.pitch or "", tiers.intensity or ""}
+        if self.words is not None:
+            self._add_words(self.words, events)
+        for expert in experts:
+            # Gives the expert a way to tell "not annotated" from "never happened".
+            absent = [fold(name) for name in sources(tiers)[expert] if name not in present]
+            events[expert] += [
+                Annotation(0.0, recording.duration, f"{n} (not annotated)") for n in absent
+            ]
+        return {expert: Events.of(found) for expert, found in events.items()}
+
+    def _from_tiers(self, expert: str) -> list[Annotation]:
+        events = []
+        for name in self._tiers.parts().get(expert, ()):
+            if tier := self._recording.tiers.get(name):
+                events += _tier_events(fold(name), tier.annotations, expert)
+                if expert == "visual":
+                    events += gaze_complement(
+                        name, tier.annotations, self._recording.duration, self._settings
+                    )
+        return events
+
+    def _from_voice(self, voice: Voice) -> list[Annotation]:
+        if voice.speech is None:
+            return voice.events()
+        pause = self._settings.shortest_pause
+        return voice.events() + speech_events(
+            voice.speech, self._recording.duration, pause, "acoustic "
+        )
+
+    def _add_words(self, words: list[Word], events: dict[str, list[Annotation]]) -> None:
+        events["lexical"] += [
+            Annotation(start, end, cue) for start, end, t in words for cue in (t.word, *t.lexical)
+        ]
+        events["prosody"] += [
+            Annotation(start, end, cue) for start, end, t in words for cue in t.prosodic
+        ]
+        events["prosody"] += speech_events(
+            self.speech, self._recording.duration, self._settings.shortest_pause
+        )
+        if wanted := [expert for expert in parsed_experts(self._tiers) if expert in events]:
+            parsed = parse(words, self._recording.language)
+            for expert in wanted:
+                events[expert] += parsed[expert]
 
 
 def _tier_events(tier: str, annotations: Sequence[Annotation], expert: str) -> list[Annotation]:
@@ -61,13 +156,3 @@ def _tier_events(tier: str, annotations: Sequence[Annotation], expert: str) -> l
 
     cues = {label: cue(label) for label in {annotation.label for annotation in annotations}}
     return [Annotation(start, end, cues[label]) for start, end, label in annotations]
-
-
-def backchannel_onsets(tiers: Mapping[str, Tier], target: Target, duration: float) -> Floats:
-    values = {fold(value) for value in target.values}
-    starts = [
-        start
-        for start, _, label in tiers[fold(target.tier)].annotations
-        if (not values or fold(label) in values) and 0 <= start < duration
-    ]
-    return np.unique(np.array(starts, float))

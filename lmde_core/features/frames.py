@@ -20,6 +20,11 @@ def frame_count(duration: float) -> int:
     return max(int(_first_frame_from(np.array(duration))), 1)
 
 
+def frame_slices(spans: Floats) -> list[slice]:
+    """The frames of each (start, end) row that has any."""
+    return [slice(first, stop) for first, stop in _first_frame_from(spans).tolist() if stop > first]
+
+
 def _covered(starts: Floats, ends: Floats, length: int) -> tuple[Integers, Integers]:
     """Every (span, frame) pair with start <= time < end. Even a point covers one frame."""
     first = _first_frame_from(starts)

@@ -3,7 +3,8 @@
 from html import escape
 from typing import Any
 
-from lmde_core.study.results import MODEL_TITLES, ExpertRanking, Results
+from lmde_core.study.description import BIN_SECONDS, LAGS, Histogram
+from lmde_core.study.results import ExpertRanking, Results, title_of
 
 Figure = dict[str, Any]
 
@@ -44,9 +45,13 @@ def layout(x: dict[str, Any], y: dict[str, Any], **extra: Any) -> dict[str, Any]
 def precision_recall(results: Results) -> Figure:
     traces = []
     for rank, (name, model) in enumerate(results.models.items()):
-        colour, dash, symbol = _STYLES[name]
+        colour, dash, symbol = _STYLES.get(name) or (
+            PALETTE[-2 - rank % 6],
+            "longdashdot",
+            "hexagon",
+        )
         main = name == "lmde"
-        common = {"name": MODEL_TITLES[name], "legendgroup": name, "zorder": -rank}
+        common = {"name": title_of(name), "legendgroup": name, "zorder": -rank}
         hover = "Recall %{x:.3f}<br>Precision %{y:.3f}"
         line = {"color": colour, "dash": dash, "width": 3 if main else 1.6}
         marker = {"color": colour, "symbol": symbol, "size": 17 if main else 11}
@@ -87,5 +92,35 @@ def regularisation_path(ranking: ExpertRanking) -> Figure:
             {"title": "Weight towards a backchannel"},
             legend={"orientation": "h", "y": -0.22, "yanchor": "top", "font": {"size": 11}},
             showlegend=True,
+        ),
+    }
+
+
+def co_occurrence(histogram: Histogram) -> Figure:
+    lags = (LAGS[:-1] + BIN_SECONDS / 2).tolist()
+    traces = [
+        {"type": "bar", "name": "starts", "y": histogram.starts, "marker": {"color": PALETTE[5]}},
+        {
+            "name": "ends",
+            "y": histogram.ends,
+            "mode": "lines",
+            "line": {"color": PALETTE[1], "shape": "hvh"},
+        },
+        {
+            "name": "by chance",
+            "y": [histogram.chance] * len(lags),
+            "mode": "lines",
+            "line": {"color": "#6b7280", "dash": "dot", "width": 1.5},
+        },
+    ]
+    return {
+        "data": [trace | {"x": lags} for trace in traces],
+        "layout": layout(
+            {"title": "Seconds from the onset", "zerolinecolor": "#111827", "dtick": 1},
+            {"title": "Count", "rangemode": "tozero"},
+            showlegend=False,
+            bargap=0.08,
+            hovermode="x unified",
+            margin={"l": 10, "r": 10, "t": 8, "b": 10},
         ),
     }

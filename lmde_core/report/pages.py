@@ -6,9 +6,9 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from lmde_core.features.experts import EXPERT_TITLES
 from lmde_core.report import figures, tables
-from lmde_core.study.results import Results
+from lmde_core.study.description import Description
+from lmde_core.study.results import Results, title_of
 from lmde_core.wording import counted
 
 STATIC = Path(__file__).parent / "static"
@@ -28,12 +28,16 @@ def _templates() -> Environment:
         loader=PackageLoader("lmde_core.report"), autoescape=True, undefined=StrictUndefined
     )
     environment.filters.update(show=tables.show, counted=counted)
-    environment.globals.update(figures=figures, tables=tables, expert_titles=EXPERT_TITLES)
+    environment.globals.update(figures=figures, tables=tables, title_of=title_of)
     return environment
 
 
 def results_fragment(results: Results) -> str:
     return _templates().get_template("results.html").render(results=results)
+
+
+def histograms_fragment(description: Description) -> str:
+    return _templates().get_template("histograms.html").render(description=description)
 
 
 def standalone_report(results: Results, title: str) -> str:

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from lmde_core.features.experts import EXPERT_TITLES
-from lmde_core.study.results import MODEL_TITLES, Choice, ExpertRanking, Results
+from lmde_core.study.results import Choice, ExpertRanking, Results, title_of
 
 Cell = str | int | float | None
 _TOP_RANKS = 5
@@ -33,7 +32,7 @@ def score_table(results: Results) -> Table:
         s = model.scores
         pooled = [s.pooled_precision, s.pooled_recall, s.pooled_f1]
         means = [s.mean_precision, s.mean_recall, s.mean_f1, s.f1_of_means]
-        rows.append([MODEL_TITLES[name], s.upa, *pooled, *means, s.predictions_per_minute])
+        rows.append([title_of(name), s.upa, *pooled, *means, s.predictions_per_minute])
     triple = ["Precision", "Recall"]
     return Table(
         ["Model", "UPA", *triple, "F1", *triple, "Mean F1", "F1 of means", "Predictions a minute"],
@@ -66,7 +65,7 @@ def top_cues_table(results: Results) -> Table:
             cues.setdefault(feature.cue, f"{arrow} {feature.cue}\n{feature.timing}")
         columns.append([*cues.values(), *[""] * _TOP_RANKS][:_TOP_RANKS])
     return Table(
-        ["Order", *(EXPERT_TITLES[name] for name in results.rankings)],
+        ["Order", *(title_of(name) for name in results.rankings)],
         [[str(order), *row] for order, row in enumerate(zip(*columns, strict=True), 1)],
     )
 
@@ -97,7 +96,7 @@ def choice_table(results: Results) -> Table:
     def row(fold: str, name: str, choice: Choice) -> list[Cell]:
         variance = "–" if choice.variance is None else f"{choice.variance:g}"
         chosen = [variance, choice.hidden_states, choice.threshold, choice.validation_f1]
-        return [fold, MODEL_TITLES[name], *chosen]
+        return [fold, title_of(name), *chosen]
 
     folds = {str(number): fold.choices for number, fold in enumerate(results.folds, 1)}
     folds["Final model"] = results.final_choices

@@ -18,11 +18,13 @@ _FEATURES_REPORTED = 30
 
 def score_baseline(step: steps.Baseline, workspace: Workspace) -> Bundle:
     data = Extracted(step.data, workspace)
-    prosody = data.events("prosody") if step.name == "pause-random" else None
     sessions = []
-    for index, (onsets, duration) in enumerate(zip(data.onsets, data.durations, strict=True)):
-        common = (onsets, duration, step.data.hit_window, np.random.default_rng([step.seed, index]))
-        sessions.append(pause_random(prosody[index], *common) if prosody else chance(*common))
+    for index, session in enumerate(data.sessions):
+        common = (data.truth(index), np.random.default_rng([step.seed, index]))
+        by_pauses = step.name == "pause-random"
+        sessions.append(
+            pause_random(session.get("prosody"), *common) if by_pauses else chance(*common)
+        )
     bundle = Bundle()
     for number, fold in enumerate(step.folds):
         point = best_operating_point([sessions[index] for index in fold.train])
@@ -35,11 +37,11 @@ def score_baseline(step: steps.Baseline, workspace: Workspace) -> Bundle:
 def rank(step: steps.Rank, workspace: Workspace) -> Bundle:
     data = Extracted(step.data, workspace)
     data.require_backchannels(range(len(data.lengths)))
-    events = data.events(step.features.expert)
-    space = FeatureSpace.learn(events, step.features.encodings, step.features.least_count)
+    events = data.events(step.design)
+    space = FeatureSpace.learn(events, step.design.encodings, step.design.least_count)
     present = [index for index, session in enumerate(events) if session]
-    X = [space.frames(events[index], data.lengths[index]) for index in present]
-    ranking = sparse_ranking(X, data.labels(present), step.steps)
+    X = [space.frames(*session) for session in zip(events, data.lengths, strict=True)]
+    ranking = sparse_ranking(*data.training(X, present), step.steps)
 
     ranked = np.flatnonzero(np.isfinite(ranking.ranks))
     entry_weights = ranking.weights[
@@ -66,4 +68,4 @@ def rank(step: steps.Rank, workspace: Workspace) -> Bundle:
         penalties=ranking.penalties.tolist(),
         top=tuple(top),
     )
-    return Bundle({step.features.expert: report.model_dump()})
+    return Bundle({step.design.name: report.model_dump()})

@@ -53,6 +53,7 @@ def conclude(step: Conclude, workspace: Workspace) -> Bundle:
             "lmde": lmde_core.__version__,
             "python": platform.python_version(),
             **{name: version(name) for name in ("numpy", "scipy", "numba")},
+            **dict(parser.rsplit(" ", 1) for parser in setup.parsers.values()),
         },
         models=models,
         folds=tuple(
@@ -64,7 +65,7 @@ def conclude(step: Conclude, workspace: Workspace) -> Bundle:
     )
     bundle = Bundle({"results": results.model_dump(mode="json")})
     parts = {name: outcome.get_bundle("model") for name, outcome in final.items()}
-    bundle.put_bundle("model", model_bundle(setup, parts, results.final_choices["lmde"].threshold))
+    bundle.put_bundle("model", model_bundle(results, step.designs, parts))
     return bundle
 
 

@@ -3,13 +3,15 @@
 from collections.abc import Callable
 from typing import Any
 
-from lmde_core.study import analysis, conclusion, extraction, training
+from lmde_core.study import analysis, conclusion, description, extraction, training
 from lmde_core.study.bundle import Bundle
 from lmde_core.study.steps import Key, Step
 from lmde_core.study.workspace import Workspace
 
 _RUNNERS: dict[str, Callable[[Any, Workspace], Bundle]] = {
     "compile": training.compile_kernels,
+    "analyse": extraction.analyse_audio,
+    "describe": description.describe,
     "extract": extraction.extract,
     "expert": training.fit_expert,
     "validate": training.validate_fusion,

@@ -10,7 +10,7 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 
 from lmde_core.study.bundle import Bundle
-from lmde_core.study.plan import Plan, Planned
+from lmde_core.study.graph import Plan, Planned
 from lmde_core.study.steps import Key, parse_step
 from lmde_core.study.workspace import Workspace
 

@@ -1,45 +1,27 @@
 """Expands a spec into steps. It opens no file, so a page can check a spec at once."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from typing import Literal
 
-from lmde_core.annotations.corpus import Corpus, Session
+from lmde_core.annotations.corpus import Corpus
 from lmde_core.annotations.mapping import TierMapping
+from lmde_core.annotations.session_table import LINKING_COLUMNS
 from lmde_core.annotations.tiers import fold
+from lmde_core.annotations.views import usable_views
 from lmde_core.errors import InputError
 from lmde_core.evaluation.splits import Fold, Splitter
-from lmde_core.features.experts import EXPERT_TITLES, sources
+from lmde_core.features.experts import experts_present, parsed_experts, sources
+from lmde_core.features.grouping import ExpertDesign
 from lmde_core.study import steps
-from lmde_core.study.results import MODEL_TITLES, SessionInfo, Setup
+from lmde_core.study.graph import Plan
+from lmde_core.study.preparation import add_extraction, available_parsers
+from lmde_core.study.results import SessionInfo, Setup, title_of
 from lmde_core.study.spec import Spec
-from lmde_core.study.steps import Key, Step
+from lmde_core.study.steps import Key
 from lmde_core.wording import counted, quoted, some
 
 LEAST_SESSIONS = 3
 # With fewer groups, which ones are held out matters more than the model does.
 LEAST_GROUPS_TO_HOLD_OUT = 20
-_SESSIONS_PER_EXTRACT = 24
-
-
-@dataclass(frozen=True)
-class Planned:
-    step: Step
-    title: str
-    needs: tuple[Key, ...]
-    cost: float  # rough and relative, for progress bars
-
-
-@dataclass
-class Plan:
-    """Steps by key. Each comes after those it needs; the last one's output is the result."""
-
-    steps: dict[Key, Planned] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
-
-    def add(self, step: Step, title: str, needs: Iterable[Key] = (), cost: float = 1.0) -> Key:
-        self.steps.setdefault(step.key, Planned(step, title, tuple(dict.fromkeys(needs)), cost))
-        return step.key
 
 
 def make_plan(corpus: Corpus, spec: Spec, name: str) -> Plan:
@@ -52,7 +34,17 @@ def make_plan(corpus: Corpus, spec: Spec, name: str) -> Plan:
             f"dataset.toml must say which tier plays which part; the tiers are {tiers}"
         )
     plan = Plan(notes=list(corpus.notes))
-    sessions = usable_sessions(corpus, mapping, plan.notes)
+    sessions = usable_views(corpus, mapping, plan.notes)
+    if (recordings := len({view.recording for view in sessions})) < LEAST_SESSIONS:
+        raise InputError(
+            f"only {counted(recordings, 'session')} with both the target and a speaker tier; "
+            f"training, validation and testing need at least {LEAST_SESSIONS}"
+        )
+    if all(view.columns.keys().isdisjoint(LINKING_COLUMNS) for view in sessions):
+        plan.notes.append(
+            "No sessions.csv names people or groups, so sessions are taken to share no person "
+            "unless their speaker says exactly the same. If some do, these scores are optimistic."
+        )
     splitter = Splitter(sessions, spec.inner_folds, spec.seed)
     groups = len(splitter.groups())
     protocol: Literal["held-out", "cross-validation"]
@@ -64,9 +56,16 @@ def make_plan(corpus: Corpus, spec: Spec, name: str) -> Plan:
         protocol, folds = "cross-validation", splitter.cross_validate(spec.folds)
     final = splitter.fold(())
     plan.notes += splitter.notes
-    experts = _supported_experts(sessions, spec, mapping, [*folds, final], plan.notes)
+    designs = _designs(spec, mapping)
+    origins = {origin for design in designs for origin in design.origins()}
+    must_parse = not origins.isdisjoint(parsed_experts(mapping.speaker))
+    parsers = available_parsers(sessions, plan.notes) if must_parse else {}
+    having = [experts_present(mapping.speaker, v.sources, v.language in parsers) for v in sessions]
+    experts = _supported(designs, having, [*folds, final], plan.notes)
 
-    training = _Training(plan, spec, mapping, sessions, experts)
+    compiled = plan.add(steps.Compile(), "Prepare the numeric code (slow only the first time)")
+    extracts = add_extraction(plan, sessions, mapping, spec.cues, parsers)
+    training = _Training(plan, spec, experts, extracts, compiled)
     scored = [
         training.add_fold(f, f"Fold {n}" if len(folds) > 1 else "Test split")
         for n, f in enumerate(folds, 1)
@@ -74,9 +73,9 @@ def make_plan(corpus: Corpus, spec: Spec, name: str) -> Plan:
     models = {model: tuple(keys[model] for keys in scored) for model in scored[0]}
     final_keys = training.add_fold(final, "Final model")
     rankings = tuple(training.add_ranking(expert) for expert in experts)
-    if mapping.speaker.words is None:
+    if not (mapping.speaker.words or mapping.speaker.audio or mapping.speaker.intensity):
         plan.notes.append(
-            "The pause-random baseline is left out: no tier gives the speaker's words."
+            "The pause-random baseline is left out: nothing shows the speaker's pauses."
         )
     else:
         models["pause-random"] = (training.add_baseline("pause-random", folds),)
@@ -94,7 +93,8 @@ def make_plan(corpus: Corpus, spec: Spec, name: str) -> Plan:
             SessionInfo(name=session.name, listener=listeners.setdefault(fold(listener), listener))
             for session, listener in zip(sessions, named, strict=True)
         ),
-        files=tuple(file for session in sessions for file in session.files),
+        files=tuple(dict.fromkeys(s.file for view in sessions for s in view.sources.values())),
+        parsers=parsers,
         notes=tuple(plan.notes),
     )
     conclusion = steps.Conclude(
@@ -103,95 +103,69 @@ def make_plan(corpus: Corpus, spec: Spec, name: str) -> Plan:
         folds=tuple(folds),
         models=models,
         final=final_keys,
+        designs=tuple(experts),
         rankings=rankings,
     )
     plan.add(conclusion, "Gather the results", list(plan.steps))
     return plan
 
 
-def usable_sessions(corpus: Corpus, mapping: TierMapping, notes: list[str]) -> list[Session]:
-    """The sessions that have the target and an input. What is missing goes into `notes`."""
-    for tier in [mapping.target.tier, *mapping.speaker.tiers()]:
-        if fold(tier) not in corpus.tiers:
-            clash = any(fold(tier) in session.clashes for session in corpus.sessions)
-            raise InputError(
-                f"the tier {quoted(tier)} is in two files of each session; rename or remove one"
-                if clash
-                else f"no file has a tier named {quoted(tier)}"
-            )
-    inputs = {fold(tier) for tier in mapping.speaker.tiers()}
-    target = fold(mapping.target.tier)
-    usable = [s for s in corpus.sessions if target in s.tiers and not inputs.isdisjoint(s.tiers)]
-    kept = {session.name for session in usable}
-    if left_out := [session.name for session in corpus.sessions if session.name not in kept]:
-        notes.append(
-            f"Left out for lack of the tier {quoted(mapping.target.tier)} or of any speaker tier: "
-            f"{some(left_out)}."
+def _designs(spec: Spec, mapping: TierMapping) -> list[ExpertDesign]:
+    """The built-in experts, less the cues that the user's own experts take, and then those."""
+    taken = [pattern for patterns in spec.own_experts.values() for pattern in patterns]
+    built_in = [
+        ExpertDesign(
+            name=name,
+            takes=(f"{name}/*",),
+            leaves=tuple(pattern for pattern in taken if fold(pattern).startswith(f"{name}/")),
+            encodings=getattr(spec.encodings, name),
+            least_count=spec.least_count,
         )
-    for tier in mapping.speaker.tiers():
-        if lacking := [session.name for session in usable if fold(tier) not in session.tiers]:
-            notes.append(f"The tier {quoted(tier)} counts as missing in {some(lacking)}.")
-    if len(usable) < LEAST_SESSIONS:
-        raise InputError(
-            f"only {counted(len(usable), 'session')} with both the target and a speaker tier; "
-            f"training, validation and testing need at least {LEAST_SESSIONS}"
+        for name in sources(mapping.speaker)
+        if name in spec.experts and f"{name}/*" not in map(fold, taken)
+    ]
+    return built_in + [
+        ExpertDesign(
+            name=name, takes=takes, encodings=spec.encodings.own, least_count=spec.least_count
         )
-    return usable
+        for name, takes in spec.own_experts.items()
+    ]
 
 
-def _supported_experts(
-    sessions: Sequence[Session],
-    spec: Spec,
-    mapping: TierMapping,
-    folds: list[Fold],
-    notes: list[str],
-) -> list[str]:
-    experts: list[str] = []
-    for expert, tiers in sources(mapping.speaker).items():
-        having = {i for i, s in enumerate(sessions) if any(fold(t) in s.tiers for t in tiers)}
-        if expert not in spec.experts:
-            continue
-        if any(having.isdisjoint(fitted) for f in folds for fitted, _ in f.inner()):
+def _supported(
+    designs: list[ExpertDesign], having: list[list[str]], folds: list[Fold], notes: list[str]
+) -> list[ExpertDesign]:
+    """`having` lists each session's built-in experts."""
+    supported = []
+    for design in designs:
+        sessions = {n for n, present in enumerate(having) if set(present) & set(design.origins())}
+        if all(not sessions.isdisjoint(fitted) for f in folds for fitted, _ in f.inner()):
+            supported.append(design)
+        elif sessions or design.name not in ("pos", "syntax"):  # those have a note on parsers
             notes.append(
-                f"The {EXPERT_TITLES[expert].lower()} expert is left out: too few groups have its "
+                f"The expert {quoted(title_of(design.name))} is left out: too few groups have its "
                 "tiers to both train and validate it."
             )
-        else:
-            experts.append(expert)
-    if not experts:
+    if not supported:
         raise InputError("none of the chosen experts has tiers in enough sessions")
-    return experts
+    return supported
 
 
 class _Training:
-    """Adds the steps that read, fit and rank."""
+    """Adds the steps that fit and rank."""
 
     def __init__(
         self,
         plan: Plan,
         spec: Spec,
-        mapping: TierMapping,
-        sessions: list[Session],
-        experts: list[str],
+        experts: list[ExpertDesign],
+        extracts: list[Key],
+        compiled: Key,
     ) -> None:
         self._plan, self._spec, self._experts = plan, spec, experts
-        compiled = plan.add(steps.Compile(), "Prepare the numeric code (slow only the first time)")
-        extracts = []
-        for first in range(0, len(sessions), _SESSIONS_PER_EXTRACT):
-            chunk = tuple(sessions[first : first + _SESSIONS_PER_EXTRACT])
-            step = steps.Extract(
-                sessions=chunk, mapping=mapping, shortest_pause=spec.shortest_pause
-            )
-            extracts.append(plan.add(step, f"Read sessions {first + 1} to {first + len(chunk)}"))
         self._ready = [compiled, *extracts]
         self.data = steps.Labelled(
             extracts=tuple(extracts), label_duration=spec.label_duration, hit_window=spec.hit_window
-        )
-
-    def _features(self, expert: str) -> steps.Features:
-        encodings = getattr(self._spec.encodings, expert)
-        return steps.Features(
-            expert=expert, encodings=encodings, least_count=self._spec.least_count
         )
 
     def add_fold(self, split: Fold, title: str) -> dict[str, Key]:
@@ -201,12 +175,12 @@ class _Training:
             fit = steps.FitExpert(
                 data=self.data,
                 fold=split,
-                features=self._features(expert),
+                design=expert,
                 variances=spec.expert_variances,
                 inputs=spec.fusion_inputs,
             )
-            name = EXPERT_TITLES[expert].lower()
-            experts[expert] = add(fit, f"{title}: fit the {name} expert", self._ready, 2)
+            name = title_of(expert.name).lower()
+            experts[expert.name] = add(fit, f"{title}: fit the {name} expert", self._ready, 2)
         keys = tuple(experts.values())
         validations = []
         for states in spec.hidden_states:
@@ -225,13 +199,11 @@ class _Training:
         fuse = steps.Fuse(data=self.data, fold=split, experts=keys, validations=tuple(validations))
         return {"lmde": add(fuse, f"{title}: fit LMDE", validations, 2), **experts}
 
-    def add_ranking(self, expert: str) -> Key:
-        step = steps.Rank(
-            data=self.data, features=self._features(expert), steps=self._spec.ranking_steps
-        )
-        title = f"Rank the {EXPERT_TITLES[expert].lower()} features"
+    def add_ranking(self, expert: ExpertDesign) -> Key:
+        step = steps.Rank(data=self.data, design=expert, steps=self._spec.ranking_steps)
+        title = f"Rank the {title_of(expert.name).lower()} features"
         return self._plan.add(step, title, self._ready, 4)
 
     def add_baseline(self, name: Literal["chance", "pause-random"], folds: list[Fold]) -> Key:
         step = steps.Baseline(data=self.data, folds=tuple(folds), name=name, seed=self._spec.seed)
-        return self._plan.add(step, f"Baseline: {MODEL_TITLES[name].lower()}", self.data.extracts)
+        return self._plan.add(step, f"Baseline: {title_of(name).lower()}", self.data.extracts)

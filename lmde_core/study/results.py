@@ -2,14 +2,18 @@
 
 from typing import Literal
 
-from lmde_core.annotations.corpus import FileRef
+from lmde_core.annotations.sessions import FileRef
 from lmde_core.evaluation.scores import Scores
 from lmde_core.features.experts import EXPERT_TITLES
 from lmde_core.record import Record
 from lmde_core.study.bundle import Bundle
 from lmde_core.study.spec import Spec
 
-MODEL_TITLES = {"lmde": "LMDE", **EXPERT_TITLES, "pause-random": "Pause-random", "chance": "Chance"}
+_TITLES = {"lmde": "LMDE", **EXPERT_TITLES, "pause-random": "Pause-random", "chance": "Chance"}
+
+
+def title_of(model: str) -> str:
+    return _TITLES.get(model, model)
 
 
 class SessionInfo(Record):
@@ -27,6 +31,7 @@ class Setup(Record):
     groups: int
     sessions: tuple[SessionInfo, ...]
     files: tuple[FileRef, ...]
+    parsers: dict[str, str]
     notes: tuple[str, ...]
 
 

@@ -1,18 +1,23 @@
 """Everything that decides an experiment's result, apart from the data."""
 
+import re
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
-from pydantic import AfterValidator, Field, ValidationError
+from pydantic import AfterValidator, Field, ValidationError, field_validator
 
 from lmde_core.annotations.mapping import TierMapping
 from lmde_core.annotations.text import decode
+from lmde_core.annotations.tiers import fold
 from lmde_core.errors import InputError, explain
 from lmde_core.features.encodings import Encoding
 from lmde_core.features.experts import EXPERTS, ExpertName
-from lmde_core.record import Record
+from lmde_core.features.settings import CueSettings
+from lmde_core.record import Names, Record
 from lmde_core.wording import quoted
+
+_RESERVED = {*EXPERTS, "part of speech", "lmde", "chance", "pause-random"}
 
 Item = TypeVar("Item")
 Grid = Annotated[
@@ -42,9 +47,10 @@ class ExpertEncodings(Record):
     lexical: Encodings = _AFTER_WORDS
     pos: Encodings = _AFTER_WORDS
     syntax: Encodings = _AFTER_WORDS
+    own: Encodings = _AROUND_CHANGES
 
 
-LASTING_ONLY = ExpertEncodings(**dict.fromkeys(EXPERTS, _LASTING))
+LASTING_ONLY = ExpertEncodings(**dict.fromkeys(ExpertEncodings.model_fields, _LASTING))
 
 
 class Spec(Record):
@@ -53,9 +59,10 @@ class Spec(Record):
     mapping: TierMapping | None = None  # None: the corpus's own dataset.toml
     seed: int = Field(0, ge=0, lt=2**32)
 
-    experts: Grid[ExpertName] = tuple(sorted(EXPERTS))
+    experts: tuple[ExpertName, ...] = EXPERTS
+    own_experts: dict[str, Names] = Field({}, max_length=12)
     encodings: ExpertEncodings = ExpertEncodings()
-    shortest_pause: float = Field(0.1, gt=0, le=5)
+    cues: CueSettings = CueSettings()
     least_count: int = Field(1, ge=1, le=10_000)
     label_duration: float = Field(0.5, ge=0.03, le=5)
     hit_window: float = Field(0.5, gt=0, le=5)
@@ -71,6 +78,20 @@ class Spec(Record):
     fusion_inputs: Literal["log-odds", "probability"] = "log-odds"
     restarts: int = Field(2, ge=1, le=20)
     ranking_steps: int = Field(76, ge=2, le=300)
+
+    @field_validator("own_experts")
+    @classmethod
+    def _are_well_formed(cls, experts: dict[str, Names]) -> dict[str, Names]:
+        for name, patterns in experts.items():
+            if not re.fullmatch(r"\w[\w -]{0,39}", name) or fold(name) in _RESERVED:
+                raise ValueError(f"{quoted(name)} cannot be an expert's name")
+            for pattern in patterns or ("",):
+                origin, _, cue = fold(pattern).partition("/")
+                if origin not in EXPERTS or not cue:
+                    raise ValueError(
+                        f"{quoted(pattern)} must be expert/cue, with one of {', '.join(EXPERTS)}"
+                    )
+        return experts
 
 
 RECIPES = {"default": Spec()}

@@ -12,10 +12,12 @@ from typing import Annotated, Literal
 from pydantic import Field, TypeAdapter
 
 import lmde_core
-from lmde_core.annotations.corpus import Session
 from lmde_core.annotations.mapping import TierMapping
+from lmde_core.annotations.sessions import Source
+from lmde_core.annotations.views import View
 from lmde_core.evaluation.splits import Fold
-from lmde_core.features.encodings import Encoding
+from lmde_core.features.grouping import ExpertDesign
+from lmde_core.features.settings import CueSettings
 from lmde_core.record import Record
 from lmde_core.study.results import Setup
 
@@ -41,13 +43,38 @@ class Compile(BaseStep):
     kind: Literal["compile"] = "compile"
 
 
+class Analyse(BaseStep):
+    """Measures pitch, intensity and waveform of one audio channel."""
+
+    kind: Literal["analyse"] = "analyse"
+    source: Source
+    pitch_floor: float
+    pitch_ceiling: float
+
+    @classmethod
+    def of(cls, source: Source, cues: CueSettings) -> "Analyse":
+        """The offset is applied later, so that aligning a file does not analyse it again."""
+        unaligned = source.model_copy(
+            update={"file": source.file.model_copy(update={"offset": 0.0})}
+        )
+        return cls(source=unaligned, pitch_floor=cues.pitch_floor, pitch_ceiling=cues.pitch_ceiling)
+
+
 class Extract(BaseStep):
-    """Reads some sessions' files into events and backchannel onsets."""
+    """Reads some sessions' files into events, backchannel onsets and scored spans."""
 
     kind: Literal["extract"] = "extract"
-    sessions: tuple[Session, ...]
+    views: tuple[View, ...]
     mapping: TierMapping
-    shortest_pause: float
+    cues: CueSettings
+    parsers: dict[str, str]  # for each language that is parsed, its model and version
+
+
+class Describe(BaseStep):
+    """Counts a dataset's backchannels, and the cues around them."""
+
+    kind: Literal["describe"] = "describe"
+    extracts: tuple[Key, ...]
 
 
 class Labelled(Record):
@@ -58,12 +85,6 @@ class Labelled(Record):
     hit_window: float
 
 
-class Features(Record):
-    expert: str
-    encodings: tuple[Encoding, ...]
-    least_count: int
-
-
 class FitExpert(BaseStep):
     """Validates one expert's variance and threshold on a fold, and predicts every session with a
     model that was not fitted on it."""
@@ -71,7 +92,7 @@ class FitExpert(BaseStep):
     kind: Literal["expert"] = "expert"
     data: Labelled
     fold: Fold
-    features: Features
+    design: ExpertDesign
     variances: tuple[float, ...]
     inputs: Literal["log-odds", "probability"]
 
@@ -114,7 +135,7 @@ class Rank(BaseStep):
 
     kind: Literal["rank"] = "rank"
     data: Labelled
-    features: Features
+    design: ExpertDesign
     steps: int
 
 
@@ -127,10 +148,22 @@ class Conclude(BaseStep):
     folds: tuple[Fold, ...]
     models: dict[str, tuple[Key, ...]]  # one step a fold, or one baseline step for all of them
     final: dict[str, Key]
+    designs: tuple[ExpertDesign, ...]
     rankings: tuple[Key, ...]
 
 
-Step = Compile | Extract | FitExpert | ValidateFusion | Fuse | Baseline | Rank | Conclude
+Step = (
+    Compile
+    | Analyse
+    | Extract
+    | Describe
+    | FitExpert
+    | ValidateFusion
+    | Fuse
+    | Baseline
+    | Rank
+    | Conclude
+)
 
 
 @cache

@@ -34,9 +34,9 @@ def compile_kernels(step: steps.Compile, workspace: Workspace) -> Bundle:
 def fit_expert(step: steps.FitExpert, workspace: Workspace) -> Bundle:
     data, fold = Extracted(step.data, workspace), step.fold
     data.require_backchannels(fold.train)
-    events = data.events(step.features.expert)
+    events = data.events(step.design)
     space = FeatureSpace.learn(
-        _pick(events, fold.train), step.features.encodings, step.features.least_count
+        _pick(events, fold.train), step.design.encodings, step.design.least_count
     )
     X = [space.frames(*session) for session in zip(events, data.lengths, strict=True)]
 
@@ -46,11 +46,11 @@ def fit_expert(step: steps.FitExpert, workspace: Workspace) -> Bundle:
     paths = []
     trials: list[list[Candidates]] = [[] for _ in step.variances]
     for fitted, held_out in fold.inner():
-        paths.append(Expert.path(_pick(X, fitted), data.labels(fitted), step.variances))
+        paths.append(Expert.path(*data.training(X, fitted), step.variances))
         for trial, expert in zip(trials, paths[-1], strict=True):
             trial += data.candidates(held_out, predict(expert, held_out))
     best, choice = _choose(trials, step.variances)
-    [expert] = Expert.path(_pick(X, fold.train), data.labels(fold.train), [step.variances[best]])
+    [expert] = Expert.path(*data.training(X, fold.train), [step.variances[best]])
 
     # The fusion learns from out-of-fold opinions. In-sample ones would make it trust whichever
     # expert overfits most.
@@ -71,7 +71,7 @@ def validate_fusion(step: steps.ValidateFusion, workspace: Workspace) -> Bundle:
     paths = []
     trials: list[list[Candidates]] = [[] for _ in step.variances]
     for fitted, held_out in step.fold.inner():
-        paths.append(list(fusion.path(_pick(X, fitted), data.labels(fitted), step.variances)))
+        paths.append(list(fusion.path(*data.training(X, fitted), step.variances)))
         for trial, model in zip(trials, paths[-1], strict=True):
             trial += data.candidates(held_out, model.predict_proba(_pick(X, held_out)))
     best, choice = _choose(trials, step.variances, step.hidden_states)
@@ -87,7 +87,7 @@ def fuse(step: steps.Fuse, workspace: Workspace) -> Bundle:
     best = max(validations, key=lambda bundle: bundle.facts["choice"]["validation_f1"])
     start = storing.restore_chain(LDCRF(), best.get_bundle("model"))
     train, test = step.fold.train, step.fold.test
-    [model] = start.path(_pick(X, train), data.labels(train), [start.variance], start=start)
+    [model] = start.path(*data.training(X, train), [start.variance], start=start)
     tested = data.candidates(test, model.predict_proba(_pick(X, test))) if test else []
     return storing.outcome(Choice(**best.facts["choice"]), storing.chain_bundle(model), tested)
 

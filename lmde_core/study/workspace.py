@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from lmde_core.annotations.corpus import Locate
+from lmde_core.features.recording import Locate
 from lmde_core.study.bundle import Bundle
 
 

@@ -3,21 +3,20 @@ import zipfile
 import pytest
 
 from lmde_core import limits
-from lmde_core.annotations.elan import write_elan
-from lmde_core.annotations.folder import open_corpus
-from lmde_core.annotations.mapping import read_dataset_settings
+from lmde_core.annotations.arrangement import read_dataset_settings
+from lmde_core.annotations.formats.elan import write_elan
+from lmde_core.annotations.formats.textgrid import write_textgrid
 from lmde_core.annotations.session_table import SessionRow, read_session_table
 from lmde_core.annotations.suggest import suggest_parts
-from lmde_core.annotations.textgrid import write_textgrid
 from lmde_core.annotations.tiers import Annotation
 from lmde_core.errors import InputError
+from tests.support import corpus_at
 
 NOD = [Annotation(1, 2, "nod")]
 
 
-def corpus_at(path):
-    with open_corpus(path) as (corpus, _):
-        return corpus
+def tiers_in(session):
+    return tuple(sorted(stream.name for stream in session.streams))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -80,7 +79,7 @@ def test_files_pair_by_name_and_the_rest_is_listed(tmp_path):
         (tmp_path / name).write_text("<oops")
     (tmp_path / "sessions.csv").write_text("session,duration\na.eaf,20\nb,\nc,")
     corpus = corpus_at(tmp_path)
-    assert [(s.name, s.duration, s.tiers) for s in corpus.sessions] == [
+    assert [(s.name, s.duration, tiers_in(s)) for s in corpus.sessions] == [
         ("a", 20, ("head", "words")),
         ("b", 9, ("head", "words")),
         ("c", 2, ("head",)),
@@ -93,7 +92,7 @@ def test_a_tier_in_two_files_is_reported_and_not_merged(tmp_path):
     write_elan(tmp_path / "a.eaf", {"Head": NOD, "gaze": NOD})
     write_textgrid(tmp_path / "a.TextGrid", {"head": NOD}, 9)
     corpus = corpus_at(tmp_path)
-    assert corpus.sessions[0].tiers == ("gaze",)
+    assert tiers_in(corpus.sessions[0]) == ("gaze",)
     assert "a.TextGrid and a.eaf each have a tier “head”" in corpus.notes[0]
 
 

@@ -1,5 +1,4 @@
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -8,7 +7,6 @@ from lmde_core.annotations.tiers import Annotation
 from lmde_core.features.encodings import Encoding
 from lmde_core.features.events import Events
 from lmde_core.features.frames import FeatureSpace, frame_count, label_frames
-from lmde_core.features.transcript import speech_events, split_words
 
 ENCODINGS = [
     Encoding(),
@@ -42,22 +40,4 @@ def test_labels_are_centred_on_onsets():
     assert np.flatnonzero(label_frames(np.array([0.0, 1.0]), 60, 0.5)).tolist() == [
         *range(8),
         *range(23, 38),
-    ]
-
-
-def test_words_lose_case_punctuation_and_silence_marks():
-    words = split_words(
-        [Annotation(0, 1, "<sil>"), Annotation(1, 2, "Oh, it’s"), Annotation(2, 3, "?")]
-    )
-    assert words == [(1, pytest.approx(4 / 3), "oh"), (pytest.approx(4 / 3), 2, "it's")]
-
-
-def test_pauses_speech_and_utterances():
-    words = [Annotation(*span, "a") for span in [(0.05, 0.2), (0.3, 0.6), (0.601, 1.5)]]
-    assert speech_events(words, 3, 0.1) == [
-        (0.05, 0.2, "speech"),
-        (0.2, 0.3, "pause"),
-        (0.3, 1.5, "speech"),
-        (1.0, 1.5, "utterance"),
-        (1.5, 3, "pause"),
     ]

@@ -1,32 +1,20 @@
 import json
 
+import numpy as np
+import parselmouth
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lmde_core.annotations.elan import write_elan
-from lmde_core.annotations.readers import READERS, read_document, suffix
-from lmde_core.annotations.textgrid import write_textgrid
+from lmde_core.annotations.formats.elan import write_elan
+from lmde_core.annotations.formats.json_tiers import as_json
+from lmde_core.annotations.formats.textgrid import write_textgrid
+from lmde_core.annotations.readers import is_readable, read_document
 from lmde_core.annotations.tiers import Annotation
 from lmde_core.errors import InputError
-from tests.support import FORMATS, PUBLIC
-
-CAUSES = {
-    "eaf_truncated.eaf": "line 9: the XML is incomplete",
-    "eaf30_internal_entity.eaf": "entity declarations",
-    "tg_truncated.TextGrid": "cut off",
-}
-# Praat never groups thousands, so these commas are unambiguous and are read, not refused.
-OUR_CHOICES = {
-    "tg_decimal_commas.TextGrid": {"tiers": {"A": [[0.5, 1.5, "hello"]], "B": [[2, 3, "yes"]]}}
-}
-CASES = [
-    pytest.param(folder / name, OUR_CHOICES.get(name, expected), id=name)
-    for folder in (FORMATS, FORMATS / "policy", PUBLIC)
-    if folder.exists()
-    for name, expected in json.loads((folder / "expected.json").read_text("utf-8")).items()
-    if suffix(name) in READERS
-]
+from tests.samples import CASES, CAUSES
+from tests.sounds import RATE, voiced
+from tests.support import FORMATS
 
 
 def tiers_of(path):
@@ -38,13 +26,43 @@ def test_sample_files(path, expected):
     if "error" in expected:
         with pytest.raises(InputError, match=CAUSES[path.name]):
             read_document(path)
-    elif "counts" in expected:
-        assert {name: len(tier) for name, tier in tiers_of(path).items()} == expected["counts"]
+        return
+    found = json.loads(json.dumps(as_json(read_document(path))))
+    if "counts" in expected:
+        assert {name: len(tier) for name, tier in found["tiers"].items()} == expected["counts"]
+    elif "rows" in expected:
+        track = found["series"]["AU12_r"]
+        assert (len(track), track[-1][0]) == (expected["rows"], expected["last_timestamp"])
+    elif "series" in expected:
+        assert found["series"].items() >= expected["series"].items()
     else:
-        assert tiers_of(path) == {
-            name: [pytest.approx(tuple(row), abs=1e-6) for row in rows]
+        assert found["tiers"] == {
+            name: [pytest.approx(row, abs=1e-6) for row in rows]
             for name, rows in expected["tiers"].items()
         }
+
+
+def test_whisperx_speakers_get_tiers_of_their_own(tmp_path):
+    words = [
+        {"word": "so", "start": 0, "end": 1},
+        {"word": "yeah", "start": 1, "end": 2, "speaker": "B"},
+    ]
+    segment = {"start": 0, "end": 2, "text": "so yeah", "speaker": "A", "words": words}
+    (tmp_path / "a.json").write_text(json.dumps({"segments": [segment]}))
+    tiers = tiers_of(tmp_path / "a.json")
+    assert (tiers["A words"], tiers["B words"]) == ([(0, 1, "so")], [(1, 2, "yeah")])
+
+
+@pytest.mark.parametrize("analysis", ["to_pitch", "to_intensity"])
+def test_praats_own_tracks(tmp_path, analysis):
+    track = getattr(parselmouth.Sound(voiced(np.full(RATE, 200.0)), RATE), analysis)()
+    name = analysis.removeprefix("to_")
+    for save in (track.save_as_text_file, track.save_as_short_text_file):
+        save(str(tmp_path / f"a.{name}"))
+        series = read_document(tmp_path / f"a.{name}").series[name]
+        values = track.selected_array["frequency"] if name == "pitch" else track.values[0]
+        assert series.times == pytest.approx(track.xs())
+        assert series.values == pytest.approx(values)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
@@ -75,7 +93,7 @@ def test_damaged_textgrids_name_the_cause(tmp_path, old, new, cause):
         read_document(tmp_path / "a.TextGrid")
 
 
-SAMPLES = sorted(path for path in FORMATS.rglob("*") if suffix(path.name) in READERS)
+SAMPLES = sorted(p for p in FORMATS.rglob("*") if is_readable(p.name) and p.stem != "expected")
 
 
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.name)

@@ -5,9 +5,8 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_bipartite_matching
 
-from lmde_core.annotations.tiers import Annotation
 from lmde_core.evaluation.baselines import chance, pause_random
-from lmde_core.evaluation.peaks import Candidates, find_peaks, match
+from lmde_core.evaluation.peaks import Candidates, Truth, find_peaks, match
 from lmde_core.evaluation.scores import best_operating_point, score
 from lmde_core.features.events import Events
 from lmde_core.features.transcript import speech_events
@@ -103,13 +102,17 @@ def test_the_chosen_threshold_beats_every_other(hit_lists):
 
 def test_chance_hits_at_the_base_rate():
     onsets = np.arange(5.0, 3000, 10)
-    assert score([chance(onsets, 3000, 0.5, np.random.default_rng(0))], 0).upa == pytest.approx(
-        0.1, abs=0.01
-    )
+    assert score(
+        [chance(Truth(onsets, np.array([[0, 3000]]), 0.5), np.random.default_rng(0))], 0
+    ).upa == pytest.approx(0.1, abs=0.01)
 
 
 def test_pause_random_fires_only_after_enough_speech():
-    words = [Annotation(*span, "a") for span in [(0, 1), (2, 2.5), (4, 4.4), (4.45, 5)]]
+    words = [(0, 1), (2, 2.5), (4, 5)]
     prosody = Events.of(speech_events(words, 10, 0.1))
-    fired = pause_random(prosody, np.array([1.0, 2.5, 5.0]), 10, 0.01, np.random.default_rng(0))
+    fired = pause_random(
+        prosody,
+        Truth(np.array([1.0, 2.5, 5.0]), np.array([[0, 10]]), 0.01),
+        np.random.default_rng(0),
+    )
     assert fired.hits.tolist() == [1, 1]

@@ -3,12 +3,14 @@ from itertools import combinations
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lmde_core.annotations.corpus import Session
+from lmde_core.annotations.views import View
 from lmde_core.evaluation.splits import Splitter
 
 
 def splitter(rows, seed=0):
-    sessions = [Session(name=str(n), duration=60, columns=row) for n, row in enumerate(rows)]
+    sessions = [
+        View(name=str(n), recording=str(n), duration=60, columns=row) for n, row in enumerate(rows)
+    ]
     return Splitter(sessions, 3, seed)
 
 

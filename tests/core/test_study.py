@@ -4,15 +4,14 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from lmde_core.annotations.elan import read_elan, write_elan
-from lmde_core.annotations.folder import open_corpus
+from lmde_core.annotations.formats.elan import read_elan, write_elan
 from lmde_core.annotations.tiers import Annotation
 from lmde_core.demo.files import write_demo
 from lmde_core.errors import InputError
 from lmde_core.features.experts import EXPERTS
 from lmde_core.study.predictor import Predictor
 from lmde_core.study.steps import parse_step
-from tests.support import QUICK, Study
+from tests.support import QUICK, Study, corpus_at, recordings_at
 
 
 @pytest.fixture(scope="module")
@@ -77,19 +76,16 @@ def test_changing_test_labels_changes_no_model_that_is_scored_on_them(study, cor
 
 
 def test_vocabulary_comes_from_training_sessions_only(study, small_corpus):
-    with open_corpus(small_corpus) as (corpus, files):
-        words = [
-            {a.label.lower() for a in s.read(files.get)["speaker words"].annotations}
-            for s in corpus.sessions
-        ]
+    words = [
+        {a.label.lower() for a in recording.tiers["speaker words"].annotations}
+        for recording in recordings_at(small_corpus).values()
+    ]
     lexical = [
-        (s, out)
-        for s, out in study.outputs
-        if s.kind == "expert" and s.features.expert == "lexical"
+        (s, out) for s, out in study.outputs if s.kind == "expert" and s.design.name == "lexical"
     ]
     assert len(lexical) == 3
     for step, output in lexical:
-        assert set(output.facts["model"]["cues"]) == set().union(
+        assert set(output.facts["model"]["cues"]) - {"filled pause"} == set().union(
             *(words[i] for i in step.fold.train)
         )
 
@@ -136,11 +132,9 @@ def test_the_smallest_corpus_runs(tmp_path):
 def test_the_model_file_predicts_and_a_damaged_one_is_refused(study, small_corpus, tmp_path):
     model, path = study.conclusion.get_bundle("model"), tmp_path / "model.lmde"
     model.save(path)
-    with open_corpus(small_corpus) as (corpus, files):
-        session = corpus.sessions[0]
-        tiers = session.read(files.get)
-    onsets = np.array([nod.start for nod in tiers.pop("listener head").annotations])
-    probabilities = Predictor.load(path).predict(tiers, session.duration).probabilities
+    recording = recordings_at(small_corpus)["story01"]
+    onsets = np.array([nod.start for nod in recording.tiers.pop("listener head").annotations])
+    probabilities = Predictor.load(path).predict(recording).probabilities
     assert probabilities[(onsets * 30).astype(int)].mean() > 2 * probabilities.mean()
 
     model.arrays["lmde/weights"] = model.arrays["lmde/weights"][:, :3]
@@ -153,12 +147,54 @@ def test_the_model_file_predicts_and_a_damaged_one_is_refused(study, small_corpu
 
 def test_the_demo_has_the_papers_shape(tmp_path):
     write_demo(tmp_path)
-    with open_corpus(tmp_path) as (corpus, files):
-        tiers = [session.read(files.get) for session in corpus.sessions]
+    corpus, tiers = corpus_at(tmp_path), [r.tiers for r in recordings_at(tmp_path).values()]
     assert corpus.settings.simulated
     assert len(corpus.sessions) == 45
     assert np.mean([session.duration for session in corpus.sessions]) == pytest.approx(120, abs=8)
-    assert corpus.tiers["listener head"].count == pytest.approx(670, abs=30)
+    assert corpus.tier_named("listener head").count == pytest.approx(670, abs=30)
     cues = {(name, a.label) for t in tiers for name in t for a in t[name].annotations}
     assert len(cues) == pytest.approx(1600, abs=80)
     assert ("speaker pitch", "low pitch") in cues
+
+
+def test_own_experts_take_their_cues_from_the_built_in_ones(small_corpus):
+    own = {"Eyes": ("visual/*gaze*",), "Timing": ("prosody/pause", "visual/speaker head*")}
+    spec = QUICK.model_copy(update={"own_experts": own, "experts": ("visual",)})
+    rankings = Study(small_corpus, spec).results.rankings
+    cues = {name: {f.cue.partition(":")[0] for f in r.top} for name, r in rankings.items()}
+    assert cues == {
+        "visual": {"speaker face"},
+        "Eyes": {"speaker gaze"},
+        "Timing": {"pause", "speaker head"},
+    }
+
+
+def test_a_scope_limits_training_and_scoring(corpus):
+    for path in corpus.glob("*.eaf"):
+        edit_elan(
+            path,
+            task=[
+                Annotation(5, 15, "story"),
+                Annotation(15, 20, "chat"),
+                Annotation(20, 36, "Story"),
+            ],
+        )
+    with (corpus / "dataset.toml").open("a") as settings:
+        settings.write('[scope]\ntier = "task"\nvalues = ["story"]')
+    before = Study(corpus).results
+    assert before.models["lmde"].scores.backchannels == sum(
+        5 <= nod.start < 15 or 20 <= nod.start < 36
+        for recording in recordings_at(corpus).values()
+        for nod in recording.tiers["listener head"].annotations
+    )
+    nods = read_elan(corpus / "story01.eaf").tiers["listener head"].annotations
+    edit_elan(corpus / "story01.eaf", listener_head=sorted([*nods, Annotation(17, 17.01, "nod")]))
+    assert Study(corpus).results.models == before.models
+
+
+def test_without_a_parser_the_other_experts_run_and_the_results_say_how_to_get_one(corpus):
+    settings = corpus / "dataset.toml"
+    settings.write_text(settings.read_text().replace('"en"', '"xx"').partition("pos =")[0])
+    results = Study(corpus).results
+    assert list(results.rankings) == ["prosody", "visual", "lexical"]
+    assert "spacy download xx_core_news_sm" in results.setup.notes[0]

@@ -21,7 +21,7 @@ def test_from_upload_to_drawn_plots(page, tmp_path, small_corpus, services, requ
         assert urllib.request.urlopen(f"{site.url}/healthz").status == 200
         upload(page, site, [archive, FORMATS / "tg_truncated.TextGrid"])
         expect(page.get_by_role("row", name="tg_truncated")).to_contain_text("cut off")
-        expect(page.get_by_label("Part of listener head")).to_have_value("target")
+        expect(page.get_by_label("Part of listener head", exact=True)).to_have_value("target")
         page.get_by_role("button", name="Save and continue").click()
         run_quickly(page)
 

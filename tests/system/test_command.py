@@ -8,7 +8,7 @@ import urllib.request
 
 import pytest
 
-from lmde_core.annotations.elan import read_elan
+from lmde_core.annotations.formats.elan import read_elan
 from tests.support import FORMATS, QUICK, ROOT
 from tests.system.conftest import LMDE, site_in
 

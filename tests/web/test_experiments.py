@@ -32,6 +32,8 @@ def test_the_untouched_form_is_the_default_recipe(client, dataset):
         ("expert_variances", "-1", "greater than"),
         ("hidden_states", "2.5", "integer"),
         ("folds", "1", "greater than or equal to 2"),
+        ("edge_db", "0", "greater than 0"),
+        ("own_experts", "Eyes = face/*", "must be expert/cue"),
         ("experts", [], "at least one expert"),
     ],
 )

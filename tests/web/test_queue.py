@@ -83,9 +83,17 @@ def test_cancel_beats_a_late_finish(project, owner, broker):
 def test_one_users_many_steps_hold_up_nobody(project, owner, broker, settings):
     settings.STEPS_PER_USER = 2
     queue.submit(project, owner, steps(*[""] * 50))
-    queue.submit(project, named_account("colleague"), steps(""))
+    queue.submit(project, named_account("colleague"), [Job(kind="step", key="other")])
     queue.submit(project, owner, [Job(kind="import")])
     assert len(broker) == 4
+
+
+def test_a_step_that_two_runs_share_waits_for_its_twin(project, owner, broker):
+    for _ in range(2):
+        queue.submit(project, owner, steps(""))
+    [first] = broker
+    queue.finish(queue.claim(first), lambda: None)
+    assert len(broker) == 2
 
 
 def test_migrations_match_the_models():

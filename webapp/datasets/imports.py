@@ -1,12 +1,14 @@
 """Takes uploads in, and records what the workers found in them."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import PurePosixPath
 
 from django.db import transaction
 
-from lmde_core.annotations.survey import Entry
+from lmde_core.annotations.arrangement import Arrangement
+from lmde_core.annotations.entries import Entry
+from lmde_core.annotations.survey import needs_other_columns
 from lmde_core.annotations.tiers import fold
 from webapp.datasets.models import Dataset, SourceFile, Upload
 from webapp.jobs import queue
@@ -38,12 +40,12 @@ def queue_demo(user: User) -> Project:
 
 
 @transaction.atomic
-def record_entries(dataset_id: int, entries: Sequence[Entry]) -> Dataset:
+def record_entries(dataset_id: int, user: User, entries: Sequence[Entry]) -> Dataset:
     """Add files. A good one replaces its earlier version; a bad one never displaces a good one."""
     dataset = Dataset.objects.select_for_update().get(pk=dataset_id)
     earlier = defaultdict(list)
     for file in dataset.files.defer("entry"):
-        earlier[_base_name(file.name)].append(file)
+        earlier[fold(PurePosixPath(file.name).name)].append(file)
     outdated = [
         file.pk
         for entry in entries
@@ -52,34 +54,56 @@ def record_entries(dataset_id: int, entries: Sequence[Entry]) -> Dataset:
     ]
     dataset.files.filter(pk__in=outdated).delete()
     SourceFile.objects.bulk_create(
-        SourceFile(
-            dataset=dataset,
-            name=entry.name,
-            usable=not entry.problem,
-            entry=entry.model_dump_json(exclude_defaults=True),
-        )
+        SourceFile(dataset=dataset, name=entry.name, digest=entry.digest, **_findings(entry))
         for entry in entries
     )
-    refresh_totals(dataset)
+    refresh(dataset, user)
     return dataset
 
 
-def _base_name(name: str) -> str:
-    return fold(PurePosixPath(name).name)
+@transaction.atomic
+def record_rereadings(dataset_id: int, user: User, entries: Sequence[Entry]) -> None:
+    """Update tables that were read with other columns, unless they were replaced meanwhile."""
+    dataset = Dataset.objects.select_for_update().get(pk=dataset_id)
+    for entry in entries:
+        same_name = dataset.files.filter(name=entry.name)
+        file = same_name.filter(digest=entry.digest).order_by("pk").last()
+        if file:
+            dataset.files.filter(pk=file.pk).update(**_findings(entry))
+            if not entry.problem:
+                same_name.filter(pk__lt=file.pk).delete()
+    refresh(dataset, user)
+
+
+def _findings(entry: Entry) -> dict[str, object]:
+    return {"usable": not entry.problem, "entry": entry.model_dump_json(exclude_defaults=True)}
+
+
+@transaction.atomic
+def rearrange(dataset: Dataset, user: User, change: Callable[[Arrangement], Arrangement]) -> None:
+    """Apply `change` to the latest edits, so that two people's changes both hold."""
+    edits = Dataset.objects.select_for_update().get(pk=dataset.pk).edits()
+    dataset.arrangement = change(edits).model_dump_json(exclude_defaults=True)
+    dataset.save(update_fields=["arrangement"])
+    refresh(dataset, user)
 
 
 def _earlier_versions(entry: Entry, earlier: Mapping[str, list[SourceFile]]) -> list[SourceFile]:
-    namesakes = earlier.get(_base_name(entry.name), [])
+    namesakes = earlier.get(entry.base_name, [])
     # Browsers send no folders, so a corrected file arrives without the one it had in its ZIP.
     if "/" not in entry.name and len({file.name for file in namesakes if "/" in file.name}) == 1:
         return namesakes
     return [file for file in namesakes if fold(file.name) == fold(entry.name)]
 
 
-def refresh_totals(dataset: Dataset) -> None:
+def refresh(dataset: Dataset, user: User) -> None:
+    """Bring everything that follows from the files and their arrangement up to date."""
     corpus = dataset.corpus()
-    dataset.session_count = len(corpus.sessions)
-    dataset.seconds = sum(session.duration for session in corpus.sessions)
+    if any(needs_other_columns(entry, corpus.arrangement) for entry in corpus.entries):
+        job = Job(kind=Job.Kind.REREAD, title="Read the tables again", payload=str(dataset.pk))
+        dataset.imports.add(queue.submit(dataset.project, user, [job]))
+    dataset.session_count = len(corpus.included)
+    dataset.seconds = sum(session.duration for session in corpus.included)
     dataset.simulated = corpus.settings.simulated
     uploads = list(dataset.uploads.values_list("name", flat=True)[:2])
     fallback = PurePosixPath(uploads[0]).stem if len(uploads) == 1 else f"Dataset {dataset.pk}"

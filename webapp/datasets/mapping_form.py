@@ -1,6 +1,5 @@
 """The form in which a user says which tier is what."""
 
-import hashlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,20 +7,32 @@ from django import forms
 from django.http import QueryDict
 from pydantic import ValidationError
 
-from lmde_core.annotations.corpus import Corpus
-from lmde_core.annotations.mapping import SpeakerTiers, Target, TierMapping
-from lmde_core.annotations.suggest import suggest_parts
+from lmde_core.annotations.corpus import Corpus, TierOverview
+from lmde_core.annotations.mapping import SINGLE_PARTS, SpeakerTiers, TierMapping
+from lmde_core.annotations.suggest import suggest_counterparts, suggest_parts
 from lmde_core.annotations.tiers import fold
-from lmde_core.errors import explain
+from lmde_core.annotations.views import check_mapping
+from lmde_core.errors import InputError, explain
+from lmde_core.wording import quoted
+from webapp.forms import ListField, field_code
 
 PARTS = {
-    "": "Not used",
-    "target": "Listener: backchannels to predict",
-    "words": "Speaker: words",
-    "prosody": "Speaker: prosody",
-    "visual": "Speaker: gaze, face or gesture",
-    "pos": "Speaker: parts of speech",
-    "syntax": "Speaker: syntax",
+    "tier": {
+        "target": "Listener: backchannels to predict",
+        "words": "Speaker: words",
+        "prosody": "Speaker: prosody",
+        "visual": "Speaker: gaze, face or gesture",
+        "pos": "Speaker: parts of speech",
+        "syntax": "Speaker: syntax",
+    },
+    "audio": {"audio": "Speaker: voice"},
+    "face": {"face": "Speaker: gaze, smile and eyebrows"},
+    "series": {
+        "pitch": "Speaker: pitch",
+        "intensity": "Speaker: intensity",
+        "threshold visual": "Speaker: visual, by threshold",
+        "threshold prosody": "Speaker: prosody, by threshold",
+    },
 }
 _VALUES_OFFERED = 40
 _SAMPLES_SHOWN = 6
@@ -33,64 +44,193 @@ class MappingForm(forms.Form):
 
     mapping: TierMapping
 
+    words = ListField(
+        label="Words that are backchannels",
+        help_text="If the target is the listener’s transcript. For example: mm-hm, yeah, I see.",
+    )
+    whole_utterance = forms.BooleanField(label="Only as a whole utterance", required=False)
+    during = forms.ChoiceField(label="Keep only those that overlap", required=False)
+    not_during = forms.ChoiceField(label="Drop those that overlap", required=False)
+    scope = forms.ChoiceField(label="Train and score only within", required=False)
+    scope_values = ListField(label="… where its label is", help_text="Empty: any label.")
+    floor = forms.BooleanField(label="Only where the speaker holds the floor", required=False)
+    roles = forms.ChoiceField(
+        choices={
+            "fixed": "One person speaks, the other listens",
+            "swappable": "The same, but swapped in some sessions",
+            "both": "Both speak and listen: use both directions",
+        },
+        help_text="With two people, map one direction and name each tier’s counterpart.",
+    )
+    language = forms.CharField(
+        max_length=30,
+        required=False,
+        help_text="Such as en or nl, to parse the words for parts of speech and syntax.",
+    )
+    allow_listener_inputs = forms.BooleanField(
+        label="Allow the listener’s own tiers as inputs", required=False
+    )
+
     def __init__(self, corpus: Corpus, saved: TierMapping | None, data: QueryDict | None) -> None:
-        super().__init__(data)
-        known = saved or corpus.settings.mapping
-        self.source = "saved" if saved else "file" if known else "suggested"
-        if known:
-            parts = {t: part for part, tiers in known.speaker.parts().items() for t in tiers}
-            parts[known.target.tier] = "target"
-            values = [fold(value) for value in known.target.values]
-        else:
-            parts, values = suggest_parts(corpus.tiers.values())
-        parts = {fold(tier): part for tier, part in parts.items()}
-        # Named by content, so that a form stays right if files arrive while it is open.
-        self._tiers = {
-            hashlib.sha256(key.encode()).hexdigest()[:10]: corpus.tiers[key]
-            for key in sorted(corpus.tiers)
-        }
+        self._corpus, self._known = corpus, saved or corpus.settings.mapping
+        self.source = "saved" if saved else "file" if self._known else "suggested"
+        self.unknown: list[str] = []  # names in the mapping that no file has
+        self._tiers = {field_code(key): corpus.tiers[key] for key in sorted(corpus.tiers)}
+        super().__init__(data, initial=self._general_answers(), label_suffix="")
+        spans = {t.name: t.name for t in self._tiers.values() if t.kind == "tier"}
+        for name, nothing in [("during", "–"), ("not_during", "–"), ("scope", "Whole sessions")]:
+            self.fields[name].choices = {"": nothing} | spans  # type: ignore[attr-defined]
+        parts, values = self._parts()
+        counterparts = suggest_counterparts(self._tiers.values())
+        if self._known and self._known.counterparts:
+            pairs = [[*map(self._listed, pair)] for pair in self._known.counterparts.items()]
+            counterparts |= {one: other for pair in pairs for one, other in (pair, pair[::-1])}
         for code, tier in self._tiers.items():
-            part = parts.get(fold(tier.name), "")
+            self._add_row(code, tier, parts.get(tier.name, ""), values, counterparts.get(tier.name))
+
+    def _listed(self, name: str | None) -> str:
+        tier = self._corpus.tier_named(name) if name else None
+        if name and not tier and name not in self.unknown:
+            self.unknown.append(name)
+        return tier.name if tier else ""
+
+    def _general_answers(self) -> dict[str, Any]:
+        known = self._known
+        if known is None:
+            return {"roles": "fixed", "language": self._corpus.settings.language}
+        two_people = "swappable" if known.counterparts else "fixed"
+        return {
+            "words": known.target.words,
+            "whole_utterance": known.target.whole_utterance,
+            "during": self._listed(known.target.during),
+            "not_during": self._listed(known.target.not_during),
+            "scope": self._listed(known.scope.tier),
+            "scope_values": known.scope.values,
+            "floor": known.scope.floor,
+            "roles": "both" if known.both_directions else two_people,
+            "language": known.language,
+            "allow_listener_inputs": known.allow_listener_inputs,
+        }
+
+    def _parts(self) -> tuple[dict[str, str], list[str]]:
+        if self._known is None:
+            return suggest_parts(self._tiers.values())
+        speaker, target = self._known.speaker, self._known.target
+        parts = {tier: part for part, tiers in speaker.parts().items() for tier in tiers}
+        parts |= {rule.track: f"threshold {rule.expert}" for rule in speaker.thresholds[::-1]}
+        parts |= {name: part for part in SINGLE_PARTS if (name := getattr(speaker, part))}
+        parts |= dict.fromkeys(target.tier, "target")
+        return {self._listed(t): part for t, part in parts.items()}, [*map(fold, target.values)]
+
+    def _rules(self, tier: TierOverview) -> list[dict[str, Any]]:
+        rules = self._known.speaker.thresholds if self._known else ()
+        return [rule.model_dump() for rule in rules if self._listed(rule.track) == tier.name]
+
+    def _add_row(
+        self, code: str, tier: TierOverview, part: str, values: list[str], other: str | None
+    ) -> None:
+        fields: dict[str, forms.Field] = {
+            "part": forms.ChoiceField(choices={"": "Not used"} | PARTS[tier.kind], initial=part),
+            "counterpart": forms.CharField(
+                initial=other, widget=forms.TextInput({"list": "tier-names"})
+            ),
+        }
+        if tier.kind == "tier":
             ticked = values if part == "target" else []
             labels = [label for label, _ in tier.labels.most_common(_VALUES_OFFERED)] + ticked
-            choices = {
-                label or _UNLABELLED: f"{label[:40] or '(no label)'} ({tier.labels[label]:,})"
-                for label in labels
-            }
-            self.fields[f"part-{code}"] = forms.ChoiceField(
-                label=f"Part of {tier.name}", choices=PARTS, initial=part, required=False
-            )
-            self.fields[f"values-{code}"] = forms.MultipleChoiceField(
-                choices=choices,
+            fields["values"] = forms.MultipleChoiceField(
+                choices={
+                    label or _UNLABELLED: f"{label[:40] or '(no label)'} ({tier.labels[label]:,})"
+                    for label in labels
+                },
                 initial=[label or _UNLABELLED for label in ticked],
-                required=False,
                 widget=forms.CheckboxSelectMultiple,
             )
+        elif tier.kind == "series":
+            rule = next(iter(self._rules(tier)), {})
+            fields |= {key: forms.FloatField(initial=rule.get(key)) for key in ("above", "below")}
+        for key, field in fields.items():
+            field.required = False
+            if key != "values":
+                field.widget.attrs["aria-label"] = f"{key.capitalize()} of {tier.name}"
+            self.fields[f"{key}-{code}"] = field
 
     def rows(self) -> Iterator[dict[str, Any]]:
+        sessions = [session.name for session in self._corpus.included]
         for code, tier in self._tiers.items():
-            samples = tier.labels.most_common(_SAMPLES_SHOWN)
-            fields = {"part": self[f"part-{code}"], "values": self[f"values-{code}"]}
-            yield {"tier": tier, "samples": samples, **fields}
+            keys = ("part", "counterpart", "values", "above", "below")
+            having = set(tier.sessions)
+            yield {
+                "tier": tier,
+                "samples": tier.labels.most_common(_SAMPLES_SHOWN),
+                "lacking": [name for name in sessions if name not in having],
+                **{key: self[name] for key in keys if (name := f"{key}-{code}") in self.fields},
+            }
+
+    def has_options(self) -> bool:
+        """Whether any setting that is folded away is in use."""
+        names = ("words", "during", "not_during", "scope", "floor", "allow_listener_inputs")
+        return any(self[name].value() for name in names)
 
     def clean(self) -> None:
-        codes = {
-            part: [code for code in self._tiers if self.cleaned_data.get(f"part-{code}") == part]
-            for part in PARTS
+        if self.errors:
+            return
+        answers = self.cleaned_data
+        used = {code: part for code in self._tiers if (part := answers[f"part-{code}"])}
+        targets = [code for code, part in used.items() if part == "target"]
+        if not targets:
+            raise forms.ValidationError("Choose a tier as the backchannels to predict.")
+        target = {
+            "tier": [self._tiers[code].name for code in targets],
+            "values": [*{fold(v): None for code in targets for v in answers[f"values-{code}"]}],
+            **{key: answers[key] for key in ("words", "whole_utterance")},
+            **{key: answers[key] or None for key in ("during", "not_during")},
         }
-        names = {part: [self._tiers[code].name for code in codes[part]] for part in PARTS}
-        if len(names["target"]) != 1:
-            raise forms.ValidationError("Choose exactly one tier as the backchannels to predict.")
-        if len(names["words"]) > 1:
-            raise forms.ValidationError("Choose only one tier as the speaker’s words.")
-        values = self.cleaned_data.get(f"values-{codes['target'][0]}", [])
-        speaker = {part: names[part] for part in SpeakerTiers.model_fields}
+        scope = {"tier": answers["scope"] or None, "values": answers["scope_values"]}
         try:
-            self.mapping = TierMapping(
-                target=Target(tier=names["target"][0], values=tuple(map(fold, values))),
-                speaker=SpeakerTiers.model_validate(
-                    speaker | {"words": next(iter(names["words"]), None)}
-                ),
+            self.mapping = TierMapping.model_validate(
+                {
+                    "target": target,
+                    "speaker": self._speaker(used),
+                    "scope": scope | {"floor": answers["floor"]},
+                    "language": fold(answers["language"]),
+                    "counterparts": {} if answers["roles"] == "fixed" else self._counterparts(used),
+                    "both_directions": answers["roles"] == "both",
+                    "allow_listener_inputs": answers["allow_listener_inputs"],
+                }
             )
-        except ValidationError as error:
-            raise forms.ValidationError(f"{explain(error).capitalize()}.") from None
+            check_mapping(self._corpus, self.mapping)
+        except (ValidationError, InputError) as error:
+            cause = explain(error, False) if isinstance(error, ValidationError) else str(error)
+            raise forms.ValidationError(f"{cause[0].upper()}{cause[1:]}.") from None
+
+    def _speaker(self, used: dict[str, str]) -> dict[str, Any]:
+        speaker: dict[str, Any] = {
+            part: [self._tiers[code].name for code in used if used[code] == part]
+            for part in SpeakerTiers.model_fields
+        }
+        for part in SINGLE_PARTS:
+            if len(speaker[part]) > 1:
+                raise InputError(f"choose only one tier as the speaker’s {part}")
+            speaker[part] = next(iter(speaker[part]), None)
+        for code, part in used.items():
+            rules = self._rules(tier := self._tiers[code])
+            if part.startswith("threshold"):
+                bounds = {key: self.cleaned_data[f"{key}-{code}"] for key in ("above", "below")}
+                rules[:1] = [{"track": tier.name, "expert": part.split()[1], **bounds}]
+            # dataset.toml can give a track more rules than the page shows; they are kept.
+            if part.startswith("threshold") or f"part-{code}" not in self.changed_data:
+                speaker["thresholds"] += rules
+        return speaker
+
+    def _counterparts(self, used: dict[str, str]) -> dict[str, str]:
+        conditions = [self.cleaned_data[key] for key in ("during", "not_during", "scope")]
+        pairs: dict[str, str] = {}
+        for code, tier in self._tiers.items():
+            typed = self.cleaned_data[f"counterpart-{code}"]
+            if typed and (code in used or tier.name in conditions):
+                if not (other := self._corpus.tier_named(typed)):
+                    raise InputError(f"no tier is named {quoted(typed)}")
+                if pairs.get(other.name) != tier.name:
+                    pairs[tier.name] = other.name
+        return pairs

@@ -1,9 +1,10 @@
 from django.db import models
 from django.urls import reverse
 
+from lmde_core.annotations.arrangement import Arrangement
 from lmde_core.annotations.corpus import Corpus
+from lmde_core.annotations.entries import Entry
 from lmde_core.annotations.mapping import TierMapping
-from lmde_core.annotations.survey import Entry
 from webapp.jobs.models import Run
 from webapp.teams.models import Project
 
@@ -12,6 +13,7 @@ class Dataset(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="datasets")
     name = models.CharField(max_length=120, blank=True)
     mapping = models.TextField(blank=True)  # JSON; empty until someone has confirmed it
+    arrangement = models.TextField(default="{}")  # JSON: what was set on the pages
     imports = models.ManyToManyField(Run, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
     # Copied from the files, for lists.
@@ -26,7 +28,11 @@ class Dataset(models.Model):
         return reverse("dataset", args=[self.pk])
 
     def corpus(self) -> Corpus:
-        return Corpus(map(Entry.model_validate_json, self.files.values_list("entry", flat=True)))
+        entries = map(Entry.model_validate_json, self.files.values_list("entry", flat=True))
+        return Corpus(entries, self.edits())
+
+    def edits(self) -> Arrangement:
+        return Arrangement.model_validate_json(self.arrangement)
 
     def tier_mapping(self) -> TierMapping | None:
         return TierMapping.model_validate_json(self.mapping) if self.mapping else None
@@ -52,6 +58,7 @@ class SourceFile(models.Model):
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="files")
     name = models.TextField()
+    digest = models.CharField(max_length=64, blank=True)
     usable = models.BooleanField()
     entry = models.TextField()  # JSON
 

@@ -9,9 +9,10 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from lmde_core.errors import InputError
 from lmde_core.report.pages import results_fragment, standalone_report
+from lmde_core.study.plan import make_plan
 from lmde_core.study.results import Results
 from lmde_core.study.spec import Spec
-from webapp.datasets.views import get_dataset
+from webapp.datasets.access import get_dataset
 from webapp.experiments.forms import ExperimentForm
 from webapp.experiments.launch import launch
 from webapp.experiments.models import Experiment
@@ -45,6 +46,11 @@ def new_experiment(request: HttpRequest, dataset_id: int) -> HttpResponse:
         except InputError as error:
             form.add_error(None, f"This cannot run yet: {error}.")
     context = {"dataset": dataset, "mapping": mapping, "form": form}
+    if not form.is_bound:
+        try:
+            context["notes"] = make_plan(dataset.corpus(), Spec(mapping=mapping), "").notes
+        except InputError as error:
+            context["blocker"] = str(error)
     return render(request, "experiments/new.html", context)
 
 

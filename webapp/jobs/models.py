@@ -19,6 +19,8 @@ class Run(models.Model):
     user = models.ForeignKey(User, models.PROTECT)
     state = models.CharField(max_length=12, choices=State, default=State.QUEUED, db_index=True)
     error = models.TextField(blank=True)
+    # For work that a page needs, a hash of its steps, so that a reload does not queue it again.
+    purpose = models.CharField(max_length=64, blank=True, db_index=True)
     created = models.DateTimeField(auto_now_add=True)
     started = models.DateTimeField(null=True)
     ended = models.DateTimeField(null=True)
@@ -38,6 +40,7 @@ class Run(models.Model):
 class Job(models.Model):
     class Kind(models.TextChoices):
         IMPORT = "import"
+        REREAD = "reread"
         DEMO = "demo"
         STEP = "step"
 

@@ -11,7 +11,7 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
 from webapp.jobs.broker import TASK, app
@@ -23,8 +23,8 @@ logger = logging.getLogger(__name__)
 
 
 @transaction.atomic
-def submit(project: Project, user: User, jobs: Sequence[Job]) -> Run:
-    run = Run.objects.create(project=project, user=user)
+def submit(project: Project, user: User, jobs: Sequence[Job], purpose: str = "") -> Run:
+    run = Run.objects.create(project=project, user=user, purpose=purpose)
     for job in jobs:
         job.run, job.state = run, Job.State.WAITING if job.needs else Job.State.READY
     Job.objects.bulk_create(jobs)
@@ -36,10 +36,12 @@ def dispatch() -> None:
     """Hand Celery every ready import, and a few steps a user, so that nobody waits for long."""
     ready = Job.objects.filter(state=Job.State.READY).order_by("pk")
     _send(ready.exclude(kind=Job.Kind.STEP))
-    steps = ready.filter(kind=Job.Kind.STEP)
     under_way = Job.objects.filter(
         kind=Job.Kind.STEP, state__in=[Job.State.SENT, Job.State.RUNNING]
     )
+    # A step that two runs share waits for its twin, and then finds the output in the cache.
+    twins = under_way.filter(key=OuterRef("key"), run__project=OuterRef("run__project"))
+    steps = ready.filter(~Exists(twins), kind=Job.Kind.STEP)
     for user in steps.order_by().values_list("run__user", flat=True).distinct():
         room = settings.STEPS_PER_USER - under_way.filter(run__user=user).count()
         _send(steps.filter(run__user=user)[: max(room, 0)])

@@ -2,6 +2,7 @@
 (async () => {
   for (const element of document.querySelectorAll(".plot:has(> script)")) {
     const { data, layout } = JSON.parse(element.firstElementChild.textContent);
+    if (element.clientWidth < 560) layout.legend = { ...layout.legend, orientation: "h", y: -0.25, yanchor: "top" };
     await Plotly.newPlot(element, data, layout, {
       responsive: true,
       displaylogo: false,

@@ -7,8 +7,6 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("datasets", "0001_initial"),
-        ("jobs", "0001_initial"),
-        ("teams", "0001_initial"),
     ]
 
     operations = [
@@ -34,22 +32,6 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.RESTRICT,
                         related_name="experiments",
                         to="datasets.dataset",
-                    ),
-                ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="experiments",
-                        to="teams.project",
-                    ),
-                ),
-                (
-                    "run",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="experiment",
-                        to="jobs.run",
                     ),
                 ),
             ],

@@ -4,16 +4,18 @@ pympi parses and writes them. Times are resolved here, because its helpers fail 
 and on tiers under subdivisions.
 """
 
+import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from urllib.parse import unquote
 from xml.etree.ElementTree import Element, ElementTree
 
 from pympi.Elan import Eaf
 
+from lmde_core.annotations.formats.xml import read_xml
 from lmde_core.annotations.tiers import Annotation, Document
-from lmde_core.annotations.xml import read_xml
 from lmde_core.errors import InputError
 from lmde_core.wording import quoted
 
@@ -23,7 +25,8 @@ _Span = tuple[float, float]
 
 def read_elan(path: Path) -> Document:
     """Read every tier. Annotations without times of their own share their parent's span equally."""
-    eaf = _parse(path)
+    root = read_xml(path)
+    eaf = _parse(root)
     times = {slot: ms / 1000 for slot, ms in eaf.timeslots.items() if ms is not None}
     spans: dict[str, _Span] = {}
     for name in _parents_first(eaf):
@@ -36,16 +39,28 @@ def read_elan(path: Path) -> Document:
             raise InputError(
                 f"tier {quoted(name)}: an annotation rests on {missing}, which has no time"
             ) from None
-    document = Document()
+    document = Document(media=_media_origins(root))
     for name, (aligned, referring, attributes, _) in eaf.tiers.items():
         annotations = [Annotation(*spans[key], value[2]) for key, value in aligned.items()]
         annotations += [Annotation(*spans[key], value[1]) for key, value in referring.items()]
-        document.add(name, annotations, attributes.get("PARTICIPANT", ""))
+        unaligned = any(eaf.timeslots.get(value[1]) is None for value in aligned.values())
+        subdivided = any(value[2] for value in referring.values())
+        document.add(name, annotations, attributes.get("PARTICIPANT", ""), unaligned or subdivided)
     return document
 
 
-def _parse(path: Path) -> Eaf:
-    root = read_xml(path)
+def _media_origins(root: Element) -> dict[str, float]:
+    origins = {}
+    for media in root.iterfind("HEADER/MEDIA_DESCRIPTOR"):
+        name = unquote(media.get("MEDIA_URL", "")).replace("\\", "/").rpartition("/")[2]
+        origin = media.get("TIME_ORIGIN", "0").strip()
+        if not re.fullmatch(r"-?\d{1,8}", origin):
+            raise InputError(f"TIME_ORIGIN of {quoted(name)} is not a number of milliseconds")
+        origins[name] = int(origin) / 1000
+    return origins
+
+
+def _parse(root: Element) -> Eaf:
     if root.tag != "ANNOTATION_DOCUMENT":
         raise InputError("not an ELAN file")
     names = [tier.get("TIER_ID", "") for tier in root.iterfind("TIER")]

@@ -25,7 +25,7 @@ _TOKEN = re.compile(
 )
 
 
-class _TextValues:
+class TextValues:
     def __init__(self, text: str) -> None:
         self._text = text
         self._tokens: list[str] = [token for token in _TOKEN.findall(text) if token]
@@ -113,7 +113,7 @@ class _BinaryValues:
         return self._take(1) != b"\0"
 
 
-_Values = _TextValues | _BinaryValues
+_Values = TextValues | _BinaryValues
 
 
 def read_textgrid(path: Path) -> Document:
@@ -123,7 +123,7 @@ def read_textgrid(path: Path) -> Document:
         if data.startswith(_BINARY_MAGIC):
             return _read_by_tier(_BinaryValues(data))
         text = decode(data)
-        values = _TextValues(text)
+        values = TextValues(text)
         if _CHRONOLOGICAL in text[:200] and values.string() == _CHRONOLOGICAL:
             return _read_by_time(values)
         if "ooTextFile" in text[:200] and values.string() and values.string() == "TextGrid":
@@ -146,7 +146,7 @@ def _read_by_tier(values: _Values) -> Document:
     return document
 
 
-def _read_by_time(values: _TextValues) -> Document:
+def _read_by_time(values: TextValues) -> Document:
     values.time()
     document = Document(end=values.time())
     heads = [_tier_head(values) for _ in range(values.count())]

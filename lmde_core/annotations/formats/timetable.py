@@ -1,0 +1,144 @@
+"""Tables of intervals or of frames: CSV, TSV, Excel and ELAN's tab export."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from lmde_core import limits
+from lmde_core.annotations.columns import TableLayout, choose_layout, is_time_header
+from lmde_core.annotations.tables import Table, read_table
+from lmde_core.annotations.tiers import Annotation, Document, fold
+from lmde_core.arrays import Floats
+from lmde_core.errors import InputError
+
+_GENERIC = {"label", "labels", "value", "annotation", "text", "word", "words", "transcript"}
+_OFF = {"", "0", "0.0", "0,0", "false", "no", "none", "na", "n/a", "nan", "-"}
+_ON = {"1", "1.0", "1,0", "true", "yes"}
+_LONGEST_STEP = 2.5  # times the usual one; a longer step is a gap in the recording
+
+
+def open_timetable(path: Path, given: TableLayout) -> Table:
+    named = {fold(name) for name in (given.start, given.time) if name}
+    return read_table(
+        path, lambda row: is_time_header(row) or not named.isdisjoint(map(fold, row)), given.sheet
+    )
+
+
+def read_timetable(path: Path, given: TableLayout) -> Document:
+    table = open_timetable(path, given)
+    return table_document(table, choose_layout(table, given))
+
+
+def table_document(table: Table, layout: TableLayout) -> Document:
+    """Each session, speaker, tier and label column gives one tier."""
+    starts, ends = _times(table, layout)
+    blank = [""] * len(table.rows)
+    sessions, speakers, tiers = (
+        table.column(name) if name else blank
+        for name in (layout.session, layout.speaker, layout.tier)
+    )
+    if layout.session and "" in sessions:
+        raise InputError(f"line {table.lines[sessions.index('')]}: the session is not named")
+    groups = _grouped(sessions, speakers, tiers)
+    labels = {name: table.column(name) for name in layout.labels or ()}
+    series = {name: table.numbers(name) for name in layout.series or ()}
+    if not labels and not series:
+        labels = {"label": blank}
+    if len(groups) * (len(labels) + len(series)) > limits.TIERS_PER_TABLE:
+        raise InputError(f"more than {limits.TIERS_PER_TABLE:,} tiers; check the columns taken")
+    # ELAN's participant only describes a tier; a speaker column tells tiers apart.
+    describes = layout.tier and (not table.headed or fold(layout.speaker or "") == "participant")
+    shared = {
+        tier
+        for tier, count in Counter(tier for _, tier in {key[1:] for key in groups}).items()
+        if count > 1
+    }
+
+    parts: dict[str, Document] = defaultdict(Document)
+    for (session, speaker, tier), rows in groups.items():
+        owner = [speaker if tier in shared or not describes else "", tier]
+        rows = rows if layout.start else sorted(rows, key=starts.__getitem__)
+        for column, cells in labels.items():
+            plain = len(labels) == 1 and any(owner) and (tier or fold(column) in _GENERIC)
+            name = " ".join(
+                filter(None, [*owner, "" if plain else column if table.headed else "labels"])
+            )
+            values = [cells[row] for row in rows]
+            if layout.start:
+                spans = zip(starts[rows].tolist(), ends[rows].tolist(), values, strict=True)
+                annotations = [Annotation(*span) for span in spans if span[2] or len(labels) == 1]
+            else:
+                annotations = _runs(starts[rows], values)
+            parts[session].add(name, annotations, speaker)
+        for column, numbers in series.items():
+            name = " ".join(filter(None, [*owner, column]))
+            parts[session].add_series(name, (starts[rows] + ends[rows]) / 2, numbers[rows])
+    return Document(parts=dict(parts)) if layout.session else parts[""]
+
+
+def _times(table: Table, layout: TableLayout) -> tuple[Floats, Floats]:
+    starts = ends = layout.seconds(table, layout.start or layout.time or "")
+    if layout.start and layout.end:
+        ends = layout.seconds(table, layout.end)
+    elif layout.start and layout.duration:
+        ends = (starts + layout.seconds(table, layout.duration)).round(9)
+    for cause, wrong in {
+        "a time is missing": np.isnan(starts + ends),
+        "the end is before the start": ends < starts,
+    }.items():
+        if wrong.any():
+            raise InputError(f"line {table.lines[wrong.argmax()]}: {cause}")
+    return starts, ends
+
+
+def _grouped(
+    sessions: Sequence[str], speakers: Sequence[str], tiers: Sequence[str]
+) -> dict[tuple[str, str, str], list[int]]:
+    """Row numbers by session, speaker and tier, each under its first spelling.
+
+    A table has no row for what never happened, so a session gets an empty tier for whatever the
+    table has for its speakers, or for a speaker whom most sessions have.
+    """
+    spellings: list[dict[str, str]] = [{}, {}, {}]
+    groups = defaultdict(list)
+    for row, key in enumerate(zip(sessions, speakers, tiers, strict=True)):
+        a, b, c = (
+            seen.setdefault(fold(part), part) for seen, part in zip(spellings, key, strict=True)
+        )
+        groups[a, b, c].append(row)
+    present = {key[:2] for key in groups}
+    counts = Counter(speaker for _, speaker in present)
+    every = list(spellings[0].values())
+    for speaker, tier in dict.fromkeys(key[1:] for key in groups):
+        for session in every if len(groups) <= limits.TIERS_PER_TABLE else ():
+            if (session, speaker) in present or 2 * counts[speaker] > len(every):
+                groups.setdefault((session, speaker, tier), [])
+    return groups
+
+
+def _runs(times: Floats, values: list[str]) -> list[Annotation]:
+    """Stretches of frames with one value. Every way of writing "on" becomes 1."""
+    if not len(times):
+        return []
+    steps = np.diff(times)
+    if (steps == 0).any():
+        raise InputError(
+            f"two rows have the time {times[steps.argmin()]:g}; is there a session or speaker "
+            "column that was not taken?"
+        )
+    step = float(np.median(steps)) if len(steps) else 0.0
+    joined = np.append(steps <= _LONGEST_STEP * step, False)
+    ends = np.where(joined, np.roll(times, -1), (times + step).round(9)).tolist()
+    stretch = np.append(0, np.cumsum(~joined[:-1])).tolist()
+    annotations, first = [], 0
+    for (value, _), run in groupby(zip(values, stretch, strict=True)):
+        last = first + len(list(run)) - 1
+        if fold(value) not in _OFF:
+            annotations.append(
+                Annotation(float(times[first]), ends[last], "1" if fold(value) in _ON else value)
+            )
+        first = last + 1
+    return annotations

@@ -1,0 +1,126 @@
+"""A session: files on one clock, and the streams that they hold."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from lmde_core.annotations.columns import TableLayout
+from lmde_core.annotations.entries import Content, Entry, StreamKind, StreamSummary
+from lmde_core.annotations.naming import general_name, role_name, tier_key
+from lmde_core.annotations.session_table import SessionRow
+from lmde_core.record import Record
+
+
+class FileRef(Record):
+    """`offset` is the time in the file at which the session starts."""
+
+    name: str
+    digest: str
+    offset: float = 0.0
+    table: TableLayout | None = None
+
+
+class Source(Record):
+    """Where a stream's data is."""
+
+    file: FileRef
+    part: str
+    name: str
+    kind: StreamKind
+    channel: int = 0
+
+
+@dataclass(frozen=True)
+class PlacedFile:
+    entry: Entry
+    part: str
+    person: str
+    prefix: str  # goes before its streams' names
+    offset: float
+
+    @property
+    def content(self) -> Content:
+        return self.entry.parts[self.part]
+
+    def ref(self) -> FileRef:
+        table = self.entry.table.taken if self.entry.table else None
+        return FileRef(
+            name=self.entry.name, digest=self.entry.digest, offset=self.offset, table=table
+        )
+
+
+@dataclass(frozen=True)
+class Stream:
+    name: str
+    by_role: str
+    general: str
+    summary: StreamSummary
+    file: PlacedFile
+
+    @property
+    def participant(self) -> str:
+        return self.file.person or self.summary.participant
+
+    def source(self) -> Source:
+        summary = self.summary
+        return Source(
+            file=self.file.ref(),
+            part=self.file.part,
+            name=summary.name,
+            kind=summary.kind,
+            channel=summary.channel,
+        )
+
+
+@dataclass
+class Session:
+    """`clashes` holds the streams whose name two of its files share. They are not used."""
+
+    row: SessionRow
+    files: list[PlacedFile]
+    streams: list[Stream] = field(init=False)
+    clashes: list[list[Stream]] = field(init=False)
+
+    def __post_init__(self) -> None:
+        named: dict[str, list[Stream]] = defaultdict(list)
+        for file in self.files:
+            for summary in file.content.streams:
+                name = f"{file.prefix} {summary.name}".strip()
+                while any(other.file is file for other in named.get(tier_key(name), ())):
+                    name += " (2)"
+                general = general_name(name, file.person or summary.participant)
+                named[tier_key(name)].append(
+                    Stream(name, role_name(name, self.columns), general, summary, file)
+                )
+        self.streams = [streams[0] for streams in named.values() if len(streams) == 1]
+        self.clashes = [streams for streams in named.values() if len(streams) > 1]
+        meant: dict[str, list[Stream]] = defaultdict(list)
+        for stream in self.streams:
+            for key in {tier_key(stream.by_role), tier_key(stream.general)}:
+                meant[key].append(stream)
+        self._by_key = {key: streams[0] for key, streams in meant.items() if len(streams) == 1}
+        self._by_key |= {tier_key(stream.name): stream for stream in self.streams}
+
+    def find(self, name: str) -> Stream | None:
+        """The one stream that `name` can mean."""
+        return self._by_key.get(tier_key(name))
+
+    def playable(self) -> list[PlacedFile]:
+        """Its media files, video first."""
+        media = [file for file in self.files if file.entry.media]
+        return sorted(media, key=lambda file: not (file.entry.media and file.entry.media.video))
+
+    @property
+    def name(self) -> str:
+        return self.row.name
+
+    @property
+    def columns(self) -> dict[str, str]:
+        return self.row.columns
+
+    @property
+    def duration(self) -> float:
+        """As sessions.csv gives it, else the media's, else a stated end, else the last event's."""
+        media = [f.entry.media.duration - f.offset for f in self.files if f.entry.media]
+        stated = [end - f.offset for f in self.files if (end := f.content.stated_end) is not None]
+        last = [file.content.last_end - file.offset for file in self.files]
+        return self.row.duration or max(media or stated or last)

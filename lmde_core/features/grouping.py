@@ -1,0 +1,51 @@
+"""Experts that users put together from the built-in experts' cues."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from lmde_core.annotations.naming import matches
+from lmde_core.annotations.tiers import fold
+from lmde_core.features.encodings import Encoding
+from lmde_core.features.events import Events
+from lmde_core.record import Record
+
+
+class ExpertDesign(Record):
+    """The cues that match one of `takes` and none of `leaves`: patterns like `visual/*gaze*`."""
+
+    name: str
+    takes: tuple[str, ...]
+    leaves: tuple[str, ...] = ()
+    encodings: tuple[Encoding, ...]
+    least_count: int = 1
+
+    def origins(self) -> list[str]:
+        """The built-in experts that it draws on."""
+        return list(dict.fromkeys(fold(pattern).partition("/")[0] for pattern in self.takes))
+
+    def select(self, session: Mapping[str, Events]) -> Events | None:
+        """None if the session has none of its origins."""
+        present = {name: session[name] for name in self.origins() if name in session}
+        if not present:
+            return None
+        if not self.leaves and self.takes == (f"{self.name}/*",):
+            return present[self.name]
+        numbers: dict[str, int] = {}
+        columns = []
+        for origin, events in present.items():
+            kinds = [
+                numbers.setdefault(cue, len(numbers))
+                if _matches(f"{origin}/{cue}", self.takes)
+                and not _matches(f"{origin}/{cue}", self.leaves)
+                else -1
+                for cue in events.cues
+            ]
+            renumbered = np.array(kinds, np.int32)[events.kinds]
+            kept = renumbered >= 0
+            columns.append((renumbered[kept], events.starts[kept], events.ends[kept]))
+        return Events(list(numbers), *map(np.concatenate, zip(*columns, strict=True)))
+
+
+def _matches(cue: str, patterns: Sequence[str]) -> bool:
+    return any(matches(cue, pattern) for pattern in patterns)

@@ -1,0 +1,103 @@
+"""When the listener responds, and in which parts of a session that counts."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from lmde_core.annotations.mapping import Target, TierMapping
+from lmde_core.annotations.tiers import Annotation, fold
+from lmde_core.arrays import Floats
+from lmde_core.features.recording import Recording
+from lmde_core.features.settings import CueSettings
+from lmde_core.features.spans import Span, complement, intersect, lasting, merge, overlaps
+from lmde_core.features.transcript import Word, split_words, tokenise
+
+_UTTERANCE_GAP = 0.3  # seconds of silence that set an utterance apart
+_FLOOR_SECONDS = 2.0  # how long a silent speaker keeps the floor
+_SAME_RESPONSE = 0.2  # a nod and a "yeah" this close together are one backchannel
+
+
+def backchannel_onsets(recording: Recording, target: Target, settings: CueSettings) -> Floats:
+    values = {fold(value) for value in target.values}
+    found: list[tuple[float, float, str]] = []
+    for name in target.tier:
+        annotations = recording.tiers[name].annotations if name in recording.tiers else []
+        if values or not target.words:
+            found += [(*a[:2], name) for a in annotations if not values or fold(a.label) in values]
+        if target.words:
+            found += [
+                (*span, name)
+                for span in _spoken(split_words(annotations, settings), target, settings)
+            ]
+    for tier, wanted in [(target.during, True), (target.not_during, False)]:
+        if tier:
+            spans = merge(recording.tiers[tier].annotations)
+            found = [item for item in found if overlaps(spans, *item[:2]) == wanted]
+    kept: list[tuple[float, str]] = []
+    for start, _, name in sorted(found):
+        twin = kept and kept[-1][1] != name and start - kept[-1][0] < _SAME_RESPONSE
+        if not twin and 0 <= start < recording.duration:
+            kept.append((start, name))
+    return np.unique(np.array([start for start, _ in kept], float))
+
+
+def _spoken(words: Sequence[Word], target: Target, settings: CueSettings) -> list[Span]:
+    """Listed words and phrases. A run of them, such as "yeah yeah", is one backchannel."""
+
+    def letters(text: str) -> str:  # "mm-hm", "mm hm" and "mmhm" are one word
+        return re.sub(r"[\W_]", "", text)
+
+    listed = {
+        "".join(letters(t.word) for t in tokenise(phrase, settings)) for phrase in target.words
+    }
+    longest = max(map(len, listed))
+    utterances: list[list[Word]] = []
+    for word in words:
+        if not utterances or word.start - utterances[-1][-1].end >= _UTTERANCE_GAP:
+            utterances.append([])
+        utterances[-1].append(word)
+    spans: list[Span] = []
+    for utterance in utterances:
+        covered = [False] * len(utterance)
+        for first in range(len(utterance)):
+            text = ""
+            for last in range(first, min(first + longest, len(utterance))):
+                text += letters(utterance[last].token.word)
+                if text in listed:
+                    covered[first : last + 1] = [True] * (last + 1 - first)
+        if all(covered) or not target.whole_utterance:
+            for index, word in enumerate(utterance):
+                if covered[index] and index and covered[index - 1]:
+                    spans[-1] = (spans[-1][0], word.end)
+                elif covered[index]:
+                    spans.append((word.start, word.end))
+    return spans
+
+
+def scored_spans(
+    recording: Recording, mapping: TierMapping, speech: Sequence[Span], settings: CueSettings
+) -> list[Span]:
+    """The parts of a session that are trained on and scored, given when the speaker speaks."""
+    scope, duration = mapping.scope, recording.duration
+    spans = [(0.0, duration)]
+    if scope.tier:
+        values = {fold(value) for value in scope.values}
+        chosen: list[Annotation] = recording.tiers[scope.tier].annotations
+        spans = intersect(
+            spans, merge(a for a in chosen if not values or fold(a.label) in values), duration
+        )
+    if scope.floor:
+        turns = lasting(merge(speech, _UTTERANCE_GAP), settings.shortest_turn)
+        held = [span for span in merge(speech, _FLOOR_SECONDS) if overlaps(turns, *span)]
+        spans = intersect(
+            spans, merge((start, end + _FLOOR_SECONDS) for start, end in held), duration
+        )
+        if transcript := recording.tiers.get(mapping.listener_words() or ""):
+            replies = merge(
+                (w[:2] for w in split_words(transcript.annotations, settings)), _UTTERANCE_GAP
+            )
+            spans = intersect(
+                spans, complement(lasting(replies, settings.shortest_turn), duration), duration
+            )
+    return spans

@@ -1,0 +1,91 @@
+"""Loads the data of a session's mapped tiers, on the session's clock."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path
+
+from lmde_core.annotations.formats.media import sound
+from lmde_core.annotations.readers import read_document
+from lmde_core.annotations.sessions import FileRef, Source
+from lmde_core.annotations.tiers import Annotation, Document, Series, Tier
+from lmde_core.annotations.views import View
+from lmde_core.errors import InputError
+from lmde_core.features.acoustics import Acoustics, analyse
+from lmde_core.features.settings import CueSettings
+
+# Finds a file's content by its SHA-256.
+Locate = Callable[[str], Path]
+_DOCUMENTS_HELD = 12
+
+
+@dataclass
+class Recording:
+    """One direction of a session. Everything goes by the mapping's names."""
+
+    duration: float
+    tiers: dict[str, Tier] = field(default_factory=dict)
+    series: dict[str, Series] = field(default_factory=dict)
+    face: dict[str, Series] = field(default_factory=dict)
+    voice: tuple[Series, Series] | None = None  # pitch and intensity, measured from audio
+    language: str = ""
+
+
+def analyse_source(source: Source, locate: Locate, floor: float, ceiling: float) -> Acoustics:
+    try:
+        return analyse(sound(locate(source.file.digest), source.channel), floor, ceiling)
+    except InputError as error:
+        raise InputError(f"{source.file.name}: {error}") from None
+
+
+class Loader:
+    """Keeps the last few documents, since one table may hold every session."""
+
+    def __init__(self, locate: Locate, acoustics: Callable[[Source], Acoustics]) -> None:
+        self._acoustics = acoustics
+
+        @lru_cache(maxsize=_DOCUMENTS_HELD)
+        def read(file: FileRef) -> Document:
+            return read_document(locate(file.digest), file.name, file.table)
+
+        self._read = read
+
+    @classmethod
+    def direct(cls, locate: Locate, settings: CueSettings) -> "Loader":
+        """A loader that analyses audio itself."""
+        floor, ceiling = settings.pitch_floor, settings.pitch_ceiling
+        return cls(locate, lambda source: analyse_source(source, locate, floor, ceiling))
+
+    def _document(self, source: Source) -> Document:
+        document = self._read(source.file)
+        return document.parts.get(source.part, document)
+
+    def tier(self, source: Source) -> Tier:
+        tier, shift = self._document(source).tiers[source.name], source.file.offset
+        if not shift:
+            return tier
+        moved = [
+            Annotation(start - shift, end - shift, label) for start, end, label in tier.annotations
+        ]
+        return replace(tier, annotations=moved)
+
+    def series(self, source: Source, name: str | None = None) -> Series:
+        series = self._document(source).series[name or source.name]
+        return Series(series.times - source.file.offset, series.values)
+
+    def recording(self, view: View) -> Recording:
+        recording = Recording(view.duration, language=view.language)
+        for name, source in view.sources.items():
+            if source.kind == "tier":
+                recording.tiers[name] = self.tier(source)
+            elif source.kind == "series":
+                recording.series[name] = self.series(source)
+            elif source.kind == "face":
+                recording.face = {n: self.series(source, n) for n in self._document(source).series}
+            else:
+                heard, offset = self._acoustics(source), source.file.offset
+                recording.voice = (
+                    heard.series(heard.pitch, offset),
+                    heard.series(heard.intensity, offset),
+                )
+        return recording

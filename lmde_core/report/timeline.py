@@ -1,0 +1,138 @@
+"""What a session's timeline draws, as JSON. Times are the session's."""
+
+import base64
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from lmde_core.annotations.mapping import TierMapping
+from lmde_core.annotations.sessions import Session, Source
+from lmde_core.annotations.tiers import Annotation, Series
+from lmde_core.annotations.views import View, views_of
+from lmde_core.arrays import Floats
+from lmde_core.features.acoustics import TRACK_RATE
+from lmde_core.features.events import Events
+from lmde_core.features.recording import Loader
+from lmde_core.features.settings import CueSettings
+from lmde_core.study.extraction import Extraction, stored_acoustics
+from lmde_core.study.graph import Plan
+from lmde_core.study.preparation import add_analysis, add_default_extraction
+from lmde_core.study.results import title_of
+from lmde_core.study.steps import Extract
+from lmde_core.study.workspace import Workspace
+
+Row = dict[str, Any]
+_MOST_TRACKS = 6
+_MOST_AUDIO = 6
+_CUES_WITH_OWN_ROWS = 24  # an expert with more, such as the lexical one, shares one row
+
+
+def _spans(group: str, name: str, spans: Iterable[Annotation], estimated: bool = False) -> Row:
+    items = [(round(start, 3), round(end, 3), label[:200]) for start, end, label in sorted(spans)]
+    return {"kind": "spans", "group": group, "name": name, "items": items, "estimated": estimated}
+
+
+def _curve(kind: str, group: str, name: str, first: float, values: Floats) -> Row:
+    """One byte a sample at TRACK_RATE, with 0 for missing, keeps an hour's track small."""
+    known = values[~np.isnan(values)]
+    low, high = np.percentile(known, [0.1, 99.9]) if len(known) else (0.0, 1.0)
+    low = 0.0 if kind == "wave" else low
+    levels = 1 + 254 * np.clip((values - low) / ((high - low) or 1.0), 0, 1)
+    encoded = base64.b64encode(np.nan_to_num(levels).round().astype(np.uint8).tobytes()).decode()
+    scale = {"low": float(low), "high": float(high), "first": first, "rate": TRACK_RATE}
+    return {"kind": kind, "group": group, "name": name, "levels": encoded, **scale}
+
+
+def _track(name: str, track: Series) -> Row:
+    first, last = (track.times[0], track.times[-1]) if len(track.times) else (0.0, 0.0)
+    held = np.searchsorted(track.times, np.arange(first, last, 1 / TRACK_RATE), "right") - 1
+    return _curve("line", "Tracks", name, float(first), track.values[held])
+
+
+def file_rows(session: Session, mapping: TierMapping | None, workspace: Workspace) -> list[Row]:
+    """Every tier, and the numeric tracks that are mapped or come first. Needs no worker."""
+    loader = Loader.direct(workspace.locate, CueSettings())
+    rows = []
+    for stream in session.streams:
+        if stream.summary.kind == "tier":
+            tier = loader.tier(stream.source())
+            rows.append(_spans("Tiers", stream.name, tier.annotations, tier.estimated))
+    mapped = [session.find(name) for name in (mapping.speaker.tiers() if mapping else [])]
+    others = [s for s in session.streams if len(s.file.content.streams) <= _MOST_TRACKS]
+    tracks = {s.name: s for s in [*mapped, *others] if s and s.summary.kind == "series"}
+    return rows + [
+        _track(name, loader.series(s.source())) for name, s in list(tracks.items())[:_MOST_TRACKS]
+    ]
+
+
+def _audio(session: Session) -> dict[str, Source]:
+    """Each channel, but not their mix."""
+    audio = [stream for stream in session.streams if stream.summary.kind == "audio"]
+    alone = [s for s in audio if s.summary.channel or len(s.file.content.streams) == 1]
+    return {stream.name: stream.source() for stream in alone[:_MOST_AUDIO]}
+
+
+def timeline_plan(session: Session, mapping: TierMapping | None) -> Plan:
+    plan = Plan()
+    for source in _audio(session).values():
+        add_analysis(plan, source, CueSettings())
+    if mapping:
+        views = [
+            v for v in views_of(session, mapping) if set(mapping.conditions()) <= v.sources.keys()
+        ]
+        add_default_extraction(plan, views, mapping)
+    return plan
+
+
+def extracted_rows(session: Session, plan: Plan, workspace: Workspace) -> list[Row]:
+    """Waveforms, pitch and events, from the outputs of `timeline_plan`."""
+    rows = []
+    for name, source in _audio(session).items():
+        heard, first = stored_acoustics(source, CueSettings(), workspace), -source.file.offset
+        wave = _curve("wave", "Sound", name, first, heard.peaks)
+        rows.append(wave | {"digest": source.file.digest})
+        rows.append(_curve("line", "Sound", "pitch (Hz)", first, heard.pitch))
+    for key, planned in plan.steps.items():
+        if isinstance(planned.step, Extract):
+            data = Extraction([key], workspace)
+            for index, view in enumerate(planned.step.views):
+                rows += _view_rows(session, view, data, index)
+    return rows
+
+
+def _view_rows(session: Session, view: View, data: Extraction, index: int) -> list[Row]:
+    side = "" if view.name == session.name else ", roles reversed"
+    onsets = [Annotation(onset, onset, "") for onset in data.onsets[index].tolist()]
+    rows = [_spans(f"Target{side}", "backchannel onsets", onsets)]
+    if (spans := data.spans[index].tolist()) != [[0.0, view.duration]]:
+        rows.append(_spans(f"Target{side}", "scored", [Annotation(a, b, "") for a, b in spans]))
+    estimated = any(
+        s.summary.estimated and s.source() in view.sources.values() for s in session.streams
+    )
+    for expert, events in data.sessions[index].items():
+        from_words = expert in ("lexical", "pos", "syntax")
+        for name, items in _by_row(expert, events).items():
+            rows.append(
+                _spans(f"{title_of(expert)} cues{side}", name, items, estimated and from_words)
+            )
+    return rows
+
+
+def _by_row(expert: str, events: Events) -> dict[str, list[Annotation]]:
+    own_rows = expert in ("prosody", "visual") and len(events.cues) <= _CUES_WITH_OWN_ROWS
+    places: list[tuple[str, str]] = []
+    for cue in events.cues:
+        tier, _, value = cue.partition(": ")
+        if own_rows or cue in ("filled pause", "incomplete word"):
+            places.append((cue, ""))
+        else:
+            places.append(
+                (tier, value) if value else ("words" if expert == "lexical" else cue, cue)
+            )
+    rows: dict[str, list[Annotation]] = {name: [] for name, _ in sorted(places)}
+    for kind, start, end in zip(
+        events.kinds.tolist(), events.starts.tolist(), events.ends.tolist(), strict=True
+    ):
+        rows[places[kind][0]].append(Annotation(start, end, places[kind][1]))
+    return rows

@@ -1,0 +1,145 @@
+import pytest
+
+from lmde_core.annotations.arrangement import read_dataset_settings
+from lmde_core.annotations.formats.elan import write_elan
+from lmde_core.annotations.mapping import Target, TierMapping
+from lmde_core.annotations.pairing import suggest_pattern
+from lmde_core.annotations.tiers import Annotation, Tier
+from lmde_core.annotations.views import usable_views
+from lmde_core.errors import InputError
+from lmde_core.evaluation.splits import Splitter
+from lmde_core.features.listener import backchannel_onsets, scored_spans
+from lmde_core.features.recording import Recording
+from lmde_core.features.settings import CueSettings
+from tests.support import corpus_at, recordings_at, write_files
+
+TWO_PEOPLE = """
+pattern = "{session}.{person}"
+[target]
+tier = "right nod"
+[speaker]
+visual = "left gaze"
+[counterparts]
+"right nod" = "left nod"
+"left gaze" = "right gaze"
+"""
+
+
+def starts(recording):
+    return {name: tier.annotations[0].start for name, tier in recording.tiers.items()}
+
+
+@pytest.fixture
+def dyads(tmp_path):
+    for session in ("d1", "d2", "d3"):
+        for person, at in (("left", 1), ("right", 2)):
+            files = {
+                f"visual/{session}.{person}.csv": f"start,end,gaze\n{at},9,away",
+                f"head/{session}.{person}.csv": f"start,end,nod\n{at + 4},9,yes",
+            }
+            write_files(tmp_path, files)
+    return write_files(tmp_path, {"dataset.toml": TWO_PEOPLE})
+
+
+def test_a_pattern_gives_session_and_person_and_roles_can_be_swapped(dyads):
+    assert suggest_pattern([path.name for path in dyads.rglob("*.csv")]) == "{session}.{person}"
+    write_files(dyads, {"sessions.csv": "session,swap,exclude\nd1,,\nd2,yes,\nd3,,x"})
+    assert {name: starts(r) for name, r in recordings_at(dyads).items()} == {
+        "d1": {"left gaze": 1, "right nod": 6},
+        "d2": {"left gaze": 2, "right nod": 5},
+    }
+
+
+def test_both_directions_stay_in_one_group(dyads):
+    corpus = corpus_at(write_files(dyads, {"dataset.toml": "both_directions = true" + TWO_PEOPLE}))
+    assert starts(recordings_at(dyads)["d1 (reversed)"]) == {"left gaze": 2, "right nod": 5}
+    views = usable_views(corpus, corpus.settings.mapping, [])
+    assert sorted(Splitter(views, 2, 0).groups()) == [[0, 1], [2, 3], [4, 5]]
+
+
+def test_the_listeners_tiers_are_inputs_only_on_request(dyads):
+    settings = TWO_PEOPLE.replace('visual = "left', 'visual = "right')
+    with pytest.raises(InputError, match="belongs to the listener"):
+        recordings_at(write_files(dyads, {"dataset.toml": settings}))
+    assert recordings_at(
+        write_files(dyads, {"dataset.toml": "allow_listener_inputs = true" + settings})
+    )
+
+
+def test_settings_survive_their_own_file(dyads):
+    extra = '[files."d1.left.csv"]\noffset = -1.5\n[[tables]]\nfiles = "head/*"\ncolumns.unit = "s"'
+    path = (
+        write_files(dyads, {"dataset.toml": 'language = "nl"' + TWO_PEOPLE + extra})
+        / "dataset.toml"
+    )
+    settings = read_dataset_settings(path)
+    path.write_text(settings.as_toml())
+    assert read_dataset_settings(path) == settings
+
+
+def test_tier_names_may_differ_in_case_spacing_and_ids(tmp_path):
+    for number, (head, gaze) in enumerate(
+        [("P07_head", "Speaker Gaze"), ("p12 Head", "speaker_gaze")]
+    ):
+        tiers = {head: [Annotation(number, 5, "nod")], gaze: [Annotation(3, 4, "away")]}
+        write_elan(tmp_path / f"s{number}.eaf", tiers)
+    assert [tier.name for tier in corpus_at(tmp_path).tiers.values()] == ["P#_head", "Speaker Gaze"]
+    write_files(
+        tmp_path, {"dataset.toml": 'target.tier = "P#_head"\nspeaker.visual = "speaker gaze"'}
+    )
+    assert [starts(r)["P#_head"] for r in recordings_at(tmp_path).values()] == [0, 1]
+
+
+def test_sessions_csv_pairs_files_and_offsets_shift_them(tmp_path):
+    files = {
+        "coding.csv": "start,end,nod\n5,6,yes",
+        "take2.csv": "start,end,gaze\n5,6,away",
+        "sessions.csv": "session,files\nfirst,coding.csv; TAKE2.csv",
+        "offsets.csv": "File;Offset\ncoding.csv;1,5\ntake2.csv;-2",
+        "dataset.toml": 'target.tier = "nod"\nspeaker.visual = "gaze"',
+    }
+    assert starts(recordings_at(write_files(tmp_path, files))["first"]) == {"gaze": 7, "nod": 3.5}
+
+
+LISTENER = Recording(
+    20.0,
+    tiers={
+        "words": Tier(
+            [
+                Annotation(1, 1.4, "Mm-hm."),
+                Annotation(3, 3.3, "mm"),
+                Annotation(3.3, 3.6, "hm"),
+                Annotation(6, 6.2, "yeah"),
+                Annotation(6.2, 9, "but I went there"),
+            ]
+        ),
+        "head": Tier(
+            [Annotation(1.1, 2, "Nod"), Annotation(4, 5, "shake"), Annotation(12, 13, "nod")]
+        ),
+        "laugh": Tier([Annotation(2.5, 3.1, "")]),
+    },
+)
+
+
+@pytest.mark.parametrize(
+    ("target", "onsets"),
+    [
+        ({"tier": "head"}, [1.1, 4, 12]),
+        ({"tier": "head", "values": "NOD"}, [1.1, 12]),
+        ({"tier": "words", "words": ["mm-hm", "yeah"]}, [1, 3, 6]),
+        ({"tier": "words", "words": ["mmhm", "yeah"], "whole_utterance": True}, [1, 3]),
+        ({"tier": "words", "words": "mm-hm", "during": "laugh"}, [3]),
+        ({"tier": "words", "words": "mm-hm", "not_during": "laugh"}, [1]),
+        ({"tier": ["words", "head"], "words": "mm-hm", "values": "nod"}, [1, 3, 12]),
+    ],
+)
+def test_targets(target, onsets):
+    assert backchannel_onsets(LISTENER, Target(**target), CueSettings()).tolist() == onsets
+
+
+def test_the_floor_ends_with_a_silence_or_the_listeners_turn():
+    mapping = TierMapping(
+        target={"tier": "words", "words": "yeah"}, speaker={"words": "a"}, scope={"floor": True}
+    )
+    speech = [(0.5, 5.5), (10, 13), (18, 18.3)]
+    assert scored_spans(LISTENER, mapping, speech, CueSettings()) == [(0.5, 6), (10, 15)]

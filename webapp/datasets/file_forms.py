@@ -1,0 +1,148 @@
+"""The forms that say where files belong, and which columns a table has."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+from pydantic import ValidationError
+
+from lmde_core import limits
+from lmde_core.annotations.arrangement import Arrangement, FileSettings
+from lmde_core.annotations.columns import ROLES, TableLayout
+from lmde_core.annotations.entries import TablePreview
+from lmde_core.annotations.numbers import read_numbers
+from lmde_core.annotations.sessions import PlacedFile, Session
+from lmde_core.errors import InputError, explain
+from webapp.forms import field_code
+
+
+class PatternForm(forms.Form):
+    pattern = forms.CharField(label="Name pattern", required=False)
+
+    def clean_pattern(self) -> str:
+        try:
+            return Arrangement(pattern=self.cleaned_data["pattern"]).pattern
+        except ValidationError as error:
+            raise forms.ValidationError(f"The {explain(error).replace(':', '', 1)}.") from None
+
+
+class OffsetField(forms.CharField):
+    def prepare_value(self, value: Any) -> Any:
+        return f"{value:.9g}" if isinstance(value, float) else value
+
+    def to_python(self, value: Any) -> Any:
+        text = super().to_python(value)
+        if not text:
+            return None
+        try:
+            seconds = float(read_numbers([text], [1], ";", 1.0)[0])
+        except InputError:
+            seconds = float("nan")
+        if not abs(seconds) <= limits.SESSION_SECONDS:
+            raise forms.ValidationError("Give seconds, such as 2.5, -0.4 or 1:02.5.")
+        return seconds
+
+
+class FilesForm(forms.Form):
+    """Stores only what was changed, so that the rest goes on following names and tables."""
+
+    def __init__(self, files: Sequence[tuple[Session, PlacedFile]], data: QueryDict | None) -> None:
+        super().__init__(data)
+        self._files = {field_code(file.entry.name): (session, file) for session, file in files}
+        for code, (session, file) in self._files.items():
+            fields = {
+                "session": forms.CharField(initial=session.name, max_length=200),
+                "person": forms.CharField(initial=file.person, max_length=200),
+                "offset": OffsetField(initial=file.offset),
+            }
+            for key, field in fields.items():
+                field.required = False
+                field.widget.attrs["aria-label"] = f"{key.capitalize()} of {file.entry.name}"
+                self.fields[f"{key}-{code}"] = field
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        for code, (session, file) in self._files.items():
+            fields = {key: self[f"{key}-{code}"] for key in FileSettings.model_fields}
+            yield {"entry": file.entry, "in": session, **fields}
+
+    def apply(self, edits: Arrangement) -> Arrangement:
+        """An emptied field goes back to what the file's name and the tables say."""
+        files = dict(edits.files)
+        for name in set(self.changed_data) & set(self.data):
+            key, code = name.split("-")
+            file, value = self._files[code][1].entry.name, self.cleaned_data[name]
+            earlier = files.get(file, FileSettings())
+            files[file] = earlier.model_copy(update={key: None if value == "" else value})
+        return edits.model_copy(update={"files": files})
+
+
+class ColumnsForm(forms.Form):
+    """What each column of a table is."""
+
+    layout: TableLayout
+
+    unit = forms.ChoiceField(
+        label="Times are in",
+        required=False,
+        choices={
+            "": "What the column’s name says, else seconds",
+            "s": "Seconds",
+            "ms": "Milliseconds",
+            "min": "Minutes",
+            "frames": "Frames",
+        },
+    )
+    frame_rate = forms.FloatField(
+        min_value=0.01, max_value=100_000, required=False, help_text="If times are frame numbers."
+    )
+    sheet = forms.CharField(
+        max_length=100, required=False, help_text="For a workbook with several sheets."
+    )
+    everywhere = forms.BooleanField(required=False, initial=True)
+
+    _USES = {
+        "": "Not used",
+        "start": "Start",
+        "end": "End",
+        "duration": "Duration",
+        "time": "Time of a frame",
+        "session": "Session",
+        "speaker": "Speaker",
+        "tier": "Tier name",
+        "labels": "Labels or codes",
+        "series": "Numeric track",
+    }
+
+    def __init__(self, preview: TablePreview, data: QueryDict | None) -> None:
+        shown = preview.taken or preview.guess or preview.given
+        super().__init__(data, initial=shown.model_dump(), label_suffix="")
+        self._header = preview.header
+        uses = {getattr(shown, role): role for role in ROLES}
+        uses |= {name: use for use in ("labels", "series") for name in getattr(shown, use) or ()}
+        for number, name in enumerate(self._header):
+            self.fields[f"column-{number}"] = forms.ChoiceField(
+                choices=self._USES,
+                initial=uses.get(name, ""),
+                required=False,
+                widget=forms.Select({"aria-label": f"Use of {name}"}),
+            )
+
+    def columns(self) -> list[tuple[str, forms.BoundField]]:
+        return [(name, self[f"column-{number}"]) for number, name in enumerate(self._header)]
+
+    def clean(self) -> None:
+        values = self.cleaned_data
+        having = {
+            use: [name for name, field in self.columns() if values.get(field.name) == use]
+            for use in self._USES
+        }
+        for role in ROLES:
+            if len(having[role]) > 1:
+                raise forms.ValidationError(f"Only one column can be “{self._USES[role]}”.")
+        if self._header and len(having["start"] + having["time"]) != 1:
+            raise forms.ValidationError("Choose either a start column or a frame’s time.")
+        columns: dict[str, Any] = {role: "".join(having[role]) for role in ROLES}
+        columns |= {"labels": having["labels"], "series": having["series"]}
+        options = {key: values.get(key) or None for key in ("unit", "frame_rate", "sheet")}
+        self.layout = TableLayout.model_validate(options | (columns if self._header else {}))

@@ -1,0 +1,25 @@
+"""Saying which tier is what."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from lmde_core.annotations.pairing import suggest_pattern
+from webapp.datasets.access import get_dataset
+from webapp.datasets.mapping_form import MappingForm
+from webapp.forms import posted
+
+
+def mapping_page(request: HttpRequest, dataset_id: int) -> HttpResponse:
+    dataset = get_dataset(request, dataset_id)
+    corpus = dataset.corpus()
+    if not corpus.tiers or dataset.is_being_read():
+        return redirect(dataset)
+    form = MappingForm(corpus, dataset.tier_mapping(), posted(request))
+    if form.is_valid():
+        dataset.mapping = form.mapping.model_dump_json()
+        dataset.save(update_fields=["mapping"])
+        return redirect("new-experiment", dataset.pk)
+    context = {"dataset": dataset, "corpus": corpus, "form": form, "tab": "mapping"}
+    if not corpus.arrangement.pattern:
+        context["pattern"] = suggest_pattern([e.name for e in corpus.entries if e.parts])
+    return render(request, "datasets/mapping.html", context)

@@ -1,0 +1,131 @@
+"""A dataset's sessions, their backchannels and the cues around them."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from lmde_core.annotations.arrangement import Arrangement, SessionSettings
+from lmde_core.annotations.corpus import Corpus
+from lmde_core.annotations.mapping import TierMapping
+from lmde_core.annotations.sessions import Session
+from lmde_core.annotations.views import check_mapping, views_of
+from lmde_core.errors import InputError
+from lmde_core.report.pages import histograms_fragment
+from lmde_core.study.description import Description
+from lmde_core.study.preparation import description_plan
+from lmde_core.wording import counted, some
+from webapp.datasets.access import get_dataset
+from webapp.datasets.imports import rearrange, refresh
+from webapp.datasets.models import Dataset
+from webapp.jobs.models import Run
+from webapp.jobs.plans import ensure_computed
+from webapp.storage import ProjectStorage
+from webapp.teams.access import user_of
+
+_PAGE_SIZE = 100
+_CHANGES = {
+    "exclude": SessionSettings(exclude=True),
+    "include": SessionSettings(exclude=False),
+    "swap": SessionSettings(swap=True),
+    "unswap": SessionSettings(swap=False),
+}
+
+
+def dataset_page(request: HttpRequest, dataset_id: int) -> HttpResponse:
+    dataset = get_dataset(request, dataset_id)
+    if dataset.is_being_read():
+        return redirect("reading", dataset.pk)
+    corpus, mapping = dataset.corpus(), dataset.tier_mapping()
+    context = _described(request, dataset, corpus, mapping) if mapping and corpus.included else {}
+    if "HX-Request" in request.headers:
+        return HttpResponse(status=204) if "counting" in context else HttpResponseClientRefresh()
+    page = Paginator(corpus.sessions, _PAGE_SIZE).get_page(request.GET.get("page"))
+    context |= {
+        "dataset": dataset,
+        "corpus": corpus,
+        "mapping": mapping,
+        "tab": "overview",
+        "page": page,
+        "rows": [_row(session, mapping, context.get("description")) for session in page],
+        "failures": dataset.imports.filter(state=Run.State.FAILED).prefetch_related("uploads"),
+    }
+    return render(request, "datasets/dataset.html", context)
+
+
+def _described(
+    request: HttpRequest, dataset: Dataset, corpus: Corpus, mapping: TierMapping
+) -> dict[str, Any]:
+    try:
+        plan = description_plan(corpus, mapping)
+        if not ensure_computed(dataset.project, user_of(request), plan):
+            return {"counting": True, "notes": plan.notes}
+    except InputError as error:
+        return {"trouble": str(error)}
+    output = ProjectStorage(dataset.project_id).workspace().load([*plan.steps][-1])
+    description = Description.model_validate(output.facts)
+    return {
+        "description": description,
+        "total": description.total(list(description.sessions)),
+        "histograms": histograms_fragment(description),
+        "notes": plan.notes,
+    }
+
+
+def _row(
+    session: Session, mapping: TierMapping | None, description: Description | None
+) -> dict[str, Any]:
+    if mapping is None:
+        return {"session": session}
+    views = views_of(session, mapping)
+    wanted = [*mapping.target.tier, *mapping.speaker.tiers(), *mapping.conditions()]
+    return {
+        "session": session,
+        "lacks": [name for name in wanted if any(name not in view.sources for view in views)],
+        "count": description and description.total([view.name for view in views]),
+    }
+
+
+@require_POST
+def change_sessions(request: HttpRequest, dataset_id: int) -> HttpResponse:
+    dataset, action = get_dataset(request, dataset_id), request.POST.get("action", "")
+    names = set(request.POST.getlist("session"))
+    chosen = [session for session in dataset.corpus().sessions if session.name in names]
+    try:
+        with transaction.atomic():
+            if not chosen:
+                raise InputError("tick the sessions first")
+            if action == "delete":
+                _delete(request, dataset, chosen)
+            elif action in _CHANGES:
+                change = Arrangement(sessions={s.name: _CHANGES[action] for s in chosen})
+                rearrange(dataset, user_of(request), lambda edits: edits.under(change))
+                if action == "swap" and (mapping := dataset.tier_mapping()):
+                    check_mapping(dataset.corpus(), mapping)
+    except InputError as error:
+        messages.error(request, f"Nothing was changed: {error}.")
+    return redirect(dataset)
+
+
+def _delete(request: HttpRequest, dataset: Dataset, sessions: list[Session]) -> None:
+    names = {session.name for session in sessions}
+    files = {file.entry.name for session in sessions for file in session.files}
+    others = (s for s in dataset.corpus().sessions if s.name not in names)
+    if shared := files & {file.entry.name for session in others for file in session.files}:
+        raise InputError(f"{some(sorted(shared))} holds other sessions too; exclude these instead")
+    digests = {file.entry.digest for session in sessions for file in session.files}
+    copies = {file.entry.base_name for session in sessions for file in session.files}
+    # A session lists only one of a file's identical copies.
+    files |= {
+        e.name for e in dataset.corpus().entries if e.digest in digests and e.base_name in copies
+    }
+    dataset.files.filter(name__in=files).delete()
+    refresh(dataset, user_of(request))
+    messages.success(
+        request, f"Deleted {counted(len(names), 'session')}. Finished experiments are not affected."
+    )

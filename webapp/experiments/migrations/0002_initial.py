@@ -1,0 +1,33 @@
+import django.db.models.deletion
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("experiments", "0001_initial"),
+        ("jobs", "0001_initial"),
+        ("teams", "0001_initial"),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name="experiment",
+            name="project",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="experiments",
+                to="teams.project",
+            ),
+        ),
+        migrations.AddField(
+            model_name="experiment",
+            name="run",
+            field=models.OneToOneField(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="experiment",
+                to="jobs.run",
+            ),
+        ),
+    ]
