@@ -8,16 +8,26 @@ import os
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 import pympi
 
 from benchmarks.matrices import expert_matrices
 from benchmarks.timing import median_seconds
+from lmde_core.annotations.arrangement import read_dataset_settings
 from lmde_core.annotations.formats.media import probe, sound
+from lmde_core.annotations.readers import read_document
+from lmde_core.collector import collector_paused
 from lmde_core.features.acoustics import analyse
+from lmde_core.features.encodings import Encoding
+from lmde_core.features.experts import Speaker
+from lmde_core.features.frames import FeatureSpace, frame_count, label_frames
+from lmde_core.features.listener import backchannel_onsets
 from lmde_core.features.prosody import Voice
+from lmde_core.features.recording import Recording
 from lmde_core.features.settings import CueSettings
+from lmde_core.features.transcript import _tokenised
 
 
 def prosody(path):
@@ -25,6 +35,30 @@ def prosody(path):
     heard = analyse(sound(path, 1), settings.pitch_floor, settings.pitch_ceiling)
     tracks = (heard.series(heard.pitch, 0), heard.series(heard.intensity, 0))
     return Voice(*tracks, probe(path).duration, settings).events()
+
+
+def to_frames(folder):
+    _tokenised.cache_clear()
+    return expert_matrices(folder)
+
+
+@collector_paused()
+def to_frames_in_one_pass(folder):
+    """As a script would, without the survey that fills the mapping page and the cache."""
+    _tokenised.cache_clear()
+    mapping, settings = read_dataset_settings(folder / "dataset.toml").mapping, CueSettings()
+    sessions, labels = [], []
+    for path in sorted(folder.glob("*.TextGrid")):
+        grid = read_document(path)
+        recording = Recording(grid.end, grid.tiers | read_document(path.with_suffix(".eaf")).tiers)
+        sessions.append(Speaker(recording, mapping.speaker, settings).events(False))
+        onsets = backchannel_onsets(recording, mapping.target, settings)
+        labels.append(label_frames(onsets, frame_count(grid.end), 0.5))
+    matrices = []
+    for expert in sessions[0]:
+        space = FeatureSpace.learn([session[expert] for session in sessions], [Encoding()])
+        matrices += [space.frames(s[expert], len(y)) for s, y in zip(sessions, labels, strict=True)]
+    return matrices, labels
 
 
 def open_with_pympi(folder):
@@ -44,10 +78,10 @@ def main():
     taken = median_seconds(lambda: [prosody(path) for path in calls])
     print(f"Prosody of {length:.0f} s of sound: {taken:.2f} s, {length / taken:.0f}× real time")
     theirs = median_seconds(lambda: open_with_pympi(arguments.maptask))
-    ours = median_seconds(lambda: expert_matrices(arguments.maptask))
-    print(
-        f"Map Task to frames: {ours:.2f} s; pympi opens it in {theirs:.2f} s ({ours / theirs:.2f}×)"
-    )
+    print(f"pympi opens Map Task's files: {theirs:.2f} s")
+    for name, work in {"in one pass": to_frames_in_one_pass, "with the import": to_frames}.items():
+        ours = median_seconds(partial(work, arguments.maptask))
+        print(f"Files to frames, {name}: {ours:.2f} s, {ours / theirs:.2f}× pympi's time")
 
 
 if __name__ == "__main__":

@@ -1,8 +1,5 @@
 """A corpus as the arrays that a caller would pass to `CRF.fit`."""
 
-import tempfile
-from pathlib import Path
-
 from lmde_core.annotations.folder import open_corpus
 from lmde_core.features.encodings import Encoding
 from lmde_core.features.experts import sources
@@ -16,10 +13,10 @@ from lmde_core.study.workspace import Workspace
 
 def expert_matrices(folder):
     """Each expert's matrices, with features on while their event lasts, and the labels."""
-    with open_corpus(folder) as (corpus, files), tempfile.TemporaryDirectory() as cache:
+    with open_corpus(folder) as (corpus, store):
         unparsed = Spec(mapping=corpus.settings.mapping.model_copy(update={"language": ""}))
         steps = {key: p.step for key, p in make_plan(corpus, unparsed, "").steps.items()}
-        workspace, labelled = Workspace(files.__getitem__, Path(cache)), [*steps.values()][-1].data
+        workspace, labelled = Workspace.of(store), [*steps.values()][-1].data
         for key in labelled.extracts:
             run_step(key, steps[key], workspace)
         data = Extracted(labelled, workspace)
@@ -27,7 +24,7 @@ def expert_matrices(folder):
     for expert in sources(corpus.settings.mapping.speaker):
         events = [session.get(expert) for session in data.sessions]
         space = FeatureSpace.learn(events, [Encoding()])
-        X = [space.frames(*pair) for pair in zip(events, data.lengths, strict=True)]
         if any(events):
+            X = [space.frames(*pair) for pair in zip(events, data.lengths, strict=True)]
             experts[expert], y = data.training(X, range(len(X)))
     return experts, y

@@ -4,10 +4,10 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from lmde_core.annotations.corpus import Corpus
 from lmde_core.annotations.folder import open_corpus
+from lmde_core.annotations.store import Store
 from lmde_core.errors import InputError
 from lmde_core.wording import counted
 
@@ -17,9 +17,9 @@ def tell(message: str) -> None:
 
 
 @contextmanager
-def checked_corpus(arguments: Namespace) -> Iterator[tuple[Corpus, dict[str, Path]]]:
+def checked_corpus(arguments: Namespace) -> Iterator[tuple[Corpus, Store]]:
     """Nobody watches a script's output, so an unreadable file stops it unless it is told not to."""
-    with open_corpus(arguments.corpus) as (corpus, files):
+    with open_corpus(arguments.corpus) as (corpus, store):
         if corpus.bad and not arguments.skip_bad_files:
             first, others = corpus.bad[0], len(corpus.bad) - 1
             more = f" (and {counted(others, 'more bad file')})" if others else ""
@@ -28,7 +28,7 @@ def checked_corpus(arguments: Namespace) -> Iterator[tuple[Corpus, dict[str, Pat
             raise InputError(f"{first.name}: {first.problem}{more}{advice}")
         try:
             corpus.check_usable()
-            yield corpus, files
+            yield corpus, store
         except InputError as error:
             raise InputError(f"{arguments.corpus}: {error}") from None
 

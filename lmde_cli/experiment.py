@@ -18,7 +18,7 @@ def run(arguments: Namespace) -> None:
     spec = recipe(arguments.recipe)
     if arguments.spec:
         spec = read_spec(arguments.spec, spec)
-    with checked_corpus(arguments) as (corpus, files):
+    with checked_corpus(arguments) as (corpus, store):
         name = corpus.settings.name or arguments.corpus.resolve().stem
         plan = make_plan(corpus, spec, name)
         arguments.out.mkdir(parents=True, exist_ok=True)
@@ -30,7 +30,7 @@ def run(arguments: Namespace) -> None:
             if sys.stderr.isatty() or planned.step.kind == "fuse":
                 tell(f"[{done}/{len(plan.steps)}] {planned.title}")
 
-        conclusion = run_plan(plan, files, arguments.workers or core_count(), report_progress)
+        conclusion = run_plan(plan, store, arguments.workers or core_count(), report_progress)
     results = Results.of_conclusion(conclusion)
     conclusion.get_bundle("model").save(arguments.out / "model.lmde")
     (arguments.out / "results.json").write_text(results.model_dump_json(indent=1), "utf-8")

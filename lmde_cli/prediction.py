@@ -23,10 +23,9 @@ _TIER = "predicted backchannels"
 def predict(arguments: Namespace) -> None:
     predictor = Predictor.load(arguments.model)
     out: Path = arguments.out
-    with checked_corpus(arguments) as (corpus, files):
-        if out.resolve().is_relative_to(arguments.corpus.resolve()) or any(
-            path.resolve().parent == out.resolve() for path in files.values()
-        ):
+    with checked_corpus(arguments) as (corpus, store):
+        folders = {store.locate(e.digest).resolve().parent for e in corpus.entries if e.digest}
+        if out.resolve().is_relative_to(arguments.corpus.resolve()) or out.resolve() in folders:
             raise InputError("predictions are named like its own files; choose --out outside it")
         mapping = predictor.mapping_for(corpus)
         wanted = mapping.speaker.tiers()
@@ -42,7 +41,7 @@ def predict(arguments: Namespace) -> None:
             if missing := [quoted(tier) for tier in wanted if tier not in view.sources]:
                 outcome = "skipped" if len(missing) == len(wanted) else "predicted without"
                 tell(f"{view.name} lacks {some(missing)}: {outcome}")
-        loader = Loader.direct(files.__getitem__, predictor.header.cues)
+        loader = Loader.direct(store, predictor.header.cues)
         for view in views:
             prediction = predictor.predict(loader.recording(view), mapping.speaker)
             _write(out, view.name, prediction, predictor.header.label_duration)

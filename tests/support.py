@@ -1,4 +1,3 @@
-import tempfile
 from pathlib import Path
 
 import pytest
@@ -38,8 +37,8 @@ def corpus_at(path):
 
 def recordings_at(path):
     """Each view of a corpus, by name, loaded under its own mapping."""
-    with open_corpus(path) as (corpus, files):
-        loader = Loader.direct(files.__getitem__, CueSettings())
+    with open_corpus(path) as (corpus, store):
+        loader = Loader.direct(store, CueSettings())
         views = usable_views(corpus, corpus.settings.mapping, [])
         return {view.name: loader.recording(view) for view in views}
 
@@ -60,9 +59,9 @@ class Study:
     """A plan, run in this process, with every step's output."""
 
     def __init__(self, folder, spec=QUICK):
-        with open_corpus(folder) as (corpus, files), tempfile.TemporaryDirectory() as cache:
+        with open_corpus(folder) as (corpus, store):
             self.plan = make_plan(corpus, spec, "test")
-            workspace = Workspace(files.__getitem__, Path(cache))
+            workspace = Workspace.of(store)
             self.outputs = []
             for key, planned in self.plan.steps.items():
                 run_step(key, planned.step, workspace)

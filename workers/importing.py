@@ -28,9 +28,9 @@ def _survey(uploads: list[Upload], storage: ProjectStorage) -> Iterator[Entry]:
         checkpoint()
         path = storage.locate(upload.digest)
         if suffix(upload.name) == ".zip":
-            yield from survey_archive(upload.name, path, storage.keep)
+            yield from survey_archive(upload.name, path, storage.keep, storage.workspace())
         else:
-            yield survey_file(upload.name, path.absolute)
+            yield survey_file(upload.name, path.absolute, storage.workspace())
 
 
 def import_uploads(job: Job) -> Callable[[], None]:
@@ -46,8 +46,8 @@ def import_uploads(job: Job) -> Callable[[], None]:
 def reread_tables(job: Job) -> Callable[[], None]:
     corpus = Dataset.objects.get(pk=job.payload).corpus()
     stale = [entry for entry in corpus.entries if needs_other_columns(entry, corpus.arrangement)]
-    locate = ProjectStorage(job.run.project_id).locate
-    entries = with_chosen_columns(stale, corpus.arrangement, locate)
+    store = ProjectStorage(job.run.project_id).workspace()
+    entries = with_chosen_columns(stale, corpus.arrangement, store)
     return lambda: record_rereadings(int(job.payload), job.run.user, entries)
 
 

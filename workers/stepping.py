@@ -47,7 +47,7 @@ def trim_cache(project_id: int) -> None:
     active = Job.objects.filter(run__project=project_id, run__state__in=Run.ACTIVE)
     needed = set(active.values_list("key", flat=True))
     with suppress(FileNotFoundError):  # another worker is trimming too
-        outputs = ProjectStorage(project_id).workspace().cache.glob("*.npz")
+        outputs = ProjectStorage(project_id).workspace().cache.glob("[!.]*")
         total = 0
         for path in sorted(outputs, key=lambda path: -path.stat().st_mtime):
             status = path.stat()

@@ -37,8 +37,11 @@ class StreamSummary(Record):
 
     @classmethod
     def of_tier(cls, name: str, tier: Tier) -> "StreamSummary":
-        labels = Counter(fold(annotation.label) for annotation in tier.annotations)
-        spoken = "\n".join(a.label for a in tier.annotations).encode(errors="replace")
+        written = [annotation.label for annotation in tier.annotations]
+        labels: Counter[str] = Counter()
+        for label, count in Counter(written).items():
+            labels[fold(label)] += count
+        spoken = "\n".join(written).encode(errors="replace")
         phrases = sum(count for label, count in labels.items() if " " in label)
         return cls(
             name=name,

@@ -8,17 +8,19 @@ from pathlib import Path
 
 from lmde_core.annotations.corpus import Corpus
 from lmde_core.annotations.readers import suffix
+from lmde_core.annotations.store import Store
 from lmde_core.annotations.survey import survey_archive, survey_file, with_chosen_columns
 from lmde_core.errors import InputError
 
 
 @contextmanager
-def open_corpus(location: Path) -> Iterator[tuple[Corpus, dict[str, Path]]]:
-    """The corpus, and its files' paths by SHA-256, which stay valid inside the block."""
+def open_corpus(location: Path) -> Iterator[tuple[Corpus, Store]]:
+    """The corpus, and the store of its files, which lasts inside the block."""
     if not location.exists():
         raise InputError(f"{location}: no such folder or file")
     paths: dict[str, Path] = {}
     with tempfile.TemporaryDirectory(prefix="lmde-") as scratch:
+        store = Store(paths.__getitem__, Path(scratch, "cache"))
 
         def keep(chunks: Iterable[bytes]) -> Path:
             digest = hashlib.sha256()
@@ -29,13 +31,15 @@ def open_corpus(location: Path) -> Iterator[tuple[Corpus, dict[str, Path]]]:
             return paths.setdefault(digest.hexdigest(), Path(copy.name))
 
         if location.is_file() and suffix(location.name) == ".zip":
-            entries = list(survey_archive(location.name, location, keep))
+            entries = list(survey_archive(location.name, location, keep, store))
         else:
             root = location if location.is_dir() else location.parent
             files = (
                 [p for p in location.rglob("*") if p.is_file()] if location.is_dir() else [location]
             )
-            entries = [survey_file(p.relative_to(root).as_posix(), p.absolute) for p in files]
+            entries = [
+                survey_file(p.relative_to(root).as_posix(), p.absolute, store) for p in files
+            ]
             paths.update((e.digest, p.absolute()) for e, p in zip(entries, files, strict=True))
         arrangement = Corpus(e for e in entries if e.settings).arrangement
-        yield Corpus(with_chosen_columns(entries, arrangement, paths.__getitem__)), paths
+        yield Corpus(with_chosen_columns(entries, arrangement, store)), store

@@ -23,7 +23,9 @@ from lmde_core.annotations.readers import (
     suffix,
 )
 from lmde_core.annotations.session_table import read_offset_table, read_session_table
+from lmde_core.annotations.store import Store
 from lmde_core.annotations.tiers import Document, fold
+from lmde_core.collector import collector_paused
 from lmde_core.errors import InputError, NotAnnotations
 from lmde_core.interruption import checkpoint
 
@@ -57,7 +59,13 @@ def classify(name: str) -> Entry:
     return Entry(name=name, kind="skipped", problem="not a known format")
 
 
-def survey_file(name: str, fetch: Callable[[], Path], layout: TableLayout | None = None) -> Entry:
+@collector_paused()
+def survey_file(
+    name: str,
+    fetch: Callable[[], Path],
+    store: Store | None = None,
+    layout: TableLayout | None = None,
+) -> Entry:
     """Describe a file, calling `fetch` for its content unless it is skipped."""
     checkpoint()
     entry = classify(name)
@@ -80,6 +88,9 @@ def survey_file(name: str, fetch: Callable[[], Path], layout: TableLayout | None
             parts = document.parts or {"": document}
             found["parts"] = {session: Content.of_document(part) for session, part in parts.items()}
             found["links"] = document.media
+            if store:
+                taken = found["table"].taken if "table" in found else None
+                store.remember(name, found["digest"], taken, document)
         else:
             check_size(path.stat().st_size)
             if entry.kind == "sessions":
@@ -113,7 +124,7 @@ def _read(path: Path, name: str, given: TableLayout, found: dict[str, Any]) -> D
     return table_document(table, taken)
 
 
-def survey_archive(name: str, path: Path, keep: Keep) -> Iterator[Entry]:
+def survey_archive(name: str, path: Path, keep: Keep, store: Store) -> Iterator[Entry]:
     """Describe each member of a ZIP file, or the ZIP itself if it is refused."""
     try:
         archive = open_archive(path)
@@ -127,7 +138,7 @@ def survey_archive(name: str, path: Path, keep: Keep) -> Iterator[Entry]:
                 check_size(member.file_size, size_limit(member.filename))
                 return keep(member_chunks(archive, member))
 
-            yield survey_file(member_name, unpack)
+            yield survey_file(member_name, unpack, store)
 
 
 def needs_other_columns(entry: Entry, arrangement: Arrangement) -> bool:
@@ -135,11 +146,13 @@ def needs_other_columns(entry: Entry, arrangement: Arrangement) -> bool:
 
 
 def with_chosen_columns(
-    entries: Sequence[Entry], arrangement: Arrangement, locate: Callable[[str], Path]
+    entries: Sequence[Entry], arrangement: Arrangement, store: Store
 ) -> list[Entry]:
     """The entries, with each table read again if other columns have been chosen for it."""
     return [
-        survey_file(e.name, locate(e.digest).absolute, arrangement.table_layout(e.name))
+        survey_file(
+            e.name, store.locate(e.digest).absolute, store, arrangement.table_layout(e.name)
+        )
         if needs_other_columns(e, arrangement)
         else e
         for e in entries

@@ -13,7 +13,7 @@ _SAMPLE_BYTES = 65536
 
 def _best(data: bytes) -> CharsetMatch:
     # Phonetic symbols look like noise to the detector, so no text is rejected for its looks.
-    best = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10.0).best()
+    best = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10.0, steps=1, chunk_size=256).best()
     if best is None:
         raise InputError("not text in UTF-8, UTF-16 or Windows-1252")
     return best

@@ -128,7 +128,8 @@ def _check_inputs(session: Session, mapping: TierMapping, streams: dict[str, Str
         roles = ("[speaker]", "[listener]")
         same_role = any(r in stream.by_role and r in t.by_role for r in roles for t in targets)
         # A TextGrid has no participants, but its tier names usually begin with one.
-        theirs = same_role or fold(stream.participant or _first_word(stream.name)) in listeners
+        owner = fold(stream.participant or _first_word(stream.name))
+        theirs = same_role or any(f" {listener} " in f" {owner} " for listener in listeners)
         if theirs and not mapping.allow_listener_inputs:
             raise InputError(
                 f"in {session.name}, the input {quoted(stream.name)} belongs to the listener and "

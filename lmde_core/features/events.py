@@ -22,15 +22,10 @@ class Events:
     @classmethod
     def of(cls, annotations: Iterable[Annotation]) -> "Events":
         """Take each annotation's label as its cue."""
-        items = list(annotations)
-        numbers: dict[str, int] = {}
-        kinds = [numbers.setdefault(item.label, len(numbers)) for item in items]
-        return cls(
-            list(numbers),
-            np.array(kinds, np.int32),
-            np.array([item.start for item in items], float),
-            np.array([item.end for item in items], float),
-        )
+        starts, ends, labels = [*zip(*annotations, strict=True)] or [(), (), ()]
+        numbers = {label: number for number, label in enumerate(dict.fromkeys(labels))}
+        kinds = np.fromiter(map(numbers.__getitem__, labels), np.int32, len(labels))
+        return cls(list(numbers), kinds, np.array(starts, float), np.array(ends, float))
 
 
 def count_cues(sessions: Iterable[Events | None]) -> Counter[str]:

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Literal, get_args
 
 from lmde_core.annotations.mapping import SpeakerTiers
-from lmde_core.annotations.tiers import Annotation, fold
+from lmde_core.annotations.tiers import Annotation, annotations_of, fold
 from lmde_core.features.events import Events
 from lmde_core.features.prosody import Voice, as_decibels, as_hertz
 from lmde_core.features.recording import Recording
@@ -134,9 +134,9 @@ class Speaker:
         )
 
     def _add_words(self, words: list[Word], events: dict[str, list[Annotation]]) -> None:
-        events["lexical"] += [
-            Annotation(start, end, cue) for start, end, t in words for cue in (t.word, *t.lexical)
-        ]
+        events["lexical"] += annotations_of(
+            (start, end, cue) for start, end, t in words for cue in (t.word, *t.lexical)
+        )
         events["prosody"] += [
             Annotation(start, end, cue) for start, end, t in words for cue in t.prosodic
         ]

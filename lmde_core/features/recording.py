@@ -2,21 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
-from pathlib import Path
 
 from lmde_core.annotations.formats.media import sound
-from lmde_core.annotations.readers import read_document
 from lmde_core.annotations.sessions import FileRef, Source
+from lmde_core.annotations.store import Store
 from lmde_core.annotations.tiers import Annotation, Document, Series, Tier
 from lmde_core.annotations.views import View
 from lmde_core.errors import InputError
 from lmde_core.features.acoustics import Acoustics, analyse
 from lmde_core.features.settings import CueSettings
-
-# Finds a file's content by its SHA-256.
-Locate = Callable[[str], Path]
-_DOCUMENTS_HELD = 12
 
 
 @dataclass
@@ -31,34 +25,28 @@ class Recording:
     language: str = ""
 
 
-def analyse_source(source: Source, locate: Locate, floor: float, ceiling: float) -> Acoustics:
+def analyse_source(source: Source, store: Store, floor: float, ceiling: float) -> Acoustics:
     try:
-        return analyse(sound(locate(source.file.digest), source.channel), floor, ceiling)
+        return analyse(sound(store.locate(source.file.digest), source.channel), floor, ceiling)
     except InputError as error:
         raise InputError(f"{source.file.name}: {error}") from None
 
 
 class Loader:
-    """Keeps the last few documents, since one table may hold every session."""
-
-    def __init__(self, locate: Locate, acoustics: Callable[[Source], Acoustics]) -> None:
-        self._acoustics = acoustics
-
-        @lru_cache(maxsize=_DOCUMENTS_HELD)
-        def read(file: FileRef) -> Document:
-            return read_document(locate(file.digest), file.name, file.table)
-
-        self._read = read
+    def __init__(self, store: Store, acoustics: Callable[[Source], Acoustics]) -> None:
+        self._store, self._acoustics = store, acoustics
+        self._held: dict[tuple[FileRef, str], Document] = {}
 
     @classmethod
-    def direct(cls, locate: Locate, settings: CueSettings) -> "Loader":
+    def direct(cls, store: Store, settings: CueSettings) -> "Loader":
         """A loader that analyses audio itself."""
         floor, ceiling = settings.pitch_floor, settings.pitch_ceiling
-        return cls(locate, lambda source: analyse_source(source, locate, floor, ceiling))
+        return cls(store, lambda source: analyse_source(source, store, floor, ceiling))
 
     def _document(self, source: Source) -> Document:
-        document = self._read(source.file)
-        return document.parts.get(source.part, document)
+        if (key := (source.file, source.part)) not in self._held:
+            self._held[key] = self._store.document(source)
+        return self._held[key]
 
     def tier(self, source: Source) -> Tier:
         tier, shift = self._document(source).tiers[source.name], source.file.offset
@@ -74,6 +62,7 @@ class Loader:
         return Series(series.times - source.file.offset, series.values)
 
     def recording(self, view: View) -> Recording:
+        self._held.clear()
         recording = Recording(view.duration, language=view.language)
         for name, source in view.sources.items():
             if source.kind == "tier":

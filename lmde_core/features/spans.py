@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from lmde_core.annotations.tiers import Annotation
+from lmde_core.annotations.tiers import Annotation, annotations_of
 from lmde_core.arrays import Flags, Floats
 
 Span = tuple[float, float]
@@ -14,13 +14,18 @@ TIME_SLACK = 1e-9  # 0.3 - 0.2 is a little under 0.1
 
 def merge(spans: Iterable[Span | Annotation], gap: float = 2 * TIME_SLACK) -> list[Span]:
     """The union, with gaps shorter than `gap` closed."""
-    merged: list[Span] = []
-    for span in sorted(spans):
-        if merged and span[0] - merged[-1][1] < gap - TIME_SLACK:
-            merged[-1] = (merged[-1][0], max(merged[-1][1], span[1]))
-        else:
-            merged.append((span[0], span[1]))
-    return merged
+    ordered = sorted(spans)
+    if not ordered:
+        return []
+    merged, gap = [], gap - TIME_SLACK
+    start, end = ordered[0][:2]
+    for span in ordered:
+        if span[0] - end >= gap:
+            merged.append((start, end))
+            start, end = span[0], span[1]
+        elif span[1] > end:
+            end = span[1]
+    return [*merged, (start, end)]
 
 
 def complement(spans: Sequence[Span], duration: float) -> list[Span]:
@@ -43,7 +48,7 @@ def lasting(spans: Iterable[Span], seconds: float) -> list[Span]:
 
 
 def labelled(spans: Iterable[Span], label: str) -> list[Annotation]:
-    return [Annotation(start, end, label) for start, end in spans]
+    return annotations_of((start, end, label) for start, end in spans)
 
 
 def where(times: Floats, on: Flags) -> list[Span]:

@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import repeat
+from operator import itemgetter
 from typing import NamedTuple
 
 from lmde_core.annotations.tiers import Annotation, fold
@@ -9,6 +12,7 @@ from lmde_core.features.settings import CueSettings
 from lmde_core.features.spans import TIME_SLACK, Span, complement, labelled, lasting
 
 UTTERANCE_SECONDS = 0.7
+_WORDS_REMEMBERED = 50_000
 # What forced aligners write where nobody speaks, and CTM around alternatives.
 _SILENCE = re.compile(
     r"sp|sil|[<\[{(_]+(sp|sil|silence|p:?|pause|eps|alt(_begin|_end)?)[>\]})_]+", re.IGNORECASE
@@ -29,21 +33,29 @@ class Word(NamedTuple):
     token: Token
 
 
+@lru_cache(maxsize=2)
+def _tokenised(settings: CueSettings) -> dict[str, list[Token]]:
+    """Sessions share most of their words."""
+    return {}
+
+
 def split_words(annotations: Iterable[Annotation], settings: CueSettings) -> list[Word]:
     """The words of one annotation share its time in proportion to their length."""
-    known: dict[str, list[Token]] = {}
-    words = []
+    known = _tokenised(settings)
+    words: list[tuple[float, float, Token]] = []
     for start, end, label in annotations:
         if (tokens := known.get(label)) is None:
-            tokens = known[label] = tokenise(label, settings)
+            tokens = tokenise(label, settings)
+            if len(tokens) < 2 and len(known) < _WORDS_REMEMBERED:
+                known[label] = tokens
         if len(tokens) > 1:
             per_letter = (end - start) / sum(len(token.word) for token in tokens)
             for token in tokens[:-1]:
-                words.append(Word(start, start + per_letter * len(token.word), token))
-                start = words[-1].end
+                words.append((start, start + per_letter * len(token.word), token))
+                start = words[-1][1]
         if tokens:
-            words.append(Word(start, end, tokens[-1]))
-    return sorted(words, key=lambda word: word.start)
+            words.append((start, end, tokens[-1]))
+    return list(map(tuple.__new__, repeat(Word), sorted(words, key=itemgetter(0))))
 
 
 def tokenise(label: str, settings: CueSettings) -> list[Token]:

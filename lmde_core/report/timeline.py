@@ -52,7 +52,7 @@ def _track(name: str, track: Series) -> Row:
 
 def file_rows(session: Session, mapping: TierMapping | None, workspace: Workspace) -> list[Row]:
     """Every tier, and the numeric tracks that are mapped or come first. Needs no worker."""
-    loader = Loader.direct(workspace.locate, CueSettings())
+    loader = Loader.direct(workspace, CueSettings())
     rows = []
     for stream in session.streams:
         if stream.summary.kind == "tier":

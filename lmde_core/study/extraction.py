@@ -7,6 +7,7 @@ import numpy as np
 
 from lmde_core.annotations.sessions import Source
 from lmde_core.arrays import Floats, Frames, Integers
+from lmde_core.collector import collector_paused
 from lmde_core.errors import InputError
 from lmde_core.evaluation.peaks import Candidates, Truth
 from lmde_core.features.acoustics import Acoustics
@@ -27,7 +28,7 @@ _EVENT_ARRAYS = ("kinds", "starts", "ends")
 
 
 def analyse_audio(step: Analyse, workspace: Workspace) -> Bundle:
-    heard = analyse_source(step.source, workspace.locate, step.pitch_floor, step.pitch_ceiling)
+    heard = analyse_source(step.source, workspace, step.pitch_floor, step.pitch_ceiling)
     return Bundle(arrays=asdict(heard))
 
 
@@ -35,8 +36,9 @@ def stored_acoustics(source: Source, cues: CueSettings, workspace: Workspace) ->
     return Acoustics(**workspace.load(Analyse.of(source, cues).key).arrays)
 
 
+@collector_paused()
 def extract(step: Extract, workspace: Workspace) -> Bundle:
-    loader = Loader(workspace.locate, lambda source: stored_acoustics(source, step.cues, workspace))
+    loader = Loader(workspace, lambda source: stored_acoustics(source, step.cues, workspace))
     onsets, spans, events = [], [], []
     for view in step.views:
         checkpoint()

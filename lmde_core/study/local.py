@@ -3,12 +3,11 @@
 import multiprocessing
 import os
 import signal
-import tempfile
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from graphlib import TopologicalSorter
-from pathlib import Path
 
+from lmde_core.annotations.store import Store
 from lmde_core.study.bundle import Bundle
 from lmde_core.study.graph import Plan, Planned
 from lmde_core.study.steps import Key, parse_step
@@ -22,20 +21,17 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def run_plan(
-    plan: Plan, files: dict[str, Path], workers: int, finished: Callable[[Planned], None]
-) -> Bundle:
-    """The last step's output. `files` are the corpus's paths by SHA-256."""
+def run_plan(plan: Plan, store: Store, workers: int, finished: Callable[[Planned], None]) -> Bundle:
+    """The last step's output."""
     os.environ.update(ONE_THREAD)
     order = TopologicalSorter({key: planned.needs for key, planned in plan.steps.items()})
     order.prepare()
     position = {key: index for index, key in enumerate(plan.steps)}
     spawn = multiprocessing.get_context("spawn")
-    with (
-        tempfile.TemporaryDirectory(prefix="lmde-") as cache,
-        ProcessPoolExecutor(workers, spawn, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool,
-    ):
-        workspace = Workspace(files.__getitem__, Path(cache))
+    workspace = Workspace.of(store)
+    with ProcessPoolExecutor(
+        workers, spawn, signal.signal, (signal.SIGINT, signal.SIG_IGN)
+    ) as pool:
         ready: list[Key] = []
         running: dict[Future[None], Key] = {}
         try:

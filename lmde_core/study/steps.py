@@ -6,12 +6,10 @@ therefore have equal keys, whichever experiment they belong to.
 
 import hashlib
 from functools import cache, cached_property
-from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter
 
-import lmde_core
 from lmde_core.annotations.mapping import TierMapping
 from lmde_core.annotations.sessions import Source
 from lmde_core.annotations.views import View
@@ -20,15 +18,9 @@ from lmde_core.features.grouping import ExpertDesign
 from lmde_core.features.settings import CueSettings
 from lmde_core.record import Record
 from lmde_core.study.results import Setup
+from lmde_core.version import code_version
 
 Key = str
-
-
-@cache
-def code_version() -> str:
-    """Changes with any line of the core, so that no cached output outlives its code."""
-    sources = sorted(Path(lmde_core.__file__).parent.rglob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 
 
 class BaseStep(Record):

@@ -3,14 +3,15 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from lmde_core.features.recording import Locate
+from lmde_core.annotations.store import Store
 from lmde_core.study.bundle import Bundle
 
 
 @dataclass(frozen=True)
-class Workspace:
-    locate: Locate
-    cache: Path
+class Workspace(Store):
+    @classmethod
+    def of(cls, store: Store) -> "Workspace":
+        return cls(store.locate, store.cache)
 
     def path(self, key: str) -> Path:
         return self.cache / f"{key}.npz"

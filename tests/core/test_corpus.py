@@ -6,6 +6,7 @@ from lmde_core import limits
 from lmde_core.annotations.arrangement import read_dataset_settings
 from lmde_core.annotations.formats.elan import write_elan
 from lmde_core.annotations.formats.textgrid import write_textgrid
+from lmde_core.annotations.readers import read_document
 from lmde_core.annotations.session_table import SessionRow, read_session_table
 from lmde_core.annotations.suggest import suggest_parts
 from lmde_core.annotations.tiers import Annotation
@@ -132,3 +133,13 @@ def test_the_listeners_other_tiers_are_never_suggested(tmp_path):
     write_elan(tmp_path / "a.eaf", {name: [Annotation(1, 2, "x")] for name in tiers})
     parts, _ = suggest_parts(corpus_at(tmp_path).tiers.values())
     assert parts == {"follower nods": "target", "giver words": "words"}
+
+
+def test_a_lost_or_damaged_copy_is_read_again_from_the_original(small_corpus):
+    with open_corpus(small_corpus) as (corpus, store):
+        sources = [stream.source() for stream in corpus.sessions[0].streams]
+        expected = [read_document(small_corpus / s.file.name).tiers for s in sources]
+        assert [store.document(source).tiers for source in sources] == expected
+        for copy in store.cache.iterdir():
+            copy.write_bytes(copy.read_bytes()[:-16])
+        assert [store.document(source).tiers for source in sources] == expected

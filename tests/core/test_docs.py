@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from lmde_core.features.settings import CueSettings
 from lmde_core.study.spec import Spec
 from tests.support import ROOT
 
@@ -21,4 +22,7 @@ def test_the_manuals_examples_run(code, tmp_path, monkeypatch):
 
 def test_the_manual_lists_every_setting():
     page = (ROOT / "docs/experiments.md").read_text("utf-8")
-    assert [name for name in Spec.model_fields if f"`{name}`" not in page] == []
+    page += (ROOT / "docs/cues.md").read_text("utf-8")
+    assert [
+        name for name in Spec.model_fields | CueSettings.model_fields if f"`{name}`" not in page
+    ] == []

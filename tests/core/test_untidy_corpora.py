@@ -1,9 +1,12 @@
+import shutil
+
 import pytest
 
 from lmde_core.annotations.arrangement import read_dataset_settings
 from lmde_core.annotations.formats.elan import write_elan
 from lmde_core.annotations.mapping import Target, TierMapping
 from lmde_core.annotations.pairing import suggest_pattern
+from lmde_core.annotations.suggest import suggest_counterparts
 from lmde_core.annotations.tiers import Annotation, Tier
 from lmde_core.annotations.views import usable_views
 from lmde_core.errors import InputError
@@ -11,7 +14,7 @@ from lmde_core.evaluation.splits import Splitter
 from lmde_core.features.listener import backchannel_onsets, scored_spans
 from lmde_core.features.recording import Recording
 from lmde_core.features.settings import CueSettings
-from tests.support import corpus_at, recordings_at, write_files
+from tests.support import CORPORA, corpus_at, recordings_at, write_files
 
 TWO_PEOPLE = """
 pattern = "{session}.{person}"
@@ -143,3 +146,25 @@ def test_the_floor_ends_with_a_silence_or_the_listeners_turn():
     )
     speech = [(0.5, 5.5), (10, 13), (18, 18.3)]
     assert scored_spans(LISTENER, mapping, speech, CueSettings()) == [(0.5, 6), (10, 15)]
+
+
+if (CORPORA / "ifadv").exists():
+
+    def test_a_real_dyad_gives_both_directions_and_guards_the_listeners_gaze(tmp_path):
+        shutil.copy(CORPORA / "ifadv/DVA13U.eaf", tmp_path)
+        corpus = corpus_at(tmp_path)
+        gaze1, gaze2, words1, words2 = sorted(tier.name for tier in corpus.tiers.values())
+        pairs = suggest_counterparts(corpus.tiers.values())
+        mapping = TierMapping(
+            target={"tier": words2, "words": "ja"},
+            speaker={"words": words1, "visual": gaze1},
+            counterparts={name: pairs[name] for name in (words1, gaze1)},
+            both_directions=True,
+        )
+        notes = []
+        _, reverse = usable_views(corpus, mapping, notes)
+        assert [reverse.sources[name].name for name in (words2, gaze1)] == [words1, gaze2]
+        assert notes == ["Word times are estimated in 1 session."]
+        leaky = TierMapping(target=mapping.target, speaker={"visual": gaze2})
+        with pytest.raises(InputError, match="belongs to the listener"):
+            usable_views(corpus, leaky, [])

@@ -86,7 +86,7 @@ class ColumnsForm(forms.Form):
         label="Times are in",
         required=False,
         choices={
-            "": "What the column’s name says, else seconds",
+            "": "As named, else seconds",
             "s": "Seconds",
             "ms": "Milliseconds",
             "min": "Minutes",

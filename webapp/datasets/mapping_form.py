@@ -18,20 +18,20 @@ from webapp.forms import ListField, field_code
 
 PARTS = {
     "tier": {
-        "target": "Listener: backchannels to predict",
+        "target": "Listener: backchannels",
         "words": "Speaker: words",
         "prosody": "Speaker: prosody",
-        "visual": "Speaker: gaze, face or gesture",
+        "visual": "Speaker: gaze or gesture",
         "pos": "Speaker: parts of speech",
         "syntax": "Speaker: syntax",
     },
     "audio": {"audio": "Speaker: voice"},
-    "face": {"face": "Speaker: gaze, smile and eyebrows"},
+    "face": {"face": "Speaker: face"},
     "series": {
         "pitch": "Speaker: pitch",
         "intensity": "Speaker: intensity",
-        "threshold visual": "Speaker: visual, by threshold",
-        "threshold prosody": "Speaker: prosody, by threshold",
+        "threshold visual": "Speaker: visual threshold",
+        "threshold prosody": "Speaker: prosody threshold",
     },
 }
 _VALUES_OFFERED = 40
@@ -56,9 +56,9 @@ class MappingForm(forms.Form):
     floor = forms.BooleanField(label="Only where the speaker holds the floor", required=False)
     roles = forms.ChoiceField(
         choices={
-            "fixed": "One person speaks, the other listens",
-            "swappable": "The same, but swapped in some sessions",
-            "both": "Both speak and listen: use both directions",
+            "fixed": "One speaks, the other listens",
+            "swappable": "Swapped in some sessions",
+            "both": "Both speak and listen",
         },
         help_text="With two people, map one direction and name each tier’s counterpart.",
     )

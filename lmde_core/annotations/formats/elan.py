@@ -10,23 +10,34 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from urllib.parse import unquote
-from xml.etree.ElementTree import Element, ElementTree
+from xml.etree.ElementTree import Element
 
 from pympi.Elan import Eaf
 
-from lmde_core.annotations.formats.xml import read_xml
-from lmde_core.annotations.tiers import Annotation, Document
+from lmde_core.annotations.formats.xml import parse_xml, xml_text
+from lmde_core.annotations.tiers import Annotation, Document, annotations_of
 from lmde_core.errors import InputError
 from lmde_core.wording import quoted
 
-_SCHEMA_LOCATION = "{http://www.w3.org/2001/XMLSchema-instance}noNamespaceSchemaLocation"
+_ROOT = (
+    '<ANNOTATION_DOCUMENT xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" '
+    'xsi:noNamespaceSchemaLocation="">'
+)
+_UNUSED = re.compile(
+    r"</?(?=LINGUISTIC_TYPE|LOCALE|LANGUAGE|CONSTRAINT|CONTROLLED_VOC|LEXICON_REF|EXTERNAL_REF)"
+)
 _Span = tuple[float, float]
 
 
 def read_elan(path: Path) -> Document:
     """Read every tier. Annotations without times of their own share their parent's span equally."""
-    root = read_xml(path)
-    eaf = _parse(root)
+    text = xml_text(path)
+    # Only the header is parsed here, which also stops entities before pympi could expand them.
+    head, body, _ = text.partition("<TIME_ORDER")
+    root = parse_xml(f"{head}</ANNOTATION_DOCUMENT>" if body else text)
+    if root.tag != "ANNOTATION_DOCUMENT":
+        raise InputError("not an ELAN file")
+    eaf = _parse(text, text[len(head) :])
     times = {slot: ms / 1000 for slot, ms in eaf.timeslots.items() if ms is not None}
     spans: dict[str, _Span] = {}
     for name in _parents_first(eaf):
@@ -41,7 +52,7 @@ def read_elan(path: Path) -> Document:
             ) from None
     document = Document(media=_media_origins(root))
     for name, (aligned, referring, attributes, _) in eaf.tiers.items():
-        annotations = [Annotation(*spans[key], value[2]) for key, value in aligned.items()]
+        annotations = annotations_of((times[a[0]], times[a[1]], a[2]) for a in aligned.values())
         annotations += [Annotation(*spans[key], value[1]) for key, value in referring.items()]
         unaligned = any(eaf.timeslots.get(value[1]) is None for value in aligned.values())
         subdivided = any(value[2] for value in referring.values())
@@ -60,23 +71,24 @@ def _media_origins(root: Element) -> dict[str, float]:
     return origins
 
 
-def _parse(root: Element) -> Eaf:
-    if root.tag != "ANNOTATION_DOCUMENT":
-        raise InputError("not an ELAN file")
-    names = [tier.get("TIER_ID", "") for tier in root.iterfind("TIER")]
-    if len(set(names)) < len(names):
-        raise InputError("two tiers have the same name, which ELAN does not allow")
-    # pympi insists on optional attributes all over the file, so it gets only the parts in use.
-    essentials = Element(root.tag, {_SCHEMA_LOCATION: ""})
-    essentials.extend(child for child in root if child.tag in ("TIME_ORDER", "TIER"))
-    with tempfile.TemporaryDirectory() as folder:
-        ElementTree(essentials).write(f"{folder}/copy.eaf", encoding="utf-8")
+def _parse(text: str, body: str) -> Eaf:
+    # pympi insists on optional attributes all over the file, so it sees only the parts in use.
+    essentials = _ROOT + (_UNUSED.sub(r"\g<0>UNUSED_", body) or "</ANNOTATION_DOCUMENT>")
+    with tempfile.NamedTemporaryFile() as copy:  # pympi takes nothing but a path
+        copy.write(essentials.encode())
+        copy.flush()
         try:
-            return Eaf(f"{folder}/copy.eaf", suppress_version_warning=True)
+            eaf = Eaf(copy.name, suppress_version_warning=True)
         except KeyError as missing:
             raise InputError(f"an element lacks its {missing} attribute") from None
-        except (ValueError, IndexError) as error:
+        except Exception as error:  # pympi's own errors are of no narrower class
+            parse_xml(text)  # names the line, if the XML is at fault
             raise InputError(f"a time, id or value is malformed ({error})") from None
+    if len(eaf.tiers) < len(re.findall(r"<TIER\s", body)):
+        names = [tier.get("TIER_ID") for tier in parse_xml(text).iterfind("TIER")]
+        if len(set(names)) < len(names):
+            raise InputError("two tiers have the same name, which ELAN does not allow")
+    return eaf
 
 
 def _parents_first(eaf: Eaf) -> list[str]:

@@ -6,10 +6,11 @@ All forms are the same stream of numbers and strings, so one grammar reads them 
 import re
 import struct
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from pathlib import Path
 
 from lmde_core.annotations.text import decode
-from lmde_core.annotations.tiers import Annotation, Document
+from lmde_core.annotations.tiers import Annotation, Document, annotations_of
 from lmde_core.errors import InputError
 from lmde_core.wording import quoted
 
@@ -23,12 +24,17 @@ _TOKEN = re.compile(
     ("[^"]*+(?:""[^"]*+)*+"?|[^\s"]*+)""",
     re.VERBOSE,
 )
+_PLAIN_STRING = re.compile(r'"(?:[^"]|"")*+"')
+
+
+def _unquoted(token: str) -> str:
+    return token[1:-1].replace('""', '"').replace("\r\n", "\n")
 
 
 class TextValues:
     def __init__(self, text: str) -> None:
         self._text = text
-        self._tokens: list[str] = [token for token in _TOKEN.findall(text) if token]
+        self._tokens: list[str] = list(filter(None, _TOKEN.findall(text)))
         self._next = 0
 
     def more(self) -> bool:
@@ -64,9 +70,25 @@ class TextValues:
             raise self.refusal(f"expected text in quotes, found {quoted(token)}")
         if token.count('"') % 2:
             raise self.refusal("a quote is never closed")
-        return token[1:-1].replace('""', '"').replace("\r\n", "\n")
+        return _unquoted(token)
 
     kind = string
+
+    def plain_intervals(self, count: int) -> list[Annotation] | None:
+        """The next `count` intervals in one go, or None if they need a closer look."""
+        tokens = self._tokens[self._next : self._next + 3 * count]
+        try:
+            starts, ends = (list(map(float, tokens[first::3])) for first in (0, 1))
+        except ValueError:
+            return None
+        labels = {token: _unquoted(token) for token in set(tokens[2::3])}
+        if len(tokens) < 3 * count or not all(map(_PLAIN_STRING.fullmatch, labels)):
+            return None
+        self._next += len(tokens)
+        texts = list(map(labels.__getitem__, tokens[2::3]))
+        return annotations_of(
+            compress(zip(starts, ends, texts, strict=True), map(str.strip, texts))
+        )
 
     def exists(self) -> bool:
         return self._take().lower() != "<absent>"
@@ -138,8 +160,13 @@ def _read_by_tier(values: _Values) -> Document:
     document = Document(end=values.time())
     for _ in range(values.count() if values.exists() else 0):
         name, intervals = _tier_head(values)
-        items = [_item(values, intervals) for _ in range(values.count())]
-        document.add(name, [item for item in items if item])
+        count = values.count()
+        items = (
+            values.plain_intervals(count) if intervals and isinstance(values, TextValues) else None
+        )
+        if items is None:
+            items = [item for _ in range(count) if (item := _item(values, intervals))]
+        document.add(name, items)
     if values.more():
         values.exists()
         raise values.refusal("more follows than the declared sizes allow for")

@@ -4,14 +4,14 @@ from collections import defaultdict
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from lmde_core.annotations.formats.xml import read_xml
+from lmde_core.annotations.formats.xml import parse_xml, xml_text
 from lmde_core.annotations.tiers import Annotation, Document
 from lmde_core.errors import InputError
 from lmde_core.wording import quoted
 
 
 def read_transcriber(path: Path) -> Document:
-    root = read_xml(path)
+    root = parse_xml(xml_text(path))
     if root.tag != "Trans":
         raise InputError("not a Transcriber file")
     names = {speaker.get("id"): speaker.get("name") for speaker in root.iter("Speaker")}

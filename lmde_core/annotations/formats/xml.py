@@ -12,9 +12,12 @@ from lmde_core.annotations.text import decode
 from lmde_core.errors import InputError
 
 
-def read_xml(path: Path) -> ElementTree.Element:
+def xml_text(path: Path) -> str:
     # Editors re-encode files without correcting the declaration, so the bytes decide.
-    text = decode(path.read_bytes()).lstrip()
+    return decode(path.read_bytes()).lstrip()
+
+
+def parse_xml(text: str) -> ElementTree.Element:
     try:
         # Entities are declared before the root, so the slow, guarded parser may stop there.
         if "<!DOCTYPE" in text:

@@ -1,0 +1,79 @@
+"""Where files are, and the copies in which they need not be parsed a second time."""
+
+import hashlib
+import json
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lmde_core.annotations.columns import TableLayout
+from lmde_core.annotations.readers import read_document, suffix
+from lmde_core.annotations.sessions import Source
+from lmde_core.annotations.tiers import Document, Series, Tier, annotations_of
+from lmde_core.version import code_version
+
+
+@dataclass(frozen=True)
+class Store:
+    """`locate` finds a file's content by its SHA-256. Everything in `cache` is disposable."""
+
+    locate: Callable[[str], Path]
+    cache: Path
+
+    def _copy(self, name: str, digest: str, layout: TableLayout | None, part: str) -> Path:
+        key = json.dumps([code_version(), digest, suffix(name), repr(layout), part])
+        return self.cache / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.tiers"
+
+    def remember(self, name: str, digest: str, layout: TableLayout | None, whole: Document) -> None:
+        """A copy for each session, so that reading one never costs a table that holds them all."""
+        self.cache.mkdir(parents=True, exist_ok=True)
+        for part, document in (whole.parts or {"": whole}).items():
+            draft = self.cache / f".partial-{uuid.uuid4().hex}"
+            draft.write_bytes(_as_bytes(document))
+            draft.replace(self._copy(name, digest, layout, part))
+
+    def document(self, source: Source) -> Document:
+        """The tiers and tracks that the source's file has for the source's session."""
+        file = source.file
+        try:
+            return _from_bytes(
+                self._copy(file.name, file.digest, file.table, source.part).read_bytes()
+            )
+        except (FileNotFoundError, ValueError):  # trimmed, or cut short by a power failure
+            whole = read_document(self.locate(file.digest), file.name, file.table)
+            self.remember(file.name, file.digest, file.table, whole)
+            return whole.parts.get(source.part, whole)
+
+
+def _as_bytes(document: Document) -> bytes:
+    """A line of JSON, then every time and value as a double."""
+    tiers, numbers = {}, [np.zeros(0)]
+    for name, tier in document.tiers.items():
+        starts, ends, labels = zip(*tier.annotations, strict=True) if tier.annotations else [()] * 3
+        tiers[name] = (labels, tier.participant, tier.estimated)
+        numbers.append(np.array(starts + ends, float))
+    numbers += [row for track in document.series.values() for row in (track.times, track.values)]
+    sizes = {name: len(track.times) for name, track in document.series.items()}
+    return json.dumps([tiers, sizes]).encode() + b"\n" + np.concatenate(numbers).tobytes()
+
+
+def _from_bytes(data: bytes) -> Document:
+    line, _, rest = data.partition(b"\n")
+    tiers, sizes = json.loads(line)
+    numbers, taken = np.frombuffer(rest), 0
+
+    def two_rows(size: int) -> Any:
+        nonlocal taken
+        taken += 2 * size
+        return numbers[taken - 2 * size : taken].reshape(2, size)
+
+    document = Document()
+    for name, (labels, *facts) in tiers.items():
+        rows = zip(*two_rows(len(labels)).tolist(), labels, strict=True)
+        document.tiers[name] = Tier(annotations_of(rows), *facts)
+    document.series = {name: Series(*two_rows(size)) for name, size in sizes.items()}
+    return document
