@@ -124,7 +124,9 @@ def choose_layout(table: Table, given: TableLayout) -> TableLayout:
 
     taken |= {*chosen.values(), *(name for role in TIME_ROLES for name in candidates[role])}
     rest = [n for n in table.header if n not in taken and not _BOOKKEEPING.fullmatch(_core(n))]
-    rest = [name for name in rest if table.headed or any(table.column(name))]
+    rest = [
+        name for name in rest if not re.fullmatch(r"column \d+", name) or any(table.column(name))
+    ]
     numeric = [name for name in rest if _is_measure(table, name, intervals)]
     layout = given.model_copy(
         update=chosen

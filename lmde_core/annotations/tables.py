@@ -65,6 +65,8 @@ def read_table(
     if not headed:
         header = [""] * max((len(row) for _, row in body), default=0)
     body = [(line, row) for line, row in body if row != header]
+    if body and body[-1][1][0].lower() in ("total", "totals", "sum"):
+        body.pop()
     for line, row in body:
         if any(row[len(header) :]):
             raise InputError(f"line {line}: {len(row)} values under {len(header)} column names")

@@ -4,6 +4,7 @@ import pytest
 
 from lmde_core import limits
 from lmde_core.annotations.arrangement import read_dataset_settings
+from lmde_core.annotations.folder import open_corpus
 from lmde_core.annotations.formats.elan import write_elan
 from lmde_core.annotations.formats.textgrid import write_textgrid
 from lmde_core.annotations.readers import read_document

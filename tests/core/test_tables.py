@@ -20,7 +20,7 @@ def read(tmp_path):
 @pytest.mark.parametrize(
     "text",
     [
-        "tier,start,end,label\nhead,0.5,1.25,très\nhead,61.5,62,nod\n",
+        "tier,start,end,label,\nhead,0.5,1.25,très,\nhead,61.5,62,nod,\nTotal,62,63.25,,",
         "Tier;Onset;Offset;Value\r\nhead;0,5;1,25;très\r\n;;;\r\nhead;61,5;62;nod\r\n",
         "Our coding\n\ntier\tBegin (ms)\tEnd (ms)\tlabel\n"
         "head\t500\t1250\ttrès\nhead\t61500\t62000\tnod",
@@ -33,7 +33,9 @@ def test_intervals_as_people_save_them(read, text, encoding):
 
 
 def test_frames_give_runs_and_tracks(read):
-    text = "time,nod,gaze,f0\n0,0,away,100.5\n0.5,1,away,\n1,1,partner,120\n1.5,0,partner,0\n9,1,,0"
+    text = (
+        "time,nod,gaze,f0\n0,0,away,100.5\n0.5,yes,AWAY,\n1,1,partner,120\n1.5,0,partner,0\n9,1,,0"
+    )
     assert read(text) == {
         "tiers": {
             "nod": [(0.5, 1.5, "1"), (9, 9.5, "1")],
@@ -47,7 +49,7 @@ def test_one_table_may_hold_every_session(read):
     text = "session,speaker,start,end,word,act\nd1,A,0,1,so,\nd1,B,1,2,mm,ack\nd2,a,3,4,well,"
     tiers = read(text)["tiers"]
     assert tiers["d1 B act"] == [(1, 2, "ack")]
-    assert tiers["d2 A word"] == [(3, 4, "well")]
+    assert tiers["d2 A"] == [(3, 4, "well")]
 
 
 @pytest.mark.parametrize(

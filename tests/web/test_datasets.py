@@ -118,20 +118,20 @@ def test_a_full_mapping_survives_the_form(client, upload):
     settings = """
         language = "nl"
         both_directions = true
-        counterparts = {"B words" = "A words", "A lean" = "B lean"}
+        counterparts = {"B talk" = "A talk", "A lean" = "B lean"}
         scope = {tier = "A task", values = ["free talk"], floor = true}
-        target = {tier = "B words", words = ["ja", "oh ja"], whole_utterance = true}
+        target = {tier = "B talk", words = ["ja", "oh ja"], whole_utterance = true}
         [speaker]
-        words = "A words"
+        words = "A talk"
         thresholds = [{track = "A lean", above = 0.5}, {track = "A lean", below = -1}]
     """
-    table = "speaker,start,end,words,task,lean\nA,0,1,zo,free talk,0.7\nB,1,2,ja,,0.2"
+    table = "speaker,start,end,talk,task,lean\nA,0,1,zo,free talk,0.7\nB,1,2,ja,,0.2"
     dataset = upload({"a.csv": table.encode(), "dataset.toml": settings.encode()})
     post_form(client, reverse("mapping", args=[dataset.pk]), {"Counterpart of A task": ""})
     dataset.refresh_from_db()
     saved, given = dataset.tier_mapping(), dataset.corpus().settings.mapping
     assert saved.model_dump(exclude=["counterparts"]) == given.model_dump(exclude=["counterparts"])
-    assert [saved.counterpart(name) for name in ("B words", "A lean")] == ["A words", "B lean"]
+    assert [saved.counterpart(name) for name in ("B talk", "A lean")] == ["A talk", "B lean"]
 
 
 def test_counts_come_from_one_run_however_often_the_page_is_loaded(client, dataset, broker):

@@ -57,12 +57,14 @@ def table_document(table: Table, layout: TableLayout) -> Document:
         if count > 1
     }
 
+    # Its tier goes by the owner's name alone, whatever other columns a copy of the table has.
+    main = next((column for column in labels if fold(column) in _GENERIC), None)
     parts: dict[str, Document] = defaultdict(Document)
     for (session, speaker, tier), rows in groups.items():
         owner = [speaker if tier in shared or not describes else "", tier]
         rows = rows if layout.start else sorted(rows, key=starts.__getitem__)
         for column, cells in labels.items():
-            plain = len(labels) == 1 and any(owner) and (tier or fold(column) in _GENERIC)
+            plain = any(owner) and (column == main or (tier and len(labels) == 1))
             name = " ".join(
                 filter(None, [*owner, "" if plain else column if table.headed else "labels"])
             )
@@ -134,11 +136,12 @@ def _runs(times: Floats, values: list[str]) -> list[Annotation]:
     ends = np.where(joined, np.roll(times, -1), (times + step).round(9)).tolist()
     stretch = np.append(0, np.cumsum(~joined[:-1])).tolist()
     annotations, first = [], 0
-    for (value, _), run in groupby(zip(values, stretch, strict=True)):
+    meanings = ("1" if value in _ON else value for value in map(fold, values))
+    for (value, _), run in groupby(zip(meanings, stretch, strict=True)):
         last = first + len(list(run)) - 1
-        if fold(value) not in _OFF:
+        if value not in _OFF:
             annotations.append(
-                Annotation(float(times[first]), ends[last], "1" if fold(value) in _ON else value)
+                Annotation(float(times[first]), ends[last], "1" if value == "1" else values[first])
             )
         first = last + 1
     return annotations
