@@ -22,11 +22,13 @@ from lmde_core.collector import collector_paused
 from lmde_core.features.acoustics import analyse
 from lmde_core.features.encodings import Encoding
 from lmde_core.features.experts import Speaker
-from lmde_core.features.frames import FeatureSpace, frame_count, label_frames
+from lmde_core.features.frames import frame_count, label_frames
+from lmde_core.features.grouping import ExpertDesign
 from lmde_core.features.listener import backchannel_onsets
 from lmde_core.features.prosody import Voice
 from lmde_core.features.recording import Recording
 from lmde_core.features.settings import CueSettings
+from lmde_core.features.space import FeatureSpace
 from lmde_core.features.transcript import _tokenised
 
 
@@ -39,7 +41,7 @@ def prosody(path):
 
 def to_frames(folder):
     _tokenised.cache_clear()
-    return expert_matrices(folder)
+    return expert_matrices(folder, expanded=False)
 
 
 @collector_paused()
@@ -52,12 +54,14 @@ def to_frames_in_one_pass(folder):
         grid = read_document(path)
         recording = Recording(grid.end, grid.tiers | read_document(path.with_suffix(".eaf")).tiers)
         sessions.append(Speaker(recording, mapping.speaker, settings).events(False))
-        onsets = backchannel_onsets(recording, mapping.target, settings)
-        labels.append(label_frames(onsets, frame_count(grid.end), 0.5))
+        onsets, _ = backchannel_onsets(recording, mapping.target, settings)
+        labels.append(label_frames(onsets - 0.25, frame_count(grid.end), 0.5))
     matrices = []
-    for expert in sessions[0]:
-        space = FeatureSpace.learn([session[expert] for session in sessions], [Encoding()])
-        matrices += [space.frames(s[expert], len(y)) for s, y in zip(sessions, labels, strict=True)]
+    for name in sessions[0]:
+        design = ExpertDesign(name=name, takes=(f"{name}/*",), encodings=(Encoding(),))
+        matrices.append(
+            FeatureSpace.learn([design], sessions).frames(sessions, [*map(len, labels)])
+        )
     return matrices, labels
 
 

@@ -3,28 +3,30 @@
 from lmde_core.annotations.folder import open_corpus
 from lmde_core.features.encodings import Encoding
 from lmde_core.features.experts import sources
-from lmde_core.features.frames import FeatureSpace
+from lmde_core.features.grouping import ExpertDesign
+from lmde_core.features.space import FeatureSpace
 from lmde_core.study.execution import run_step
-from lmde_core.study.extraction import Extracted
+from lmde_core.study.labelled import Sessions
 from lmde_core.study.plan import make_plan
 from lmde_core.study.spec import Spec
 from lmde_core.study.workspace import Workspace
 
+LASTING = (Encoding(),)
 
-def expert_matrices(folder):
-    """Each expert's matrices, with features on while their event lasts, and the labels."""
+
+def expert_matrices(folder, encodings=LASTING, expanded=True):
+    """Each expert's matrices, and the labels. Not `expanded`, they stay as the product has them."""
     with open_corpus(folder) as (corpus, store):
         unparsed = Spec(mapping=corpus.settings.mapping.model_copy(update={"language": ""}))
         steps = {key: p.step for key, p in make_plan(corpus, unparsed, "").steps.items()}
         workspace, labelled = Workspace.of(store), [*steps.values()][-1].data
         for key in labelled.extracts:
             run_step(key, steps[key], workspace)
-        data = Extracted(labelled, workspace)
+        data = Sessions(labelled, workspace)
     experts = {}
-    for expert in sources(corpus.settings.mapping.speaker):
-        events = [session.get(expert) for session in data.sessions]
-        space = FeatureSpace.learn(events, [Encoding()])
-        if any(events):
-            X = [space.frames(*pair) for pair in zip(events, data.lengths, strict=True)]
-            experts[expert], y = data.training(X, range(len(X)))
-    return experts, y
+    for name in sources(corpus.settings.mapping.speaker):
+        if any(name in session for session in data.sessions):
+            design = ExpertDesign(name=name, takes=(f"{name}/*",), encodings=encodings)
+            X = FeatureSpace.learn([design], data.sessions).frames(data.sessions, data.lengths)
+            experts[name] = X.as_list() if expanded else X
+    return experts, [data.labels(index) for index in range(len(data.lengths))]

@@ -1,9 +1,9 @@
 """What `run` and `predict` share."""
 
 import sys
-from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from lmde_core.annotations.corpus import Corpus
 from lmde_core.annotations.folder import open_corpus
@@ -17,10 +17,10 @@ def tell(message: str) -> None:
 
 
 @contextmanager
-def checked_corpus(arguments: Namespace) -> Iterator[tuple[Corpus, Store]]:
+def checked_corpus(location: Path, skip_bad_files: bool) -> Iterator[tuple[Corpus, Store]]:
     """Nobody watches a script's output, so an unreadable file stops it unless it is told not to."""
-    with open_corpus(arguments.corpus) as (corpus, store):
-        if corpus.bad and not arguments.skip_bad_files:
+    with open_corpus(location) as (corpus, store):
+        if corpus.bad and not skip_bad_files:
             first, others = corpus.bad[0], len(corpus.bad) - 1
             more = f" (and {counted(others, 'more bad file')})" if others else ""
             optional = first.kind in ("annotations", "media")
@@ -30,7 +30,7 @@ def checked_corpus(arguments: Namespace) -> Iterator[tuple[Corpus, Store]]:
             corpus.check_usable()
             yield corpus, store
         except InputError as error:
-            raise InputError(f"{arguments.corpus}: {error}") from None
+            raise InputError(f"{location}: {error}") from None
 
 
 def tell_unused(corpus: Corpus) -> None:

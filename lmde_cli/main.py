@@ -34,6 +34,9 @@ def _parser() -> argparse.ArgumentParser:
 
     up = command("up", "server", "start the dashboard and its workers")
     up.add_argument("--demo", action="store_true", help="load the simulated demo, once")
+    up.add_argument(
+        "--host", default="127.0.0.1", help="the address to listen on; default: 127.0.0.1"
+    )
     worker = command("worker", "server", "start workers only")
     account = command("account", "server", "print a one-time sign-in link, creating the account")
     account.add_argument("name")
@@ -45,8 +48,14 @@ def _parser() -> argparse.ArgumentParser:
     inspect.add_argument("--json", action="store_true", help="print every annotation as JSON")
 
     run = command("run", "experiment", "train and score on a corpus")
-    run.add_argument("--recipe", default="default", metavar="NAME", help="default: default")
+    run.add_argument(
+        "--recipe",
+        default="default",
+        metavar="NAME",
+        help="default, paper, paper-durations or toolbox",
+    )
     run.add_argument("--spec", type=Path, metavar="FILE", help="JSON settings on top of the recipe")
+    run.add_argument("--test", type=Path, metavar="CORPUS", help="test on this other corpus")
     predict = command("predict", "prediction", "apply a trained model to a corpus")
     predict.add_argument("model", type=Path, help="a model.lmde file")
     for each in (run, predict):
@@ -54,7 +63,8 @@ def _parser() -> argparse.ArgumentParser:
         each.add_argument("--out", type=Path, required=True, metavar="DIR", help="output folder")
         each.add_argument("--skip-bad-files", action="store_true", help="go on without them")
     for each in (up, worker, run):
-        each.add_argument("--workers", type=_between(1, 256), metavar="N", help="default: cores")
+        count = _between(0 if each is up else 1, 256)
+        each.add_argument("--workers", type=count, metavar="N", help="default: cores")
     return parser
 
 

@@ -8,68 +8,82 @@ from argparse import Namespace
 import django
 from django.core.exceptions import ValidationError
 from django.core.management import call_command
-from django.db import OperationalError, connections
+from django.db import DatabaseError, OperationalError, connection, connections
 
 from lmde_cli.supervisor import Supervisor
 from lmde_core import limits
 from lmde_core.errors import InputError
 from lmde_core.study.local import ONE_THREAD, core_count
 
-_HOST = "127.0.0.1"
+LOOPBACK = "127.0.0.1"
 
 
-def _set_up(workers: int | None = None) -> None:
+def set_up(migrate: bool = True) -> None:
     os.environ.update(ONE_THREAD, DJANGO_SETTINGS_MODULE="webapp.settings")
-    if workers:
-        # One step more than there are workers, so that none waits for the next message.
-        os.environ.setdefault("LMDE_STEPS_PER_USER", str(workers + 1))
     django.setup()
     try:
-        call_command("migrate", verbosity=0)
+        connection.ensure_connection()
+        if migrate:
+            call_command("migrate", verbosity=0)
     except OperationalError as error:
         raise InputError(f"cannot use the database: {error}") from None
 
 
 def up(arguments: Namespace) -> None:
-    workers = arguments.workers or core_count()
-    _set_up(workers)
+    set_up()
     from django.conf import settings
     from django.core.wsgi import get_wsgi_application
     from waitress import create_server
 
     from webapp.datasets.imports import queue_demo
-    from webapp.jobs.broker import check_broker
-    from webapp.teams.accounts import first_account, sign_in_path
+    from webapp.jobs.broker import check_broker, tidy_broker
+    from webapp.jobs.installation import announce
+    from webapp.teams.accounts import first_account
 
     check_broker()
+    tidy_broker()
+    # Only a proxy in front can speak HTTPS, so its word on the scheme and the client is taken.
+    proxy = {"trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
     try:
         server = create_server(
             get_wsgi_application(),
-            host=_HOST,
+            host=arguments.host,
             port=arguments.port,
             threads=8,
             max_request_body_size=limits.UPLOAD_BYTES + limits.MEGABYTE,
+            **(proxy if settings.HTTPS else {}),
         )
     except OSError as error:
         raise InputError(f"port {arguments.port}: {error.strerror}; try another --port") from None
+    announce()
     user = first_account()
     if arguments.demo and not user.has_had_demo:
         queue_demo(user)
-    link = f"http://{_HOST}:{arguments.port}{sign_in_path(user)}"
+    greeting = f"LMDE is running, with its data in {settings.DATA_DIR}. Ctrl-C stops it.\n"
+    # A server's log is no place for a way in, once there is another.
+    if arguments.host == LOOPBACK or not user.has_usable_password():
+        greeting += (
+            f"Sign in with this one-time link:\n\n    {_link(user.username, arguments.port)}\n"
+        )
     connections.close_all()
     threading.Thread(target=server.run, daemon=True).start()
-    _supervise(
-        workers,
-        f"LMDE is running, with its data in {settings.DATA_DIR}. Ctrl-C stops it.\n"
-        f"Sign in with this one-time link:\n\n    {link}\n",
-    )
+    _supervise(core_count() if arguments.workers is None else arguments.workers, greeting)
 
 
 def worker(arguments: Namespace) -> None:
-    _set_up()
+    """Never migrates: that is the site's job, and this may be another version."""
+    set_up(migrate=False)
     from webapp.jobs.broker import check_broker
+    from webapp.jobs.installation import check_version
 
+    try:
+        check_version()
+    except DatabaseError:
+        raise InputError(
+            "the database is not set up; start the site first, with “lmde up”"
+        ) from None
     check_broker()
+    connections.close_all()
     _supervise(arguments.workers or core_count(), "Workers are running. Ctrl-C stops them.")
 
 
@@ -84,11 +98,17 @@ def _supervise(workers: int, greeting: str) -> None:
 
 
 def account(arguments: Namespace) -> None:
-    _set_up()
-    from webapp.teams.accounts import named_account, sign_in_path
-
+    set_up()
     try:
-        user = named_account(arguments.name)
+        print(_link(arguments.name, arguments.port))
     except ValidationError as error:
         raise InputError(f"{arguments.name}: {error.messages[0]}") from None
-    print(f"http://{_HOST}:{arguments.port}{sign_in_path(user)}")
+
+
+def _link(name: str, port: int) -> str:
+    from django.conf import settings
+
+    from webapp.teams.accounts import named_account, sign_in_path
+
+    site = f"https://{settings.ALLOWED_HOSTS[0]}" if settings.HTTPS else f"http://{LOOPBACK}:{port}"
+    return site + sign_in_path(named_account(name))

@@ -9,6 +9,7 @@ from lmde_core.features.recording import Loader
 from lmde_core.features.settings import CueSettings
 from lmde_core.study.execution import run_step
 from lmde_core.study.plan import make_plan
+from lmde_core.study.recipes import changed
 from lmde_core.study.results import Results
 from lmde_core.study.spec import Spec
 from lmde_core.study.workspace import Workspace
@@ -22,7 +23,7 @@ CORPORA = ROOT.parent / "shared/corpora"
 QUICK = Spec(
     folds=2,
     inner_folds=2,
-    expert_variances=(0.01, 1.0),
+    variances=(0.01, 1.0),
     fusion_variances=(1.0,),
     hidden_states=(2,),
     restarts=1,
@@ -58,7 +59,8 @@ def needs_parser():
 class Study:
     """A plan, run in this process, with every step's output."""
 
-    def __init__(self, folder, spec=QUICK):
+    def __init__(self, folder, spec=QUICK, **settings):
+        spec = changed(spec, settings)
         with open_corpus(folder) as (corpus, store):
             self.plan = make_plan(corpus, spec, "test")
             workspace = Workspace.of(store)

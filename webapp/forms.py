@@ -34,3 +34,12 @@ class ListField(forms.CharField):
         if self._spaced:
             return tuple(text.split())
         return tuple(filter(None, (part.strip(' "“”') for part in re.split("[,;]", text))))
+
+
+def number(text: str | None) -> int:
+    """An id from a query or a button. Anything else is 0, which no row has."""
+    return int(text) if text and text.isdecimal() and len(text) < 18 else 0
+
+
+class NameForm(forms.Form):
+    name = forms.CharField(max_length=120)

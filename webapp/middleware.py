@@ -1,7 +1,9 @@
-"""Headers that every page carries."""
+"""What applies to every request."""
 
 from collections.abc import Callable
+from typing import Any
 
+from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.http import HttpRequest, HttpResponse
 
 View = Callable[[HttpRequest], HttpResponse]
@@ -21,3 +23,11 @@ def private_pages(view: View) -> View:
         return response
 
     return with_headers
+
+
+class SignInRequired(LoginRequiredMiddleware):
+    def process_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        """The API asks for its own tokens."""
+        if not request.path_info.startswith("/api/"):
+            return super().process_view(request, *args, **kwargs)
+        return None

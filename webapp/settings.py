@@ -1,6 +1,5 @@
 """Settings come from the environment; docs/configuration.md lists them."""
 
-import os
 from importlib.metadata import version
 from pathlib import Path
 
@@ -36,8 +35,9 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
     }
 
 REDIS_URL = env.str("REDIS_URL", "")
-STEPS_PER_USER = env.int("LMDE_STEPS_PER_USER", (os.cpu_count() or 1) + 1)
+STEPS_PER_USER = env.int("LMDE_STEPS_PER_USER", 0)  # 0: one more than there are workers
 JOB_TIMEOUT_SECONDS = env.float("LMDE_JOB_TIMEOUT", 20.0)
+VISIBILITY_SECONDS = env.int("LMDE_VISIBILITY_TIMEOUT", 6 * 3600)
 CACHE_BYTES = int(env.float("LMDE_CACHE_GB", 2.0) * limits.GIGABYTE)
 
 INSTALLED_APPS = [
@@ -49,6 +49,7 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "django.forms",
     "django_htmx",
+    "ninja",
     "webapp.teams",
     "webapp.jobs",
     "webapp.datasets",
@@ -62,7 +63,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "webapp.middleware.SignInRequired",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
@@ -94,11 +95,17 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "projects"
+# Behind a proxy that speaks HTTPS to the browsers.
+HTTPS = env.bool("LMDE_HTTPS", False)
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = HTTPS
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if HTTPS else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = HTTPS
+SECURE_REDIRECT_EXEMPT = ["^healthz$"]
 # Cookies ignore ports, so other sites on localhost would otherwise sign people out.
 SESSION_COOKIE_NAME = "lmde_session"
 CSRF_COOKIE_NAME = "lmde_csrf"
 
-MEDIA_ROOT = DATA_DIR / "storage"
+MEDIA_ROOT = Path(env.str("LMDE_STORAGE_DIR", "") or DATA_DIR / "storage").expanduser().resolve()
 MEDIA_URL = "/never-served/"
 DATA_UPLOAD_MAX_NUMBER_FILES = 200  # the page sends more in several requests
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000

@@ -1,39 +1,82 @@
-from django.contrib.auth.views import LoginView, LogoutView
+from django.contrib.auth.views import LogoutView
 from django.urls import path
 
+from webapp import health
+from webapp.api.routes import api
 from webapp.datasets.views import files, mapping, overview, session, table, upload
-from webapp.experiments import views as experiments
-from webapp.health import healthz
+from webapp.experiments.views import (
+    applying,
+    comparing,
+    experiment,
+    listing,
+    new,
+    sharing,
+    timeline,
+)
+from webapp.jobs.views import queue_page
 from webapp.teams import account_views as accounts
 from webapp.teams import project_views as projects
+from webapp.teams import team_views as team
+
+_PROJECT = "projects/<int:project_id>/"
+_DATASET = "datasets/<int:dataset_id>/"
+_FILE = _DATASET + "files/<slug:digest>/"
+_EXPERIMENT = "experiments/<int:experiment_id>/"
 
 urlpatterns = [
-    path("healthz", healthz, name="healthz"),
-    path("sign-in/", LoginView.as_view(template_name="teams/sign_in.html"), name="sign-in"),
+    path("api/", api.urls),
+    path("healthz", health.healthz, name="healthz"),
+    path("status/", health.status_page, name="status"),
+    path("sign-in/", accounts.SignIn.as_view(), name="sign-in"),
     path("sign-in/<str:token>/", accounts.use_link, name="sign-in-link"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("account/", accounts.account, name="account"),
+    path("account/tokens/", accounts.change_tokens, name="tokens"),
+    path("people/", accounts.people, name="people"),
+    path("join/<str:token>/", team.invitation_page, name="invitation"),
+    path("shared/<str:token>/", sharing.shared, name="shared"),
+    path("shared/<str:token>/<str:name>", sharing.shared, name="shared-file"),
     path("", projects.project_list, name="projects"),
     path("demo/", projects.load_demo, name="demo"),
-    path("projects/<int:project_id>/", projects.project_page, name="project"),
-    path("projects/<int:project_id>/datasets/new/", upload.new_dataset, name="new-dataset"),
-    path("datasets/<int:dataset_id>/", overview.dataset_page, name="dataset"),
-    path("datasets/<int:dataset_id>/upload/", upload.add_files, name="add-files"),
-    path("datasets/<int:dataset_id>/reading/", upload.reading, name="reading"),
-    path("datasets/<int:dataset_id>/mapping/", mapping.mapping_page, name="mapping"),
-    path("datasets/<int:dataset_id>/sessions/", overview.change_sessions, name="change-sessions"),
-    path("datasets/<int:dataset_id>/session/", session.session_page, name="session"),
-    path("datasets/<int:dataset_id>/session/rows/", session.timeline_rows, name="timeline-rows"),
-    path("datasets/<int:dataset_id>/dataset.toml", files.settings_file, name="dataset-toml"),
-    path("datasets/<int:dataset_id>/align/", files.align_on_beeps, name="align"),
-    path("datasets/<int:dataset_id>/remove/", files.remove_file, name="remove-file"),
-    path("datasets/<int:dataset_id>/files/", files.files_page, name="files"),
-    path("datasets/<int:dataset_id>/files/<slug:digest>/", files.original, name="original"),
-    path("datasets/<int:dataset_id>/files/<slug:digest>/columns/", table.table_page, name="table"),
-    path("datasets/<int:dataset_id>/files/<slug:digest>/beep/", session.beep_after, name="beep"),
-    path("datasets/<int:dataset_id>/run/", experiments.new_experiment, name="new-experiment"),
-    path("experiments/<int:experiment_id>/", experiments.experiment_page, name="experiment"),
-    path("experiments/<int:experiment_id>/progress/", experiments.progress, name="progress"),
-    path("experiments/<int:experiment_id>/cancel/", experiments.cancel, name="cancel"),
-    path("experiments/<int:experiment_id>/files/<str:name>", experiments.download, name="download"),
+    path("queue/", queue_page, name="queue"),
+    path(_PROJECT, listing.project_page, name="project"),
+    path(_PROJECT + "change/", projects.change_project, name="change-project"),
+    path(_PROJECT + "team/", team.team_page, name="team"),
+    path(_PROJECT + "team/invitations/", team.change_invitations, name="invitations"),
+    path(_PROJECT + "team/member/", team.change_member, name="member"),
+    path(_PROJECT + "act/", listing.act, name="act"),
+    path(_PROJECT + "clone/", new.clone, name="clone"),
+    path(_PROJECT + "compare/", comparing.compare, name="compare"),
+    path(_PROJECT + "compare/<str:name>", comparing.compare, name="compare-file"),
+    path(_PROJECT + "datasets/new/", upload.new_dataset, name="new-dataset"),
+    path("batches/<int:batch_id>/", comparing.batch_page, name="batch"),
+    path("batches/<int:batch_id>/<str:name>", comparing.batch_page, name="batch-file"),
+    path(_DATASET, overview.dataset_page, name="dataset"),
+    path(_DATASET + "change/", overview.change_dataset, name="change-dataset"),
+    path(_DATASET + "upload/", upload.add_files, name="add-files"),
+    path(_DATASET + "reading/", upload.reading, name="reading"),
+    path(_DATASET + "mapping/", mapping.mapping_page, name="mapping"),
+    path(_DATASET + "sessions/", overview.change_sessions, name="change-sessions"),
+    path(_DATASET + "session/", session.session_page, name="session"),
+    path(_DATASET + "session/rows/", session.timeline_rows, name="timeline-rows"),
+    path(_DATASET + "dataset.toml", files.settings_file, name="dataset-toml"),
+    path(_DATASET + "align/", files.align_on_beeps, name="align"),
+    path(_DATASET + "remove/", files.remove_file, name="remove-file"),
+    path(_DATASET + "files/", files.files_page, name="files"),
+    path(_DATASET + "run/", new.new_experiment, name="new-experiment"),
+    path(_FILE, files.original, name="original"),
+    path(_FILE + "columns/", table.table_page, name="table"),
+    path(_FILE + "beep/", session.beep_after, name="beep"),
+    path(_EXPERIMENT, experiment.experiment_page, name="experiment"),
+    path(_EXPERIMENT + "progress/", experiment.progress, name="progress"),
+    path(_EXPERIMENT + "details/", experiment.save_details, name="details"),
+    path(_EXPERIMENT + "files/<str:name>", experiment.download, name="download"),
+    path(_EXPERIMENT + "timeline/", timeline.timeline_page, name="predictions"),
+    path(_EXPERIMENT + "share/", sharing.share_page, name="share"),
+    path(_EXPERIMENT + "apply/", applying.apply_page, name="apply"),
+    path(
+        _EXPERIMENT + "apply/<int:application_id>/<slug:form>.zip",
+        applying.predictions,
+        name="applied",
+    ),
 ]

@@ -13,7 +13,7 @@ from celery.exceptions import SecurityWarning
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "webapp.settings")
     django.setup()
-    from webapp.jobs.broker import app
+    from webapp.jobs.broker import QUEUE, QUICK_QUEUE, app
     from workers import tasks
 
     def stop_with_parent() -> None:
@@ -24,11 +24,13 @@ def main() -> None:
             os._exit(0)
 
     threading.Thread(target=stop_with_parent, daemon=True).start()
+    tasks.watch.trains = "--uploads-only" not in sys.argv
     tasks.watch.start()
     # Celery warns whoever runs as root, for fear of pickled messages, which are never accepted.
     warnings.simplefilter("ignore", SecurityWarning)
     # The other pools add a second to each task on the SQLite broker.
     options = ["--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat"]
+    options.append(f"--queues={QUICK_QUEUE}{f',{QUEUE}' * tasks.watch.trains}")
     app.worker_main(["--quiet", "worker", *options, f"--hostname={uuid.uuid4().hex[:8]}@%h"])
 
 

@@ -15,7 +15,7 @@ from lmde_core.annotations.survey import (
 )
 from lmde_core.demo.files import write_demo
 from lmde_core.interruption import checkpoint
-from lmde_core.study.spec import recipe
+from lmde_core.study.recipes import recipe
 from webapp.datasets.imports import record_entries, record_rereadings
 from webapp.datasets.models import Dataset, Upload
 from webapp.experiments.launch import launch

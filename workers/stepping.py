@@ -1,4 +1,4 @@
-"""Jobs that run one step of an experiment's plan."""
+"""Jobs that plan an experiment, or run one step of its plan."""
 
 import tempfile
 import time
@@ -8,35 +8,64 @@ from pathlib import Path
 
 from django.conf import settings
 
-from lmde_core.study.execution import run_step
+from lmde_core.study.plan import TestData, make_plan
 from lmde_core.study.results import Results
+from lmde_core.study.spec import Spec
 from lmde_core.study.steps import Conclude, parse_step
 from webapp.experiments.models import Experiment
+from webapp.jobs import queue
 from webapp.jobs.models import Job, Run
+from webapp.jobs.plans import step_jobs
 from webapp.storage import ProjectStorage
 
 _FRESH_SECONDS = 600
 
 
+def plan_experiment(job: Job) -> Callable[[], None]:
+    experiment = Experiment.objects.get(run=job.run)
+    other = experiment.test_data
+    test = TestData(other.corpus(), str(other.dataset)) if other else None
+    spec = Spec.model_validate_json(experiment.spec)
+    plan = make_plan(experiment.data.corpus(), spec, str(experiment.dataset), test)
+    jobs = step_jobs(job.run.project_id, plan)
+
+    def commit() -> None:
+        done = sum(step.cost for step in jobs if step.state == Job.State.DONE)
+        Run.objects.filter(pk=job.run_id).update(
+            work=sum(step.cost for step in jobs), work_done=done
+        )
+        queue.add_jobs(job.run, jobs)
+
+    return commit
+
+
 def perform_step(job: Job) -> Callable[[], None]:
+    from lmde_core.study.execution import run_step  # a worker for uploads never loads numba
+
     storage, step = ProjectStorage(job.run.project_id), parse_step(job.payload)
     run_step(job.key, step, storage.workspace())
     if not isinstance(step, Conclude):
         return lambda: None
     conclusion = storage.workspace().load(job.key)
     results = Results.of_conclusion(conclusion)
-    with tempfile.TemporaryDirectory() as folder:
-        conclusion.get_bundle("model").save(Path(folder, "model"))
-        model = storage.keep([Path(folder, "model").read_bytes()])
+    files = {"results_digest": storage.keep([results.model_dump_json().encode()]).name}
+    for name in ("model", "curves"):
+        with tempfile.TemporaryDirectory() as folder:
+            conclusion.get_bundle(name).save(Path(folder, name), compressed=name == "curves")
+            files[f"{name}_digest"] = storage.keep([Path(folder, name).read_bytes()]).name
     trim_cache(job.run.project_id)
+    main, spec = results.models[results.main], results.setup.spec
 
     def commit() -> None:
         Experiment.objects.filter(run=job.run).update(
-            results=results.model_dump_json(),
-            model_digest=model.name,
-            upa=results.models["lmde"].scores.upa,
+            **files,
+            model_title=main.title,
+            test_basis=results.test_basis,
+            validation_basis=f"{results.data_basis} {spec.criterion} {spec.beta:g}",
+            validation=results.validation_score(),
+            upa=main.scores.upa,
             chance_upa=results.models["chance"].scores.upa,
-            f1=results.models["lmde"].scores.pooled_f1,
+            f1=main.scores.pooled_f1,
         )
 
     return commit

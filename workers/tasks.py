@@ -10,9 +10,11 @@ from lmde_core.errors import InputError
 from lmde_core.interruption import Interrupted
 from webapp.jobs import queue
 from webapp.jobs.broker import TASK, app
+from webapp.jobs.installation import check_version
 from webapp.jobs.models import Job
 from workers.importing import import_demo, import_uploads, reread_tables
-from workers.stepping import perform_step
+from workers.predicting import apply_model
+from workers.stepping import perform_step, plan_experiment
 from workers.watch import Watch
 
 logger = logging.getLogger(__name__)
@@ -23,6 +25,8 @@ _WORK: dict[str, Callable[[Job], Callable[[], None]]] = {
     Job.Kind.IMPORT: import_uploads,
     Job.Kind.REREAD: reread_tables,
     Job.Kind.DEMO: import_demo,
+    Job.Kind.PLAN: plan_experiment,
+    Job.Kind.PREDICT: apply_model,
     Job.Kind.STEP: perform_step,
 }
 
@@ -31,12 +35,15 @@ def run_job(pk: int) -> None:
     job = queue.claim(pk)
     if job is None:
         return
+    logger.info("%s started, attempt %d", job, job.attempts)
     try:
         with watch.over(job):
             queue.finish(job, _WORK[job.kind](job))
+        logger.info("%s ended", job)
     except Interrupted:
-        pass
+        logger.info("%s was cancelled or given to another worker", job)
     except InputError as error:
+        logger.info("%s was refused: %s", job, error)
         queue.fail(job, str(error))
     except (OperationalError, InterfaceError):
         logger.exception("%s lost the database, and will be tried again", job)
@@ -47,8 +54,12 @@ def run_job(pk: int) -> None:
 
 @app.task(name=TASK)
 def _task(pk: int) -> None:
-    close_old_connections()
-    run_job(pk)
+    try:
+        close_old_connections()
+        check_version()
+        run_job(pk)
+    except (InputError, OperationalError, InterfaceError) as error:
+        logger.warning("job %s is left to be sent again: %s", pk, error)
 
 
 def _in_plain_words(error: Exception) -> str:

@@ -34,7 +34,7 @@ def beep_offsets(corpus: Corpus, clocks: Mapping[str, str]) -> tuple[dict[str, f
     left = []
     for session in corpus.sessions:
         media = [file for file in session.files if file.entry.media]
-        found = {file.entry.name: _offset(file, media, clocks) for file in session.files}
+        found = {file.key: _offset(file, media, clocks) for file in session.files}
         known = {name: offset for name, offset in found.items() if offset is not None}
         if media and len(known) == len(found):
             offsets |= known
@@ -52,8 +52,7 @@ def _offset(file: PlacedFile, media: list[PlacedFile], clocks: Mapping[str, str]
     alike = [other for other in media if suffix(other.entry.name) == clock]
     linked = [other for other in alike if other.entry.base_name in origins]
     candidates = linked or [other for other in alike if other.person == file.person] or alike
-    # A table of many sessions has one offset, and so cannot follow each one's beep.
-    if len(file.entry.parts) > 1 or not candidates or (len(candidates) > 1 and not linked):
+    if not candidates or (len(candidates) > 1 and not linked):
         return None
     recording = candidates[0].entry
     beep = recording.media.beep if recording.media else None

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Collection
 from functools import cached_property, lru_cache
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -89,6 +90,27 @@ class Arrangement(Record):
             sessions=merged(self.sessions, other.sessions),
             tables=other.tables + self.tables,
         )
+
+    def without(self, files: Collection[str], sessions: Collection[str] = ()) -> "Arrangement":
+        return self.model_copy(
+            update={
+                "files": {
+                    key: settings
+                    for key, settings in self.files.items()
+                    if key not in files and key.rpartition("#")[0] not in files
+                },
+                "sessions": {n: s for n, s in self.sessions.items() if n not in sessions},
+            }
+        )
+
+    def inside(self, folder: str) -> "Arrangement":
+        """With its files named from within `folder`, which ends in a slash."""
+        tables = (
+            rule.model_copy(update={"files": tuple(f.removeprefix(folder) for f in rule.files)})
+            for rule in self.tables
+        )
+        files = {name.removeprefix(folder): settings for name, settings in self.files.items()}
+        return self.model_copy(update={"files": files, "tables": tuple(tables)})
 
     def table_layout(self, name: str) -> TableLayout:
         for rule in self.tables:

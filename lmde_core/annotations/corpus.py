@@ -16,6 +16,8 @@ from lmde_core.annotations.tiers import fold
 from lmde_core.errors import InputError
 from lmde_core.wording import counted, quoted, some
 
+_OVERHANG_SECONDS = 5
+
 
 @dataclass
 class TierOverview:
@@ -116,8 +118,8 @@ class Corpus:
             )
         references = {
             "sessions.csv": [file for row in rows.values() for file in row.files],
-            "offsets.csv": list(offsets),
-            "dataset.toml": list(self.settings.arrangement.files),
+            "offsets.csv": [key.partition("#")[0] for key in offsets],
+            "dataset.toml": [key.partition("#")[0] for key in self.settings.arrangement.files],
         }
         for table, files in references.items():
             if absent := unknown_files(files, (entry.name for entry in self.entries)):
@@ -142,6 +144,12 @@ class Corpus:
                 f"{limits.SESSION_SECONDS // 3600} hours."
             )
             session.row = row.model_copy(update={"exclude": True})
+        last = max(file.content.last_end - file.offset for file in session.files)
+        if 0 < session.duration < last - _OVERHANG_SECONDS:
+            self.notes.append(
+                f"{name} lasts {session.duration:.0f} s, but its annotations go on to {last:.0f} s "
+                "and are cut there. Is a recording cut short, or paired or aligned wrongly?"
+            )
         if session.clashes:
             holders = {
                 stream.file.entry.name: None for clash in session.clashes for stream in clash

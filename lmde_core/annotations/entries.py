@@ -57,7 +57,9 @@ class StreamSummary(Record):
     def of_series(cls, name: str, series: Series) -> "StreamSummary":
         known = series.values[~np.isnan(series.values)]
         span = (float(known.min()), float(known.max())) if len(known) else None
-        return cls(name=name, kind="series", count=len(known), range=span)
+        return cls(
+            name=name, kind="series", participant=series.participant, count=len(known), range=span
+        )
 
 
 class Content(Record):
@@ -84,11 +86,12 @@ class Content(Record):
     @classmethod
     def of_media(cls, media: MediaInfo) -> "Content":
         name = "video sound" if media.video else "audio"
+        whole = f"{name} mix" if media.channels > 1 else name
         channels = range(media.channels + 1) if media.channels > 1 else range(media.channels)
         return cls(
             streams=tuple(
                 StreamSummary(
-                    name=f"{name} channel {n}" if n else name, kind="audio", channel=n, count=1
+                    name=f"{name} channel {n}" if n else whole, kind="audio", channel=n, count=1
                 )
                 for n in channels
             )

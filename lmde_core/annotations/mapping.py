@@ -5,9 +5,11 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from lmde_core.annotations.naming import tier_key
+from lmde_core.annotations.tiers import fold
 from lmde_core.record import Names, Record
 from lmde_core.wording import quoted
 
+SPOKEN = "spoken"
 SINGLE_PARTS = ("words", "audio", "pitch", "intensity", "face")  # each takes one tier
 
 
@@ -24,6 +26,11 @@ class Target(Record):
     whole_utterance: bool = False
     during: str | None = None
     not_during: str | None = None
+
+    def gestures(self) -> list[str]:
+        """Its kinds of backchannel: the listed values and "spoken", or else the tiers."""
+        kinds = [*dict.fromkeys(map(fold, self.values)), *[SPOKEN] * bool(self.words)]
+        return kinds if len(kinds) > 1 else list(self.tier)
 
 
 class Threshold(Record):

@@ -9,7 +9,7 @@ from lmde_core.annotations.arrangement import Arrangement, FileSettings, tails
 from lmde_core.annotations.entries import Entry
 from lmde_core.annotations.readers import is_readable
 from lmde_core.annotations.session_table import SessionRow
-from lmde_core.annotations.sessions import PlacedFile
+from lmde_core.annotations.sessions import PlacedFile, offset_key
 from lmde_core.annotations.tiers import fold
 
 Value = TypeVar("Value")
@@ -86,7 +86,14 @@ def pair_files(
             inside = len(entry.parts) > 1 or (alone and fold(session_name(part)) in namesakes)
             session = session_name(part) if inside else name
             session = spellings.setdefault(fold(session), session)
-            sessions[session].append(PlacedFile(entry, part, person, prefix, start or 0.0))
+            key = offset_key(entry, part)
+            shifts = [
+                (_lookup(settings, key) or FileSettings()).offset,
+                _lookup(listed_offsets, key),
+                start,
+            ]
+            shift = next((shift for shift in shifts if shift is not None), 0.0)
+            sessions[session].append(PlacedFile(entry, part, person, prefix, shift))
     return sessions
 
 

@@ -5,9 +5,13 @@ from dataclasses import dataclass, field
 
 from lmde_core.annotations.columns import TableLayout
 from lmde_core.annotations.entries import Content, Entry, StreamKind, StreamSummary
-from lmde_core.annotations.naming import general_name, role_name, tier_key
+from lmde_core.annotations.naming import general_name, people_named, role_name, tier_key
 from lmde_core.annotations.session_table import SessionRow
 from lmde_core.record import Record
+
+
+def offset_key(entry: Entry, part: str) -> str:
+    return f"{entry.name}#{part}" if len(entry.parts) > 1 else entry.name
 
 
 class FileRef(Record):
@@ -41,6 +45,11 @@ class PlacedFile:
     def content(self) -> Content:
         return self.entry.parts[self.part]
 
+    @property
+    def key(self) -> str:
+        """What its offset is stored under. A table of many sessions has one for each."""
+        return offset_key(self.entry, self.part)
+
     def ref(self) -> FileRef:
         table = self.entry.table.taken if self.entry.table else None
         return FileRef(
@@ -55,10 +64,7 @@ class Stream:
     general: str
     summary: StreamSummary
     file: PlacedFile
-
-    @property
-    def participant(self) -> str:
-        return self.file.person or self.summary.participant
+    participant: str
 
     def source(self) -> Source:
         summary = self.summary
@@ -83,13 +89,15 @@ class Session:
     def __post_init__(self) -> None:
         named: dict[str, list[Stream]] = defaultdict(list)
         for file in self.files:
+            people = people_named(summary.name for summary in file.content.streams)
             for summary in file.content.streams:
                 name = f"{file.prefix} {summary.name}".strip()
                 while any(other.file is file for other in named.get(tier_key(name), ())):
                     name += " (2)"
                 general = general_name(name, file.person or summary.participant)
+                owner = file.person or summary.participant or people.get(summary.name, "")
                 named[tier_key(name)].append(
-                    Stream(name, role_name(name, self.columns), general, summary, file)
+                    Stream(name, role_name(name, self.columns), general, summary, file, owner)
                 )
         self.streams = [streams[0] for streams in named.values() if len(streams) == 1]
         self.clashes = [streams for streams in named.values() if len(streams) > 1]

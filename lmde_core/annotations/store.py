@@ -54,16 +54,20 @@ def _as_bytes(document: Document) -> bytes:
     tiers, numbers = {}, [np.zeros(0)]
     for name, tier in document.tiers.items():
         starts, ends, labels = zip(*tier.annotations, strict=True) if tier.annotations else [()] * 3
-        tiers[name] = (labels, tier.participant, tier.estimated)
+        tiers[name] = (labels, tier.participant, tier.estimated, tier.share, tier.uncoded)
         numbers.append(np.array(starts + ends, float))
     numbers += [row for track in document.series.values() for row in (track.times, track.values)]
     sizes = {name: len(track.times) for name, track in document.series.items()}
-    return json.dumps([tiers, sizes]).encode() + b"\n" + np.concatenate(numbers).tobytes()
+    return (
+        json.dumps([tiers, sizes, document.end]).encode()
+        + b"\n"
+        + np.concatenate(numbers).tobytes()
+    )
 
 
 def _from_bytes(data: bytes) -> Document:
     line, _, rest = data.partition(b"\n")
-    tiers, sizes = json.loads(line)
+    tiers, sizes, end = json.loads(line)
     numbers, taken = np.frombuffer(rest), 0
 
     def two_rows(size: int) -> Any:
@@ -71,9 +75,11 @@ def _from_bytes(data: bytes) -> Document:
         taken += 2 * size
         return numbers[taken - 2 * size : taken].reshape(2, size)
 
-    document = Document()
-    for name, (labels, *facts) in tiers.items():
+    document = Document(end=end)
+    for name, (labels, participant, estimated, share, uncoded) in tiers.items():
         rows = zip(*two_rows(len(labels)).tolist(), labels, strict=True)
-        document.tiers[name] = Tier(annotations_of(rows), *facts)
+        document.tiers[name] = Tier(
+            annotations_of(rows), participant, estimated, share, [(a, b) for a, b in uncoded]
+        )
     document.series = {name: Series(*two_rows(size)) for name, size in sizes.items()}
     return document

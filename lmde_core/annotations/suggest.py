@@ -22,7 +22,7 @@ _PARTS = {
     "words": re.compile(r"word|transcri|token|ortho|utterance|speech|\btext\b"),
 }
 _TRACKS = {
-    "pitch": re.compile(r"pitch|\bf0"),
+    "pitch": re.compile(r"^(?!.*(head|pose)).*(pitch|\bf0)"),
     "intensity": re.compile(r"intensity|loudness|energy|rms"),
 }
 _PERSON = re.compile(r"\b(speaker|listener|giver|follower|left|right|a|b)\b|\d+")

@@ -158,6 +158,9 @@ def _workbook_rows(path: Path, sheet: str | None) -> list[Row]:
         raise InputError("not an Excel workbook, or a damaged one") from None
     if sheet in sheets:
         return sheets[sheet]
+    headers = {tuple(rows[0][1]) for rows in sheets.values()}
+    if not sheet and len(headers) == 1 and "session" in map(str.lower, next(iter(headers))):
+        return [row for rows in sheets.values() for row in rows]  # one table, in instalments
     if sheet or len(sheets) > 1:
         raise InputError(
             f"which sheet holds the table? They are {some([*map(quoted, sheets)], 12)}"

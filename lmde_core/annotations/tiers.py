@@ -33,6 +33,7 @@ class Tier:
     participant: str = ""
     estimated: bool = False  # some of its times are not in the file, but worked out from others
     share: bool = False  # one speaker's share of another tier of the file
+    uncoded: list[tuple[float, float]] = field(default_factory=list)  # when nothing is known
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Series:
 
     times: Floats
     values: Floats
+    participant: str = ""
 
 
 @lru_cache(maxsize=65536)
@@ -67,7 +69,7 @@ class Document:
     media: dict[str, float] = field(default_factory=dict)
     parts: dict[str, "Document"] = field(default_factory=dict)
 
-    def add_series(self, name: str, times: Floats, values: Floats) -> None:
+    def add_series(self, name: str, times: Floats, values: Floats, participant: str = "") -> None:
         if not (abs(times) <= limits.SESSION_SECONDS).all():
             hours = limits.SESSION_SECONDS // 3600
             raise InputError(f"{quoted(name)} has a time past the limit of {hours} hours")
@@ -76,7 +78,7 @@ class Document:
         order = times.argsort(kind="stable")
         known = values[order]
         known[abs(known) == float("inf")] = float("nan")
-        self.series[name] = Series(times[order], known)
+        self.series[name] = Series(times[order], known, participant)
 
     def add(
         self,
@@ -85,7 +87,7 @@ class Document:
         participant: str = "",
         estimated: bool = False,
         share: bool = False,
-    ) -> None:
+    ) -> Tier:
         """Check and sort a tier. A repeated name, which Praat allows, gets a number."""
         if len(self.tiers) >= limits.TIERS_PER_FILE:
             raise InputError(f"more than {limits.TIERS_PER_FILE:,} tiers")
@@ -106,3 +108,4 @@ class Document:
             unique = f"{name} ({copies})"
         ordered = sorted(annotations, key=itemgetter(0, 1))
         self.tiers[unique] = Tier(ordered, participant, estimated, share)
+        return self.tiers[unique]

@@ -119,7 +119,6 @@ def _first_word(name: str) -> str:
 def _check_inputs(session: Session, mapping: TierMapping, streams: dict[str, Stream]) -> None:
     targets = [streams[name] for name in mapping.target.tier if name in streams]
     listeners = {fold(target.participant) for target in targets} - {""}
-    listeners |= {_first_word(target.name) for target in targets} & {"listener", "follower"}
     for stream in (streams[name] for name in mapping.speaker.tiers() if name in streams):
         if any(stream is target for target in targets):
             raise InputError(
@@ -127,7 +126,6 @@ def _check_inputs(session: Session, mapping: TierMapping, streams: dict[str, Str
             )
         roles = ("[speaker]", "[listener]")
         same_role = any(r in stream.by_role and r in t.by_role for r in roles for t in targets)
-        # A TextGrid has no participants, but its tier names usually begin with one.
         owner = fold(stream.participant or _first_word(stream.name))
         theirs = same_role or any(f" {listener} " in f" {owner} " for listener in listeners)
         if theirs and not mapping.allow_listener_inputs:
@@ -164,8 +162,8 @@ def usable_views(corpus: Corpus, mapping: TierMapping, notes: list[str]) -> list
     ]
     if estimated:
         notes.append(f"Word times are estimated in {counted(len(estimated), 'session')}.")
-    audio = [view.sources.get(mapping.speaker.audio or "") for view in views]
-    if any(source and not source.channel for source in audio) and mapping.target.words:
+    audio = [s for view in views if (s := view.sources.get(mapping.speaker.audio or ""))]
+    if any("mix" in s.name or (not s.channel and mapping.target.words) for s in audio):
         notes.append(
             "If the listener can be heard in the speaker's audio, the scores are inflated."
         )

@@ -1,26 +1,30 @@
 """Emissions from dense, real-valued features, such as the experts' outputs."""
 
-from collections.abc import Sequence
-
 import numpy as np
+from scipy.sparse import csr_array
 
 from lmde_core.arrays import Floats
 from lmde_core.chain.compiled import kernel
-from lmde_core.chain.lanes import lane_array, load, registers, splat, store
+from lmde_core.chain.lanes import LANES, lane_array, load, registers, splat, store
 from lmde_core.chain.packing import Packing
 from lmde_core.chain.recursions import exponentiate
+from lmde_core.sequences import Sequences
 
+_SAMPLED_WINDOWS = 2000
 _BLOCK_STEPS = 64  # a block's marginals stay in the first-level cache while the features pass by
 
 
 class DenseDesign:
     """Features stored in lane order; see `Design`."""
 
-    def __init__(self, sequences: Sequence[Floats], packing: Packing) -> None:
-        self.features = sequences[0].shape[1]
+    def __init__(self, sequences: Sequences, packing: Packing) -> None:
+        self.features = sequences.table.shape[1]
         self._values = lane_array(packing.steps, self.features)
-        for values, (steps, lane) in zip(sequences, packing.places, strict=True):
-            self._values[steps, :, lane] = values
+        rows = np.arange(len(sequences.table)) if sequences.rows is None else sequences.rows
+        for part, (steps, lane) in zip(sequences.split(rows), packing.places, strict=True):
+            self._values[steps, :, lane] = sequences.table.take(part, axis=0)
+        self._frames = sum(sequences.lengths)
+        self._windows: csr_array | None = None
         self._shifts = lane_array(packing.longest_batch)
 
     def begin(self, weights: Floats) -> None:
@@ -39,6 +43,21 @@ class DenseDesign:
 
     def sums(self) -> Floats:
         return np.asarray(self._sums.sum(axis=2))
+
+    def curvature(self, stretch: float, variance: float | None) -> tuple[csr_array, Floats, int]:
+        """A sample of sums over short windows; see `SparseDesign.curvature`."""
+        size = int(np.clip(stretch * 0.75, 1, min(32, len(self._values))))
+        if self._windows is None:
+            windows = self._values[: len(self._values) // size * size].reshape(
+                -1, size, self.features, LANES
+            )
+            sample = windows[
+                :: max(len(windows) * LANES // max(_SAMPLED_WINDOWS, 20 * self.features), 1)
+            ].sum(axis=1)
+            self._windows = csr_array(sample.transpose(0, 2, 1).reshape(-1, self.features))
+        count = self._windows.shape[0]
+        each = (variance or 0.0) * stretch * self._frames / (count * size**2)
+        return self._windows, np.full(count, each), size
 
     def squares(self) -> Floats:
         return np.asarray(np.einsum("tfl,tfl->f", self._values, self._values))

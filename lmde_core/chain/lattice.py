@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse import csr_array
 
 from lmde_core.arrays import Floats, Frames, Integers
 from lmde_core.chain.dense import DenseDesign
@@ -12,6 +13,7 @@ from lmde_core.chain.lanes import lane_array
 from lmde_core.chain.packing import Packing
 from lmde_core.chain.recursions import SCORE_FLOOR, backward, forward, keep_labelled
 from lmde_core.chain.sparse import SparseDesign
+from lmde_core.sequences import Sequences, stacked
 
 _DENSE_SHARE = 0.25  # of non-zero values, above which lane order beats a table of rows
 
@@ -55,6 +57,9 @@ class Design(Protocol):
     def sums(self) -> Floats:
         """Each feature times each state's marginal, summed over the pass."""
 
+    def curvature(self, stretch: float, variance: float | None) -> tuple[csr_array, Floats, int]:
+        """Rows, weights whose product with them resembles the Hessian, and the frames in a row."""
+
     def squares(self) -> Floats:
         """Each feature's sum of squares."""
 
@@ -62,16 +67,14 @@ class Design(Protocol):
 class Lattice:
     """Forward-backward over every sequence of `X`, a list of (frames, features) arrays."""
 
-    def __init__(self, X: Sequence[Frames]) -> None:
-        sequences = _checked(X)
-        self.lengths = [frames.shape[0] for frames in sequences]
-        self.packing = Packing(self.lengths)
-        self.design: Design
-        if _is_dense(sequences):
-            self.design = DenseDesign(sequences, self.packing)
-        else:
-            rows = [f if _is_sparse(f) else sparse.csr_array(f) for f in sequences]
-            self.design = SparseDesign(rows, self.packing)
+    def __init__(self, X: Sequence[Frames] | Sequences, packing: Packing | None = None) -> None:
+        """`packing`, from a lattice of the same lengths, saves working it out again."""
+        sequences = stacked(X)
+        self.lengths = sequences.lengths
+        self.packing = packing or Packing(self.lengths)
+        table = sequences.table
+        dense = not sparse.issparse(table) and np.count_nonzero(table) > _DENSE_SHARE * table.size
+        self.design: Design = (DenseDesign if dense else SparseDesign)(sequences, self.packing)
         self._buffers: dict[int, list[Floats]] = {}
         self._scales = lane_array(self.packing.longest_batch)
 
@@ -117,6 +120,24 @@ class Lattice:
         gradient = Parameters(self.design.sums(), pairs - labelled_pairs)
         return Evaluation(float(value), gradient, pairs)
 
+    def labelled_counts(
+        self, parameters: Parameters, labels: Integers, hidden_states: int
+    ) -> Evaluation:
+        """The same over the paths that agree with the labels alone: the E-step of an HMM."""
+        states = len(parameters.transitions)
+        transitions, pairs = _exponentiated(parameters.transitions), np.zeros((states, states))
+        value = -self.packing.padding * np.log(hidden_states)
+        self.design.begin(parameters.weights)
+        for batch in self.packing.batches:
+            emissions, marginals, _ = self._scratch(batch, states)
+            self.design.emit(batch, emissions)
+            keep_labelled((0,) * states, hidden_states, labels[batch], emissions)
+            value += self._smooth(batch, transitions, emissions, marginals, pairs)
+            self.design.collect(batch, marginals)
+        links = sum(self.lengths) - len(self.lengths)
+        value += self.design.shift + links * parameters.transitions.max()
+        return Evaluation(float(value), Parameters(self.design.sums(), pairs), pairs)
+
     def label_sums(self, labels: Integers, count: int) -> Floats:
         """Each feature's sum over the frames of each of `count` packed labels."""
         self.design.begin(np.zeros((self.design.features, count)))
@@ -143,30 +164,3 @@ class Lattice:
 
 def _exponentiated(transitions: Floats) -> Floats:
     return np.asarray(np.exp(np.maximum(transitions - transitions.max(), SCORE_FLOOR)))
-
-
-def _is_sparse(frames: Frames) -> bool:
-    return sparse.issparse(frames)
-
-
-def _is_dense(sequences: list[Frames]) -> bool:
-    if any(_is_sparse(frames) for frames in sequences):
-        return False
-    filled = sum(int(np.count_nonzero(frames)) for frames in sequences)
-    return bool(filled > _DENSE_SHARE * sum(frames.size for frames in sequences))
-
-
-def _checked(X: Sequence[Frames]) -> list[Frames]:
-    sequences = [frames.tocsr() if _is_sparse(frames) else np.asarray(frames) for frames in X]
-    if not sequences:
-        raise ValueError("X holds no sequence")
-    for index, frames in enumerate(sequences):
-        if frames.ndim != 2 or frames.shape[0] == 0:
-            raise ValueError(f"X[{index}] must be a (frames, features) array of one frame or more")
-        if frames.shape[1] != sequences[0].shape[1]:
-            raise ValueError(
-                f"X[{index}] has {frames.shape[1]} features, but X[0] has {sequences[0].shape[1]}"
-            )
-        if not np.isfinite(frames.data if _is_sparse(frames) else frames).all():
-            raise ValueError(f"X[{index}] holds a NaN or an infinite value")
-    return sequences

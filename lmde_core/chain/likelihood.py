@@ -1,6 +1,5 @@
 """The negative log-likelihood of labelled sequences, and what a solver needs to minimise it."""
 
-from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -9,6 +8,7 @@ from lmde_core.arrays import Floats, Integers
 from lmde_core.chain.lattice import Lattice, Parameters
 from lmde_core.chain.preconditioner import (
     Arrowhead,
+    Centred,
     Preconditioner,
     WeightSolver,
     transition_inverse,
@@ -22,18 +22,17 @@ class Likelihood:
     Calling it with flat parameters returns the negative log-likelihood and its gradient.
     """
 
-    def __init__(
-        self, lattice: Lattice, y: Sequence[Integers], labels: int, hidden_states: int = 1
-    ) -> None:
-        if [len(sequence) for sequence in y] != lattice.lengths:
-            raise ValueError("y must hold one label for each frame of each sequence of X")
+    def __init__(self, lattice: Lattice, y: Integers, labels: int, hidden_states: int = 1) -> None:
+        """`y` holds the label of each frame of each sequence in turn."""
         self.lattice = lattice
         self.hidden_states = hidden_states
         self.states = labels * hidden_states
-        self._labels = lattice.packing.pack(y, np.int16)
-        pairs = sum(np.bincount(s[:-1] * labels + s[1:], minlength=labels**2) for s in y)
+        self.labels = lattice.packing.pack(y, np.int16)
+        codes = np.asarray(y[:-1], np.int16) * labels + y[1:]
+        seams = codes[np.cumsum(lattice.lengths)[:-1] - 1]
+        pairs = np.bincount(codes, minlength=labels**2) - np.bincount(seams, minlength=labels**2)
         self._label_pairs = np.reshape(pairs, (labels, labels)).astype(float)
-        label_sums = lattice.label_sums(self._labels, labels)
+        label_sums = lattice.label_sums(self.labels, labels)
         self._observed = Parameters(label_sums, self._label_pairs).flat()
         self._totals = label_sums.sum(axis=1)
         self._squares = lattice.design.squares()
@@ -45,7 +44,7 @@ class Likelihood:
     def __call__(self, vector: Floats) -> tuple[float, Floats]:
         parameters = Parameters.from_flat(vector, self.states)
         if self.hidden_states > 1:
-            self._last = self.lattice.log_partition(parameters, self._labels, self.hidden_states)
+            self._last = self.lattice.log_partition(parameters, self.labels, self.hidden_states)
             return self._last.value, self._last.gradient.flat()
         self._last = self.lattice.log_partition(parameters)
         # The labels fix one path, whose score is linear in the parameters.
@@ -94,21 +93,21 @@ class Likelihood:
         np.fill_diagonal(curvature, frames.sum() * shares * self._stretch)
         ends = 2 * len(self.lattice.lengths) * np.sqrt(shares)
         transitions = transition_inverse(curvature, ends, on_transitions)
-        return Preconditioner(self._weight_solver(shares, on_weights), on_weights, transitions)
-
-    def _weight_solver(self, shares: Floats, precision: float) -> WeightSolver:
         design = self.lattice.design
-        if self.hidden_states > 1:
-            variances = shares
-        elif precision and isinstance(design, SparseDesign) and design.features:
-            rows, sums = design.row_sums()
-            frames = sums.sum(axis=1)
-            by_row = frames - (sums**2).sum(axis=1) / np.maximum(frames, 1e-300)
-            return Arrowhead(rows, by_row * self._stretch, precision)
-        else:
-            seen = np.abs(self._last.gradient.weights)
-            rates = seen / np.maximum(seen.sum(axis=1, keepdims=True), 1e-300)
-            variances = rates * (1 - rates) + 0.2 * shares
+        if not on_weights or not design.features:
+            return Preconditioner(self._diagonal(shares, on_weights), on_weights, transitions)
+        # With hidden states the last pass left differences of marginals, which tell no variances.
+        known = self.hidden_states == 1 and isinstance(design, SparseDesign)
+        variance = None if known else float(shares.mean()) * (2 if self.hidden_states == 1 else 1)
+        rows, weights, size = design.curvature(self._stretch, variance)
+        total = float(weights.sum()) * size**2 + on_transitions * self.states
+        solver = Centred(Arrowhead(rows, weights, on_weights), rows.T @ weights * size, total)
+        return Preconditioner(solver, on_weights, transitions, solver.means)
+
+    def _diagonal(self, shares: Floats, precision: float) -> WeightSolver:
+        seen = np.abs(self._last.gradient.weights)
+        rates = seen / np.maximum(seen.sum(axis=1, keepdims=True), 1e-300)
+        variances = rates * (1 - rates) + 0.2 * shares
         curvature = self._squares[:, None] * variances * self._stretch + precision
         return partial(np.multiply, 1 / np.maximum(curvature, 1e-12))
 

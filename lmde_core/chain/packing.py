@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from lmde_core.chain.lanes import LANES
+from lmde_core.sequences import ranges
 
 # Long enough to hide the cost of a call, short enough for a batch to stay in the cache.
 _LEAST_BATCH_STEPS = 1024
@@ -42,13 +43,16 @@ class Packing:
         self.places = [places[sequence] for sequence in range(len(lengths))]
         self.longest_batch = max(batch.stop - batch.start for batch in self.batches)
         self.padding = self.steps * LANES - sum(lengths)
-        self.linked = np.zeros((self.steps, LANES), np.int8)
-        for steps, lane in self.places:
-            self.linked[steps.start + 1 : steps.stop, lane] = 1
+        firsts = np.array([steps.start * LANES + lane for steps, lane in self.places])
+        # Each frame's index in a flattened (steps, LANES) array.
+        self._slots = LANES * ranges(firsts // LANES, np.array(lengths)) + np.repeat(
+            firsts % LANES, lengths
+        )
+        self.linked = self.pack(np.int8(1), np.int8)
+        self.linked.ravel()[firsts] = 0
 
-    def pack(self, sequences: Sequence[NDArray[Any]], dtype: DTypeLike) -> NDArray[Any]:
+    def pack(self, values: ArrayLike, dtype: DTypeLike) -> NDArray[Any]:
         """One value a frame as a (steps, LANES) array, with zeros as padding."""
-        packed = np.zeros((self.steps, LANES), dtype)
-        for values, place in zip(sequences, self.places, strict=True):
-            packed[place] = values
-        return packed
+        packed = np.zeros(self.steps * LANES, dtype)
+        packed[self._slots] = values
+        return packed.reshape(self.steps, LANES)

@@ -20,23 +20,48 @@ WeightSolver = Callable[[Floats], Floats]
 
 @dataclass(frozen=True)
 class Preconditioner:
-    """Multiplies each row of an array of flat parameters by the estimated inverse Hessian."""
+    """Multiplies each row of an array of flat parameters by the estimated inverse Hessian.
+
+    The transitions into a state are its bias. A step in a weight moves them the other way, by the
+    feature's mean, as if the features were centred.
+    """
 
     weights: WeightSolver
     weight_precision: float
     transitions: Floats  # (states², states²)
+    means: Floats | None = None
 
     def __call__(self, vectors: Floats) -> Floats:
-        pairs = len(self.transitions)
-        weights = vectors[:, :-pairs].reshape(len(vectors), -1, math.isqrt(pairs))
-        if self.weight_precision:
-            # Adding one number to a feature's weight in every state changes only the prior.
-            centre = np.eye(weights.shape[2]) - 1 / weights.shape[2]
-            centred = weights @ centre
-            solved = self.weights(centred) @ centre + (weights - centred) / self.weight_precision
-        else:
-            solved = self.weights(weights)
-        return np.hstack([solved.reshape(len(vectors), -1), vectors[:, -pairs:] @ self.transitions])
+        pairs, count = len(self.transitions), len(vectors)
+        states = math.isqrt(pairs)
+        weights, moves = vectors[:, :-pairs].reshape(count, -1, states), vectors[:, -pairs:]
+        if not self.weight_precision:
+            return np.hstack([self.weights(weights).reshape(count, -1), moves @ self.transitions])
+        # Adding one number to a feature's weight in every state changes only the prior.
+        centre = np.eye(states) - 1 / states
+        centred = weights @ centre
+        common = (weights - centred) / self.weight_precision
+        if self.means is not None:
+            biases = moves.reshape(count, states, states).sum(axis=1) @ centre
+            centred -= self.means[:, None] * biases[:, None, :]
+        solved = self.weights(centred) @ centre
+        moves = moves @ self.transitions
+        if self.means is not None:
+            moves -= np.tile(self.means @ solved, states)
+        return np.hstack([(solved + common).reshape(count, -1), moves])
+
+
+class Centred:
+    """Turns a solver for features into one for the same features less their weighted `means`."""
+
+    def __init__(self, solver: WeightSolver, sums: Floats, total: float) -> None:
+        self._solver, self.means = solver, sums / total
+        self._along = solver(sums[None, :, None])[0, :, 0]
+        self._scale = 1 / max(total - float(self._along @ sums), 1e-6 * total)
+
+    def __call__(self, stacked: Floats) -> Floats:
+        extra = self._along[:, None] * (self._scale * (self._along @ stacked))[:, None, :]
+        return self._solver(stacked) + extra
 
 
 def transition_inverse(curvature: Floats, ends: Floats, precision: float) -> Floats:
@@ -64,7 +89,8 @@ class Arrowhead:
 
     def __init__(self, rows: csr_array, row_weights: Floats, precision: float) -> None:
         features = rows.shape[1]
-        count = min(features, _COMMON_FEATURES, _MOST_CELLS // features)
+        common = features if features <= 2.5 * _COMMON_FEATURES else _COMMON_FEATURES
+        count = min(common, _MOST_CELLS // features)
         mass = rows.power(2).T @ row_weights
         self._common = np.sort(
             np.argsort(-np.bincount(rows.indices, minlength=features), kind="stable")[:count]

@@ -1,37 +1,43 @@
 """Emissions from sparse features. Frames repeat, so each distinct row is scored once."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy.sparse import csr_array
 
-from lmde_core.arrays import Floats, Integers
+from lmde_core.arrays import Flags, Floats, Integers
 from lmde_core.chain.compiled import kernel
-from lmde_core.chain.lanes import LANES, lane_array
+from lmde_core.chain.lanes import LANES, lane_array, registers
 from lmde_core.chain.packing import Packing
 from lmde_core.chain.recursions import exponentiate
+from lmde_core.sequences import Sequences
 
+_FEW_FEATURES, _CROWDED_ROW = 300, 6
 _HASH_MULTIPLIER = 0x5851F42D4C957F2D
 
 
 class SparseDesign:
     """A table of distinct rows, and each frame's row in lane order; see `Design`."""
 
-    def __init__(self, sequences: Sequence[csr_array], packing: Packing) -> None:
-        self.features = sequences[0].shape[1]
+    def __init__(self, sequences: Sequences, packing: Packing) -> None:
+        given, rows = csr_array(sequences.table, dtype=float), sequences.rows
+        self.features = sequences.table.shape[1]
         # Row 0 is the empty row, which padding uses too.
-        sizes = np.concatenate([[0, 0], *(np.diff(frames.indptr) for frames in sequences)])
-        bounds = np.cumsum(sizes, dtype=np.int64)
-        columns = np.concatenate([frames.indices[: frames.nnz] for frames in sequences])
-        values = np.concatenate([frames.data[: frames.nnz] for frames in sequences], dtype=float)
-        rows, first_frames = _number_rows(bounds, columns.astype(np.int64), values.view(np.int64))
-        table = csr_array((values, columns, bounds), shape=(len(rows), self.features))[first_frames]
+        bounds = np.concatenate([[0], given.indptr], dtype=np.int64)
+        used = np.ones(len(bounds) - 1, bool)
+        if rows is not None:
+            used[1:] = False
+            used[1:][rows] = True
+        columns = given.indices.astype(np.int32, copy=False)
+        numbers, firsts = _number_rows(bounds, columns, given.data.view(np.int64), used)
+        table = csr_array((given.data, given.indices, bounds), shape=(len(used), self.features))[
+            firsts
+        ]
         self._matrix = table
         self._table = (table.indptr.astype(np.uint64), table.indices.astype(np.uint32), table.data)
-        lengths = [frames.shape[0] for frames in sequences]
-        self._rows = packing.pack(np.split(rows[1:], np.cumsum(lengths)[:-1]), np.uint32)
-        self._blocks = -(-len(first_frames) // LANES)
-        self._repeats = np.bincount(rows, minlength=self._blocks * LANES).astype(float)
+        numbers = numbers[1:] if rows is None else numbers[1:][rows]
+        self._rows = packing.pack(numbers, np.uint32)
+        self._blocks = -(-len(firsts) // LANES)
+        self._repeats = np.bincount(numbers, minlength=self._blocks * LANES).astype(float)
+        self._windows: tuple[csr_array, csr_array] | None = None
         self._shifts = lane_array(self._blocks)
 
     def begin(self, weights: Floats) -> None:
@@ -53,9 +59,29 @@ class SparseDesign:
         _sum_by_feature(self._states, *self._table, self._row_sums, result)
         return result
 
-    def row_sums(self) -> tuple[csr_array, Floats]:
-        """The distinct rows, and the last pass's marginals summed over each one's frames."""
-        return self._matrix, self._row_sums[: self._matrix.shape[0]]
+    def curvature(self, stretch: float, variance: float | None) -> tuple[csr_array, Floats, int]:
+        """Rows and weights whose product rowsᵀ · diag(weights) · rows resembles the Hessian.
+
+        Labels last about `stretch` frames, so features that differ only from one frame to the next
+        are much alike to the chain. Where many overlap, as encodings of one cue do, the rows are
+        therefore sums over short windows. Those are also far fewer.
+        """
+        distinct, sums = self._matrix.shape[0], self._row_sums[: self._matrix.shape[0]]
+        frames = self._repeats[:distinct]
+        variances = np.full(distinct, variance or 0.0)
+        if variance is None:
+            shares = sums / np.maximum(sums.sum(axis=1, keepdims=True), 1e-100)
+            variances = (shares * (1 - shares)).sum(axis=1)
+        if self.features > _FEW_FEATURES or self._matrix.nnz < _CROWDED_ROW * distinct:
+            return self._matrix, variances * frames * stretch, 1
+        size = int(np.clip(stretch * 0.75, 1, 32))
+        if self._windows is None:
+            rows = np.zeros((-(-len(self._rows) // size) * size, LANES), np.int32)
+            rows[: len(self._rows)] = self._rows
+            cells = (np.ones(rows.size), rows.T.ravel(), np.arange(0, rows.size + 1, size))
+            counts = csr_array(cells, shape=(rows.size // size, distinct))
+            self._windows = (counts, counts @ self._matrix)
+        return self._windows[1], self._windows[0] @ variances * stretch / size**2, size
 
     def squares(self) -> Floats:
         bounds, columns, values = self._table
@@ -64,8 +90,10 @@ class SparseDesign:
 
 
 @kernel
-def _number_rows(bounds: Integers, columns: Integers, bits: Integers) -> tuple[Integers, Integers]:
-    """Give equal rows one number. Returns each frame's number and each number's first frame."""
+def _number_rows(
+    bounds: Integers, columns: Integers, bits: Integers, used: Flags
+) -> tuple[Integers, Integers]:
+    """Give equal used rows one number. Returns each row's number and each number's first row."""
     frames = len(bounds) - 1
     numbers, firsts = np.empty(frames, np.int64), np.empty(frames, np.int64)
 
@@ -81,7 +109,7 @@ def _number_rows(bounds: Integers, columns: Integers, bits: Integers) -> tuple[I
 
     runs = 0
     for frame in range(frames):
-        repeated = frame > 0 and equal(frame, frame - 1)
+        repeated = frame > 0 and (not used[frame] or (used[frame - 1] and equal(frame, frame - 1)))
         numbers[frame] = -1 if repeated else 0
         runs += not repeated
     capacity = 2
@@ -116,11 +144,16 @@ def _score_rows(
     weights: Floats,
     scores: Floats,
 ) -> None:
+    size, flat, sums = len(states), weights.ravel(), registers(states, (0,))
     for row in range(len(bounds) - 1):
+        for state in range(size):
+            sums[state] = 0.0
         for entry in range(bounds[row], bounds[row + 1]):
-            column, value = columns[entry], values[entry]
-            for state in range(len(states)):
-                scores[row // LANES, state, row % LANES] += value * weights[column, state]
+            first, value = columns[entry] * size, values[entry]
+            for state in range(size):
+                sums[state] += value * flat[np.uint64(first + state)]
+        for state in range(size):
+            scores[row // LANES, state, row % LANES] = sums[state]
 
 
 @kernel
@@ -157,8 +190,11 @@ def _sum_by_feature(
     row_sums: Floats,
     result: Floats,
 ) -> None:
+    size, flat, sums = len(states), result.ravel(), registers(states, (0,))
     for row in range(len(bounds) - 1):
+        for state in range(size):
+            sums[state] = row_sums[row, state]
         for entry in range(bounds[row], bounds[row + 1]):
-            column, value = columns[entry], values[entry]
-            for state in range(len(states)):
-                result[column, state] += value * row_sums[row, state]
+            first, value = columns[entry] * size, values[entry]
+            for state in range(size):
+                flat[np.uint64(first + state)] += value * sums[state]

@@ -1,19 +1,25 @@
-"""Listeners that respond at random. Their scores are means over many draws."""
+"""Listeners that follow a rule or respond at random. Random scores are means over many draws."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
 from lmde_core.arrays import Floats
 from lmde_core.evaluation.peaks import Candidates, Truth
 from lmde_core.features.events import Events
+from lmde_core.features.spans import TIME_SLACK, Span, merge
 
+WARD_RANDOM_SHARE = 0.6
 _DRAWS = 20
 _CHANCE_SPACING = 1.0
 _REFRACTORY_SECONDS = 0.8
+_WAIT_SECONDS = 0.7
+_LOW_PITCH_SECONDS = 0.11
+_LOW_PITCH = re.compile(r"low[ _-]?(pitch|f0)|lowness|(pitch|f0): low$")
 
 
-def chance(truth: Truth, random: np.random.Generator) -> Candidates:
+def chance(prosody: Events | None, truth: Truth, random: np.random.Generator) -> Candidates:
     """Ignores the speaker: any second is as good as another."""
     count = int(truth.seconds / _CHANCE_SPACING)
     ends = np.cumsum(np.diff(truth.spans))
@@ -28,16 +34,56 @@ def chance(truth: Truth, random: np.random.Generator) -> Candidates:
 
 def pause_random(prosody: Events | None, truth: Truth, random: np.random.Generator) -> Candidates:
     """Responds at pauses that follow 0.7 s of speech, at least 0.8 s apart."""
-    times: list[float] = []
-    cue = next(
-        (c for c in ("utterance", "acoustic utterance") if prosody and c in prosody.cues), ""
+    times = _spaced((end for _, end in utterances(prosody)), truth)
+    return _in_random_order(lambda: times, truth, random)
+
+
+def ward_random(prosody: Events | None, truth: Truth, random: np.random.Generator) -> Candidates:
+    """Ward and Tsukahara's rule without its condition on pitch."""
+    moments = (
+        t for span in utterances(prosody) for t in np.arange(span[0], span[1] + TIME_SLACK, 0.1)
     )
-    if prosody and cue:
-        ends = prosody.ends[prosody.kinds == prosody.cues.index(cue)]
-        for end in ends[truth.covers(ends)].tolist():
-            if not times or end - times[-1] >= _REFRACTORY_SECONDS:
-                times.append(end)
-    return _in_random_order(lambda: np.array(times), truth, random)
+    times = _spaced((float(moment) + _WAIT_SECONDS for moment in moments), truth)
+    return _in_random_order(lambda: times, truth, random)
+
+
+def ward(prosody: Events | None, truth: Truth, random: np.random.Generator) -> Candidates:
+    """Responds 0.7 s after pitch has been low for 110 ms, if 0.7 s of speech came before."""
+    spoken, moments = np.reshape(utterances(prosody), (-1, 2)), []
+    for start, end in low_pitch(prosody):
+        first = np.searchsorted(spoken[:, 1], start + _LOW_PITCH_SECONDS - TIME_SLACK)
+        if first < len(spoken):
+            moment = max(start + _LOW_PITCH_SECONDS, spoken[first, 0])
+            moments += [moment + _WAIT_SECONDS] if moment <= end + TIME_SLACK else []
+    times = _spaced(moments, truth)
+    # The rule prefers no prediction to another, so UPA takes them in random order.
+    hits = _in_random_order(lambda: times, truth, random).hits
+    return truth.candidates(np.ones(len(times)), hits, times)
+
+
+def utterances(prosody: Events | None) -> list[Span]:
+    """Speech that has lasted 0.7 s: by the transcript, or without one, by the sound."""
+    return _spans(prosody, "utterance".__eq__) or _spans(prosody, "acoustic utterance".__eq__)
+
+
+def low_pitch(prosody: Events | None) -> list[Span]:
+    return _spans(prosody, _LOW_PITCH.search)
+
+
+def _spans(events: Events | None, is_wanted: Callable[[str], object]) -> list[Span]:
+    if events is None:
+        return []
+    kept = np.isin(events.kinds, [kind for kind, cue in enumerate(events.cues) if is_wanted(cue)])
+    return merge(zip(events.starts[kept].tolist(), events.ends[kept].tolist(), strict=True))
+
+
+def _spaced(moments: Iterable[float], truth: Truth) -> Floats:
+    times: list[float] = []
+    for moment in moments:
+        if not times or moment - times[-1] >= _REFRACTORY_SECONDS - TIME_SLACK:
+            times.append(moment)
+    every = np.array(times)
+    return every[truth.covers(every)]
 
 
 def _in_random_order(

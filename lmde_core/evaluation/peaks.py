@@ -1,7 +1,7 @@
 """A model's candidate predictions in one session, and which of them are right."""
 
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,15 +25,15 @@ def find_peaks(curve: Floats) -> tuple[Integers, Floats]:
     return frames, heights[frames].astype(float)
 
 
-def match(times: Floats, onsets: Floats, window: float) -> Floats:
+def match(times: Floats, onsets: Floats, window: tuple[float, float]) -> Floats:
     """1 for each prediction that is a hit, given best first, against sorted onsets.
 
-    A prediction and an onset within `window` seconds may pair, each once at most. An earlier pair
-    is moved to another onset where that makes room, so the hits among the first k predictions are
-    as many as any pairing of those k could give.
+    A prediction may pair with an onset if it comes at most `window` seconds (before, after) it,
+    each once at most. An earlier pair is moved to another onset where that makes room, so the hits
+    among the first k predictions are as many as any pairing of those k could give.
     """
-    lows = np.searchsorted(onsets, times - window - TIME_SLACK, "left")
-    highs = np.searchsorted(onsets, times + window + TIME_SLACK, "right")
+    lows = np.searchsorted(onsets, times - window[1] - TIME_SLACK, "left")
+    highs = np.searchsorted(onsets, times + window[0] + TIME_SLACK, "right")
     hits = np.zeros(len(times))
     holder: dict[int, int] = {}
     stuck: set[int] = set()  # onsets from which no free onset can be reached, now or later
@@ -65,7 +65,7 @@ class Truth:
 
     onsets: Floats
     spans: Floats
-    window: float
+    window: tuple[float, float]
 
     @property
     def seconds(self) -> float:
@@ -77,8 +77,10 @@ class Truth:
     def hits(self, times: Floats) -> Floats:
         return match(times, self.onsets, self.window)
 
-    def candidates(self, heights: Floats, hits: Floats) -> "Candidates":
-        return Candidates(heights, hits, len(self.onsets), self.seconds)
+    def candidates(
+        self, heights: Floats, hits: Floats, times: Floats | None = None
+    ) -> "Candidates":
+        return Candidates(heights, hits, len(self.onsets), self.seconds, times)
 
 
 @dataclass(frozen=True)
@@ -92,14 +94,16 @@ class Candidates:
     hits: Floats
     backchannels: int
     duration: float
+    times: Floats | None = None  # a random baseline has none
 
     @classmethod
     def of_curve(cls, curve: Floats, truth: Truth) -> "Candidates":
         frames, heights = find_peaks(curve)
         order = np.argsort(-heights, kind="stable")
         order = order[truth.covers(frames[order] / FRAME_RATE)]
-        return truth.candidates(heights[order], truth.hits(frames[order] / FRAME_RATE))
+        times = frames[order] / FRAME_RATE
+        return truth.candidates(heights[order], truth.hits(times), times)
 
     def relative_to(self, threshold: float) -> "Candidates":
         """Rescale so that the threshold is 1, which lets folds with different thresholds pool."""
-        return Candidates(self.heights / threshold, self.hits, self.backchannels, self.duration)
+        return replace(self, heights=self.heights / threshold)

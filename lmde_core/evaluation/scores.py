@@ -1,12 +1,31 @@
-"""Precision, recall, F1 and user-adaptive prediction accuracy (UPA)."""
+"""Precision, recall, F-scores and user-adaptive prediction accuracy (UPA)."""
 
 from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from lmde_core.arrays import Floats, Integers
+from lmde_core.arrays import Flags, Floats
 from lmde_core.evaluation.peaks import Candidates
 from lmde_core.record import Record
+
+_FRAME_LEVELS = 2000
+
+
+class Tally(NamedTuple):
+    """One session's counts, from which every score follows. `best_hits` is UPA's numerator."""
+
+    backchannels: int
+    predictions: int
+    hits: float
+    best_hits: float
+    seconds: float
+
+    @classmethod
+    def of(cls, session: Candidates, threshold: float) -> "Tally":
+        count = int(np.count_nonzero(session.heights >= threshold))
+        hits, best = (float(session.hits[:n].sum()) for n in (count, session.backchannels))
+        return cls(session.backchannels, count, round(hits, 9), round(best, 9), session.duration)
 
 
 class Scores(Record):
@@ -21,71 +40,126 @@ class Scores(Record):
     predictions: int
     hits: float
     predictions_per_minute: float
-    upa: float | None
-    mean_precision: float | None
-    mean_recall: float | None
-    mean_f1: float | None
-    f1_of_means: float | None
     pooled_precision: float
-    pooled_recall: float | None
-    pooled_f1: float | None
+    upa: float | None = None
+    mean_precision: float | None = None
+    mean_recall: float | None = None
+    mean_f1: float | None = None
+    mean_f_beta: float | None = None
+    f1_of_means: float | None = None
+    pooled_recall: float | None = None
+    pooled_f1: float | None = None
+    pooled_f_beta: float | None = None
 
 
-def harmonic_mean(precision: float, recall: float) -> float:
-    return 2 * precision * recall / (precision + recall) if precision + recall else 0.0
+def f_score(hits: float, predictions: float, backchannels: float, beta: float = 1.0) -> float:
+    return (1 + beta**2) * hits / (predictions + beta**2 * backchannels or 1.0)
 
 
-def score(sessions: Sequence[Candidates], threshold: float) -> Scores:
-    predicted = np.array([np.count_nonzero(s.heights >= threshold) for s in sessions])
-    hits = np.array([s.hits[:count].sum() for s, count in zip(sessions, predicted, strict=True)])
-    actual = np.array([s.backchannels for s in sessions])
-    durations = np.array([s.duration for s in sessions])
-    best_hits = np.array([s.hits[: s.backchannels].sum() for s in sessions])
-    responsive = actual > 0
+def summarise(tallies: Sequence[Tally], beta: float = 1.0) -> Scores:
+    actual, predicted, hits, _, seconds = map(sum, zip(*tallies, strict=True))
+    responsive = [tally for tally in tallies if tally.backchannels]
+    values = {
+        "sessions": len(tallies),
+        "sessions_without_backchannels": len(tallies) - len(responsive),
+        "backchannels": actual,
+        "predictions": predicted,
+        "hits": hits,
+        "predictions_per_minute": 60 * predicted / (seconds or 1.0),
+        "pooled_precision": hits / max(predicted, 1),
+    }
+    if count := len(responsive):
+        precision = sum(t.hits / max(t.predictions, 1) for t in responsive) / count
+        recall = sum(t.hits / t.backchannels for t in responsive) / count
+        weighted = sum(t.seconds * t.best_hits / t.backchannels for t in responsive)
+        values |= {
+            "upa": weighted / sum(t.seconds for t in responsive),
+            "mean_precision": precision,
+            "mean_recall": recall,
+            "f1_of_means": 2 * precision * recall / (precision + recall or 1.0),
+            "pooled_recall": hits / actual,
+        }
+        for name, weight in (("f1", 1.0), ("f_beta", beta)):
+            each = (f_score(t.hits, t.predictions, t.backchannels, weight) for t in responsive)
+            values[f"mean_{name}"] = sum(each) / count
+            values[f"pooled_{name}"] = f_score(hits, predicted, actual, weight)
+    return Scores.model_validate(values)
 
-    def mean(numerators: Floats, denominators: Integers, weights: Floats | None = None) -> float:
-        shares = (numerators / np.maximum(denominators, 1))[responsive]
-        return float(np.average(shares, weights=None if weights is None else weights[responsive]))
 
-    defined = bool(responsive.any())
-    precision, recall = (mean(hits, predicted), mean(hits, actual)) if defined else (0.0, 0.0)
-    return Scores(
-        sessions=len(sessions),
-        sessions_without_backchannels=int((~responsive).sum()),
-        backchannels=int(actual.sum()),
-        predictions=int(predicted.sum()),
-        hits=float(hits.sum()),
-        predictions_per_minute=float(60 * predicted.sum() / (durations.sum() or 1.0)),
-        upa=mean(best_hits, actual, durations) if defined else None,
-        mean_precision=precision if defined else None,
-        mean_recall=recall if defined else None,
-        mean_f1=mean(2 * hits, predicted + actual) if defined else None,
-        f1_of_means=harmonic_mean(precision, recall) if defined else None,
-        pooled_precision=float(hits.sum() / max(predicted.sum(), 1)),
-        pooled_recall=float(hits.sum() / actual.sum()) if defined else None,
-        pooled_f1=float(2 * hits.sum() / (predicted.sum() + actual.sum())) if defined else None,
+def score(sessions: Sequence[Candidates], threshold: float, beta: float = 1.0) -> Scores:
+    return summarise([Tally.of(session, threshold) for session in sessions], beta)
+
+
+def _cumulated(
+    sessions: Sequence[Candidates], gains: list[Floats]
+) -> tuple[Floats, Floats, Floats]:
+    """Every distinct threshold, descending, with its predictions and its sum of their `gains`."""
+    heights = np.concatenate([session.heights for session in sessions])
+    order = np.argsort(-heights, kind="stable")
+    lasts = np.flatnonzero(np.diff(heights[order], append=-np.inf))
+    return (
+        heights[order][lasts],
+        (lasts + 1).astype(float),
+        np.cumsum(np.concatenate(gains)[order])[lasts],
     )
 
 
 def sweep(sessions: Sequence[Candidates]) -> tuple[Floats, Floats, Floats]:
     """Every distinct threshold, descending, with the pooled precision and recall that it gives."""
-    heights = np.concatenate([session.heights for session in sessions])
-    order = np.argsort(-heights, kind="stable")
-    hits = np.cumsum(np.concatenate([session.hits for session in sessions])[order])
-    lasts = np.flatnonzero(np.diff(heights[order], append=-np.inf))
-    backchannels = max(sum(session.backchannels for session in sessions), 1)
-    return heights[order][lasts], hits[lasts] / (lasts + 1), hits[lasts] / backchannels
+    thresholds, predictions, hits = _cumulated(sessions, [session.hits for session in sessions])
+    return thresholds, hits / predictions, hits / max(sum(s.backchannels for s in sessions), 1)
 
 
-class OperatingPoint(Record):
+class OperatingPoint(NamedTuple):
     threshold: float
+    score: float
+
+
+class Criterion(Record):
+    """What validation maximises: the F-score, pooled or as a mean over sessions."""
+
+    average: Literal["pooled", "mean"] = "pooled"
+    beta: float = 1.0
+
+    def best(self, sessions: Sequence[Candidates]) -> OperatingPoint:
+        """The highest threshold with the best score."""
+        weight = self.beta**2
+        if self.average == "pooled":
+            thresholds, predictions, hits = _cumulated(sessions, [s.hits for s in sessions])
+            scores = hits / (predictions + weight * sum(s.backchannels for s in sessions))
+        else:
+            own = [
+                np.cumsum(s.hits) / (np.arange(1, len(s.hits) + 1) + weight * s.backchannels)
+                for s in sessions
+            ]
+            thresholds, _, sums = _cumulated(sessions, [np.diff(f, prepend=0.0) for f in own])
+            scores = sums / max(sum(session.backchannels > 0 for session in sessions), 1)
+        if not len(thresholds):
+            return OperatingPoint(1.0, 0.0)
+        best = scores.round(12).argmax()
+        return OperatingPoint(
+            max(float(thresholds[best]), 1e-30), float((1 + weight) * scores[best])
+        )
+
+
+class FrameScores(Record):
+    """Each frame whose probability reaches a threshold, against the labelled frames."""
+
+    precision: float
+    recall: float
     f1: float
 
+    @classmethod
+    def of(cls, hits: float, predicted: float, labelled: float) -> "FrameScores":
+        f1 = f_score(hits, predicted, labelled)
+        return cls(precision=hits / max(predicted, 1), recall=hits / max(labelled, 1), f1=f1)
 
-def best_operating_point(sessions: Sequence[Candidates]) -> OperatingPoint:
-    """The highest threshold with the best pooled F1."""
-    thresholds, precision, recall = sweep(sessions)
-    if not len(thresholds):
-        return OperatingPoint(threshold=1.0, f1=0.0)
-    f1 = 2 * precision * recall / np.maximum(precision + recall, 1e-300)
-    return OperatingPoint(threshold=max(float(thresholds[f1.argmax()]), 1e-30), f1=float(f1.max()))
+
+def frame_counts(curve: Floats, labelled: Flags) -> Floats:
+    """Hits, predicted frames and labelled frames, as three rows over a grid of thresholds."""
+    levels = (np.sqrt(np.clip(curve, 0, 1)) * _FRAME_LEVELS).astype(np.int32)
+    hits, predicted = (
+        np.cumsum(np.bincount(chosen, minlength=_FRAME_LEVELS + 1)[::-1])
+        for chosen in (levels[labelled], levels)
+    )
+    return np.array([hits, predicted, np.full_like(hits, hits[-1])], float)

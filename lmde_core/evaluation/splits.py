@@ -1,4 +1,4 @@
-"""Splits that keep people on one side. They never look at labels."""
+"""Splits that keep people on one side. Balanced folds count labels; no others see them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -17,14 +17,20 @@ _RULES = [LINKING_COLUMNS, ("group", "listener"), ("group",), ("listener",), ()]
 
 
 class Fold(Record):
-    """Sessions by their index. The `validation` parts together are the training sessions."""
+    """Sessions by their index. Each `validation` part is held out of the training sessions in
+    turn; the `rest` of them never are."""
 
     test: tuple[int, ...]
     validation: tuple[tuple[int, ...], ...]
+    rest: tuple[int, ...] = ()
+
+    @property
+    def validated(self) -> list[int]:
+        return sorted(index for part in self.validation for index in part)
 
     @property
     def train(self) -> list[int]:
-        return sorted(index for part in self.validation for index in part)
+        return sorted([*self.validated, *self.rest])
 
     def inner(self) -> list[tuple[list[int], list[int]]]:
         """Each inner fold's (fitted, held-out) sessions."""
@@ -39,6 +45,7 @@ class Splitter:
     sessions: Sequence[View]
     inner_folds: int
     seed: int
+    single_validation: bool = False
     notes: list[str] = field(default_factory=list)
 
     def groups(self) -> list[Group]:
@@ -54,14 +61,29 @@ class Splitter:
                 test, spare = test + group, spare - 1
         return self.fold(test or min(groups, key=len))
 
-    def cross_validate(self, count: int) -> list[Fold]:
-        return [self.fold(part) for part in _deal(self.groups(), count)]
+    def cross_validate(self, count: int, backchannels: Sequence[int] | None = None) -> list[Fold]:
+        """Folds with about equally many sessions, or `backchannels` if those are given."""
+        return [self.fold(part) for part in _deal(self.groups(), count, backchannels)]
+
+    def fixed(self, test: Sequence[int]) -> Fold:
+        chosen, everything = set(test), range(len(self.sessions))
+        for group in _linked(self.sessions, everything, LINKING_COLUMNS):
+            if 0 < len(chosen.intersection(group)) < len(group):
+                self._note(
+                    "The split that you fixed has the same people or group on both sides, which "
+                    "makes its scores optimistic."
+                )
+        return self.fold(test)
 
     def fold(self, test: Sequence[int]) -> Fold:
         train = sorted(set(range(len(self.sessions))) - set(test))
         parts = _deal(self._groups(train, "validation"), self.inner_folds)
         if len(parts) < self.inner_folds:
             self._note(f"Too few groups for {self.inner_folds} validation folds: fewer are used.")
+        if self.single_validation:
+            kept = min(parts, key=lambda part: abs(len(part) - len(train) / self.inner_folds))
+            rest = tuple(sorted(set(train) - set(kept)))
+            return Fold(test=tuple(sorted(test)), validation=(tuple(kept),), rest=rest)
         return Fold(test=tuple(sorted(test)), validation=tuple(map(tuple, parts)))
 
     def _groups(self, indices: Sequence[int], purpose: str) -> list[Group]:
@@ -117,9 +139,13 @@ def _linked(
     return list(groups.values())
 
 
-def _deal(groups: list[Group], count: int) -> list[Group]:
-    """At most `count` parts with about equally many sessions."""
+def _deal(groups: list[Group], count: int, weights: Sequence[int] | None = None) -> list[Group]:
+    """At most `count` parts of about equal weight. Without `weights` each session counts as one."""
+
+    def load(sessions: Group) -> tuple[int, int]:
+        return sum(weights[index] for index in sessions) if weights else 0, len(sessions)
+
     parts: list[Group] = [[] for _ in range(min(count, len(groups)))]
-    for group in sorted(groups, key=len, reverse=True):
-        min(parts, key=len).extend(group)
+    for group in sorted(groups, key=load, reverse=True):
+        min(parts, key=load).extend(group)
     return sorted(sorted(part) for part in parts)

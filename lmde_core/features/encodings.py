@@ -1,22 +1,42 @@
 """How an event's influence is spread over time."""
 
-from typing import Literal
+import re
+from collections.abc import Callable
+from typing import Literal, NamedTuple
 
-import numpy as np
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from lmde_core.arrays import Floats
+from lmde_core.errors import InputError
 from lmde_core.record import Record
+from lmde_core.wording import quoted
+
+
+class Shape(NamedTuple):
+    """`curve` gives the value at a share, from 0 to 1, of the width. Without one it is 1."""
+
+    adjective: str
+    curve: Callable[[Floats], Floats] | None = None
+
+
+SHAPES = {"binary": Shape(""), "step": Shape(""), "ramp": Shape("fading ", lambda share: 1 - share)}
 
 
 class Encoding(Record):
-    """`binary` is on while the event lasts. `step` is on for `width` seconds, from `delay` seconds
-    after the event's start or end, and `ramp` falls from 1 to 0 over that time."""
+    """`binary` is on while the event lasts. Other shapes last `width` seconds, from `delay`
+    seconds after the event's start or end."""
 
-    shape: Literal["binary", "step", "ramp"] = "binary"
+    shape: str = "binary"
     width: float = Field(0.5, gt=0, le=10)
     delay: float = Field(0.0, ge=0, le=10)
     anchor: Literal["start", "end"] = "start"
+
+    @field_validator("shape")
+    @classmethod
+    def _is_known(cls, shape: str) -> str:
+        if shape not in SHAPES:
+            raise ValueError(f"the shape must be one of {', '.join(SHAPES)}")
+        return shape
 
     def spans(self, starts: Floats, ends: Floats) -> tuple[Floats, Floats]:
         if self.shape == "binary":
@@ -24,15 +44,51 @@ class Encoding(Record):
         onsets = (starts if self.anchor == "start" else ends) + self.delay
         return onsets, onsets + self.width
 
-    def values(self, elapsed: Floats) -> Floats:
-        """The feature's value `elapsed` seconds into its span."""
-        if self.shape == "ramp":
-            return np.clip(1.0 - elapsed / self.width, 0.0, 1.0)
-        return np.ones_like(elapsed)
-
     def describe(self) -> str:
         if self.shape == "binary":
             return "while it lasts"
         verb = "starts" if self.anchor == "start" else "ends"
-        fading = "fading " if self.shape == "ramp" else ""
-        return f"{fading}{self.delay:g}–{self.delay + self.width:g} s after it {verb}"
+        seconds = f"{self.delay:g}–{self.delay + self.width:g} s"
+        return f"{SHAPES[self.shape].adjective}{seconds} after it {verb}"
+
+    def __str__(self) -> str:
+        if self.shape == "binary":
+            return "binary"
+        return f"{self.shape} {self.width:g} {self.delay:g}{' end' if self.anchor == 'end' else ''}"
+
+
+def _all(shape: str, *sizes: tuple[float, float]) -> list[Encoding]:
+    return [Encoding(shape=shape, width=width, delay=delay) for width, delay in sizes]
+
+
+TEMPLATES = (
+    Encoding(),
+    *_all("step", (0.5, 0), (1, 0), (0.5, 0.5), (1, 0.5), (0.5, 1), (1, 1)),
+    *_all("ramp", (0.5, 0), (1, 0), (2, 0), (0.5, 1), (1, 1), (2, 1)),
+)
+
+
+def read_encodings(text: str) -> list[Encoding]:
+    """From a list such as `binary, ramp 2 1, step 0.5 0 end`. `templates` stands for all 13."""
+    encodings: list[Encoding] = []
+    for item in filter(None, map(str.strip, re.split(r"[;\n]|,(?!\d)", text.lower()))):
+        words = item.replace(",", ".").split()
+        anchor = words.pop() if words[-1] in ("start", "end") and len(words) > 1 else "start"
+        try:
+            sizes = dict(zip(("width", "delay"), words[1:], strict=len(words) > 3))
+            if item == "templates":
+                encodings += TEMPLATES
+            else:
+                encodings.append(
+                    Encoding.model_validate(sizes | {"shape": words[0], "anchor": anchor})
+                )
+        except ValueError:
+            raise InputError(
+                f"{quoted(item)} must be a shape ({', '.join(SHAPES)}), a width and a delay of up "
+                "to 10 s, and perhaps “end”"
+            ) from None
+    return list(dict.fromkeys(encodings))
+
+
+def write_encodings(encodings: tuple[Encoding, ...]) -> str:
+    return ", ".join(map(str, encodings)).replace(", ".join(map(str, TEMPLATES)), "templates")

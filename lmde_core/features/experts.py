@@ -10,7 +10,7 @@ from lmde_core.features.events import Events
 from lmde_core.features.prosody import Voice, as_decibels, as_hertz
 from lmde_core.features.recording import Recording
 from lmde_core.features.settings import CueSettings
-from lmde_core.features.spans import Span, merge
+from lmde_core.features.spans import Span, labelled, merge
 from lmde_core.features.syntax import parse
 from lmde_core.features.transcript import Word, speech_events, split_words
 from lmde_core.features.visual import face_events, gaze_complement, threshold_events
@@ -108,10 +108,9 @@ class Speaker:
             self._add_words(self.words, events)
         for expert in experts:
             # Gives the expert a way to tell "not annotated" from "never happened".
-            absent = [fold(name) for name in sources(tiers)[expert] if name not in present]
-            events[expert] += [
-                Annotation(0.0, recording.duration, f"{n} (not annotated)") for n in absent
-            ]
+            for name in sources(tiers)[expert]:
+                spans = recording.uncoded(name) if name in present else [(0.0, recording.duration)]
+                events[expert] += labelled(spans, f"{fold(name)} (not annotated)")
         return {expert: Events.of(found) for expert, found in events.items()}
 
     def _from_tiers(self, expert: str) -> list[Annotation]:

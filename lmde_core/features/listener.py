@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lmde_core.annotations.mapping import Target, TierMapping
+from lmde_core.annotations.mapping import SPOKEN, Target, TierMapping
 from lmde_core.annotations.tiers import Annotation, fold
-from lmde_core.arrays import Floats
+from lmde_core.arrays import Floats, Integers
 from lmde_core.features.recording import Recording
 from lmde_core.features.settings import CueSettings
 from lmde_core.features.spans import Span, complement, intersect, lasting, merge, overlaps
@@ -18,28 +18,32 @@ _FLOOR_SECONDS = 2.0  # how long a silent speaker keeps the floor
 _SAME_RESPONSE = 0.2  # a nod and a "yeah" this close together are one backchannel
 
 
-def backchannel_onsets(recording: Recording, target: Target, settings: CueSettings) -> Floats:
-    values = {fold(value) for value in target.values}
-    found: list[tuple[float, float, str]] = []
+def backchannel_onsets(
+    recording: Recording, target: Target, settings: CueSettings
+) -> tuple[Floats, Integers]:
+    """Sorted onsets, and each one's index in `target.gestures()`."""
+    values, gestures = {fold(value) for value in target.values}, target.gestures()
+    by_tier = gestures == list(target.tier)
+    found: list[tuple[float, float, str, str]] = []
     for name in target.tier:
         annotations = recording.tiers[name].annotations if name in recording.tiers else []
         if values or not target.words:
-            found += [(*a[:2], name) for a in annotations if not values or fold(a.label) in values]
+            chosen = [a for a in annotations if not values or fold(a.label) in values]
+            found += [(start, end, name, fold(label)) for start, end, label in chosen]
         if target.words:
-            found += [
-                (*span, name)
-                for span in _spoken(split_words(annotations, settings), target, settings)
-            ]
+            spoken = _spoken(split_words(annotations, settings), target, settings)
+            found += [(*span, name, SPOKEN) for span in spoken]
     for tier, wanted in [(target.during, True), (target.not_during, False)]:
         if tier:
             spans = merge(recording.tiers[tier].annotations)
             found = [item for item in found if overlaps(spans, *item[:2]) == wanted]
-    kept: list[tuple[float, str]] = []
-    for start, _, name in sorted(found):
-        twin = kept and kept[-1][1] != name and start - kept[-1][0] < _SAME_RESPONSE
+    kept: list[tuple[float, str, int]] = []
+    for start, _, name, kind in sorted(found):
+        gap = start - kept[-1][0] if kept else np.inf
+        twin = gap == 0 or (gap < _SAME_RESPONSE and kept[-1][1] != name)
         if not twin and 0 <= start < recording.duration:
-            kept.append((start, name))
-    return np.unique(np.array([start for start, _ in kept], float))
+            kept.append((start, name, gestures.index(name if by_tier else kind)))
+    return np.array([k[0] for k in kept], float), np.array([k[2] for k in kept], np.int8)
 
 
 def _spoken(words: Sequence[Word], target: Target, settings: CueSettings) -> list[Span]:
@@ -80,7 +84,9 @@ def scored_spans(
 ) -> list[Span]:
     """The parts of a session that are trained on and scored, given when the speaker speaks."""
     scope, duration = mapping.scope, recording.duration
-    spans = [(0.0, duration)]
+    spans = complement(
+        merge(s for t in mapping.target.tier for s in recording.uncoded(t)), duration
+    )
     if scope.tier:
         values = {fold(value) for value in scope.values}
         chosen: list[Annotation] = recording.tiers[scope.tier].annotations

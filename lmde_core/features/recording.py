@@ -1,16 +1,18 @@
 """Loads the data of a session's mapped tiers, on the session's clock."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from lmde_core.annotations.formats.media import sound
 from lmde_core.annotations.sessions import FileRef, Source
 from lmde_core.annotations.store import Store
-from lmde_core.annotations.tiers import Annotation, Document, Series, Tier
+from lmde_core.annotations.tiers import Document, Series, Tier, annotations_of
 from lmde_core.annotations.views import View
 from lmde_core.errors import InputError
 from lmde_core.features.acoustics import Acoustics, analyse
 from lmde_core.features.settings import CueSettings
+from lmde_core.features.spans import Span, intersect, lasting, merge
 
 
 @dataclass
@@ -23,6 +25,11 @@ class Recording:
     face: dict[str, Series] = field(default_factory=dict)
     voice: tuple[Series, Series] | None = None  # pitch and intensity, measured from audio
     language: str = ""
+
+    def uncoded(self, tier: str) -> list[Span]:
+        """When nothing is known of a tier. Under a second is only files that end a little apart."""
+        spans = merge(self.tiers[tier].uncoded) if tier in self.tiers else []
+        return lasting(intersect(spans, [(0.0, self.duration)], self.duration), 1.0)
 
 
 def analyse_source(source: Source, store: Store, floor: float, ceiling: float) -> Acoustics:
@@ -49,13 +56,15 @@ class Loader:
         return self._held[key]
 
     def tier(self, source: Source) -> Tier:
-        tier, shift = self._document(source).tiers[source.name], source.file.offset
-        if not shift:
-            return tier
-        moved = [
-            Annotation(start - shift, end - shift, label) for start, end, label in tier.annotations
-        ]
-        return replace(tier, annotations=moved)
+        document, shift = self._document(source), source.file.offset
+        tier = document.tiers[source.name]
+        first = min(tier.annotations[0].start, 0.0) if tier.annotations else 0.0
+        outside = [(-math.inf, first), *([(document.end, math.inf)] if document.end else [])]
+        uncoded = [(start - shift, end - shift) for start, end in [*tier.uncoded, *outside]]
+        moved = ((start - shift, end - shift, label) for start, end, label in tier.annotations)
+        return replace(
+            tier, annotations=annotations_of(moved) if shift else tier.annotations, uncoded=uncoded
+        )
 
     def series(self, source: Source, name: str | None = None) -> Series:
         series = self._document(source).series[name or source.name]

@@ -13,10 +13,18 @@ from lmde_core.chain.lattice import Lattice, Parameters
 from lmde_core.chain.likelihood import Likelihood
 from lmde_core.chain.solver import Solution, Solver
 from lmde_core.models.labels import encode_labels
+from lmde_core.sequences import Sequences
+
+Inputs = Sequence[Frames] | Sequences | Lattice
+Labels = Sequence[ArrayLike] | Sequences
 
 _TRIAL_ITERATIONS = 40
 # Faint weights tend to grow into states that remember, strong ones into states that react.
 _START_SPREADS = (0.15, 1.0, 0.15)
+
+
+def as_lattice(X: Inputs) -> Lattice:
+    return X if isinstance(X, Lattice) else Lattice(X)
 
 
 class LDCRF:
@@ -64,15 +72,15 @@ class LDCRF:
         self.restarts = restarts
         self.tolerance = tolerance
 
-    def fit(self, X: Sequence[Frames], y: Sequence[ArrayLike]) -> Self:
+    def fit(self, X: Inputs, y: Labels) -> Self:
         """Learn from a list of (frames, features) arrays, dense or sparse, and their labels."""
         vars(self).update(vars(next(self.path(X, y, [self.variance]))))
         return self
 
     def path(
         self,
-        X: Sequence[Frames],
-        y: Sequence[ArrayLike],
+        X: Inputs,
+        y: Labels,
         variances: Sequence[float],
         *,
         start: "LDCRF | None" = None,
@@ -87,8 +95,9 @@ class LDCRF:
             raise ValueError("hidden_states and restarts must be at least 1")
         if not all(variance > 0 for variance in variances):
             raise ValueError("variance must be positive")
-        classes, labels = encode_labels(y, classes)
-        likelihood = Likelihood(Lattice(X), labels, len(classes), self.hidden_states)
+        lattice = as_lattice(X)
+        classes, labels = encode_labels(y, lattice.lengths, classes)
+        likelihood = Likelihood(lattice, labels, len(classes), self.hidden_states)
         if start is None:
             solver, point = self._best_start(likelihood, 1.0 / variances[0])
         else:
@@ -100,18 +109,22 @@ class LDCRF:
             point = solution.point
             yield self._fitted_copy(variance, classes, solution)
 
-    def predict_proba(self, X: Sequence[Frames] | Lattice) -> list[Floats]:
+    def predict_proba(self, X: Inputs) -> list[Floats]:
         """Each sequence's (frames, labels) marginal probabilities, in the order of `classes_`."""
-        lattice = X if isinstance(X, Lattice) else Lattice(X)
+        hidden = range(self.hidden_states)
+        return [
+            np.asarray(sum(states[:, state :: self.hidden_states] for state in hidden))
+            for states in self.state_marginals(X)
+        ]
+
+    def state_marginals(self, X: Inputs) -> list[Floats]:
+        """Each sequence's (frames, states) marginal probabilities."""
+        lattice = as_lattice(X)
         if lattice.design.features != len(self.parameters().weights):
             raise ValueError(
                 f"X has {lattice.design.features} features, but the model has {len(self.weights_)}"
             )
-        hidden = range(self.hidden_states)
-        return [
-            np.asarray(sum(states[:, state :: self.hidden_states] for state in hidden))
-            for states in lattice.marginals(self.parameters())
-        ]
+        return lattice.marginals(self.parameters())
 
     def parameters(self) -> Parameters:
         if not hasattr(self, "weights_"):

@@ -7,7 +7,7 @@ from typing import Literal, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lmde_core.arrays import Floats, Frames
+from lmde_core.arrays import Floats, Frames, Integers
 from lmde_core.models.crf import CRF, LDCRF
 from lmde_core.models.labels import encode_labels
 
@@ -26,23 +26,16 @@ class Expert:
     base_rates: Floats
 
     @classmethod
-    def path(
-        cls,
-        X: Sequence[Frames | None],
-        y: Sequence[ArrayLike],
-        variances: Sequence[float],
-        classes: ArrayLike | None = None,
-    ) -> list["Expert"]:
-        """Fit one expert for each variance, on the sequences that have its modality."""
-        classes, labels = encode_labels(y, classes)
+    def fit(cls, X: Sequence[Frames | None], y: Sequence[ArrayLike], variance: float) -> "Expert":
+        """Fit on the sequences that have the modality."""
         present = [index for index, frames in enumerate(X) if frames is not None]
         if len(X) != len(y) or not present:
             raise ValueError("an expert needs one entry a sequence, and one that is not None")
-        counts = np.bincount(np.concatenate([labels[i] for i in present]), minlength=len(classes))
-        crfs = CRF().path(
-            [X[i] for i in present], [y[i] for i in present], variances, classes=classes
-        )
-        return [cls(crf, counts / counts.sum()) for crf in crfs]
+        classes, _ = encode_labels(y, [np.size(labels) for labels in y])
+        own = [y[index] for index in present]
+        [crf] = CRF().path([X[index] for index in present], own, [variance], classes=classes)
+        labels = np.searchsorted(classes, np.concatenate(own))
+        return cls(crf, base_rates(labels, len(classes)))
 
     def predict_proba(self, X: Sequence[Frames | None], lengths: Sequence[int]) -> list[Floats]:
         """Marginals where the modality is present, and the base rates where it is missing."""
@@ -56,22 +49,25 @@ class Expert:
     def opinions(
         self, X: Sequence[Frames | None], lengths: Sequence[int], inputs: FusionInputs
     ) -> list[Floats]:
-        """What the fusion step sees: a column for each label but the first."""
-        probabilities = self.predict_proba(X, lengths)
-        if inputs == "probability":
-            return [sequence[:, 1:] for sequence in probabilities]
-        # Measured from the base rates, so that an expert with nothing to say says zero.
-        return [_log_odds(sequence) - _log_odds(self.base_rates) for sequence in probabilities]
+        marginals = self.predict_proba(X, lengths)
+        return [opinion(sequence[:, 1:], self.base_rates, inputs) for sequence in marginals]
+
+
+def base_rates(labels: Integers, count: int) -> Floats:
+    return np.asarray(np.bincount(labels, minlength=count) / len(labels))
+
+
+def opinion(probabilities: Floats, rates: Floats, inputs: FusionInputs) -> Floats:
+    """What the fusion step sees of an expert's probabilities for each label but the first."""
+    if inputs == "probability":
+        return probabilities
+    # Measured from the base rates, so that an expert with nothing to say says zero.
+    return _log_odds(probabilities) - _log_odds(rates[1:].astype(probabilities.dtype))
 
 
 def _log_odds(probabilities: Floats) -> Floats:
-    bounded = np.maximum(probabilities, _LEAST_PROBABILITY)
-    return np.log(bounded[..., 1:] / bounded[..., :1])
-
-
-def side_by_side(opinions: Sequence[Sequence[Floats]]) -> list[Floats]:
-    """Each sequence's fusion inputs, from each expert's list of opinions."""
-    return [np.hstack(columns) for columns in zip(*opinions, strict=True)]
+    none = np.maximum(1 - probabilities.sum(axis=-1, keepdims=True), _LEAST_PROBABILITY)
+    return np.asarray(np.log(np.maximum(probabilities, _LEAST_PROBABILITY) / none))
 
 
 class LMDE:
@@ -114,7 +110,7 @@ class LMDE:
             raise ValueError('inputs must be "log-odds" or "probability"')
         if not isinstance(X, Mapping) or not X:
             raise ValueError("X must map each expert's name to its list of sequences")
-        self.experts_ = {name: Expert.path(X[name], y, [self.expert_variance])[0] for name in X}
+        self.experts_ = {name: Expert.fit(X[name], y, self.expert_variance) for name in X}
         fusion = LDCRF(self.hidden_states, self.variance, self.random_state, self.restarts)
         self.fusion_ = fusion.fit(self._inputs(X, [np.size(labels) for labels in y]), y)
         return self
@@ -133,4 +129,5 @@ class LMDE:
 
     def _inputs(self, X: Modalities, lengths: Sequence[int]) -> list[Floats]:
         experts = self.experts_.items()
-        return side_by_side([e.opinions(X[name], lengths, self.inputs) for name, e in experts])
+        opinions = [expert.opinions(X[name], lengths, self.inputs) for name, expert in experts]
+        return [np.hstack(columns) for columns in zip(*opinions, strict=True)]

@@ -1,16 +1,18 @@
 """Plotly figures as plain JSON."""
 
+from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any
 
 from lmde_core.study.description import BIN_SECONDS, LAGS, Histogram
-from lmde_core.study.results import ExpertRanking, Results, title_of
+from lmde_core.study.results import ExpertRanking, ModelResult
 
 Figure = dict[str, Any]
 
 # Okabe and Ito's colours. Dashes and symbols repeat the distinction for greyscale print.
 PALETTE = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#111827"]
 _DASHES = ["solid", "dash", "dashdot"]
+_SYMBOLS = ["hexagon", "circle", "square", "diamond", "triangle-up", "triangle-down", "pentagon"]
 _STYLES = {
     "lmde": ("#111827", "solid", "star"),
     "prosody": (PALETTE[0], "solid", "circle"),
@@ -19,6 +21,7 @@ _STYLES = {
     "pos": (PALETTE[3], "longdash", "triangle-up"),
     "syntax": (PALETTE[4], "solid", "triangle-down"),
     "pause-random": ("#6b7280", "dash", "x"),
+    "ward-random": ("#6b7280", "longdash", "x"),
     "chance": ("#9ca3af", "dot", "cross"),
 }
 PATHS_DRAWN = 7
@@ -42,27 +45,33 @@ def layout(x: dict[str, Any], y: dict[str, Any], **extra: Any) -> dict[str, Any]
     }
 
 
-def precision_recall(results: Results) -> Figure:
+def style(name: str, place: int) -> tuple[str, str, str]:
+    """A model's colour, dash and symbol. `place` tells apart those without a fixed style."""
+    spare = (PALETTE[(place + 5) % 6], _DASHES[1 + place % 2], _SYMBOLS[place % len(_SYMBOLS)])
+    return _STYLES.get(name.removesuffix("-sparse") if name != "lmde-sparse" else "", spare)
+
+
+def precision_recall(curves: Sequence[tuple[str, str, ModelResult]]) -> Figure:
+    """Each curve comes with its style's name and its title. The first is the main one."""
     traces = []
-    for rank, (name, model) in enumerate(results.models.items()):
-        colour, dash, symbol = _STYLES.get(name) or (
-            PALETTE[-2 - rank % 6],
-            "longdashdot",
-            "hexagon",
+    for place, (name, title, model) in enumerate(curves):
+        colour, dash, symbol = (
+            style("" if name == "lmde" else name, place) if place else _STYLES["lmde"]
         )
-        main = name == "lmde"
-        common = {"name": title_of(name), "legendgroup": name, "zorder": -rank}
+        common = {"name": as_text(title), "legendgroup": str(place), "zorder": -place}
         hover = "Recall %{x:.3f}<br>Precision %{y:.3f}"
-        line = {"color": colour, "dash": dash, "width": 3 if main else 1.6}
-        marker = {"color": colour, "symbol": symbol, "size": 17 if main else 11}
+        line = {"color": colour, "dash": dash, "width": 1.6 if place else 3}
+        marker = {"color": colour, "symbol": symbol, "size": 11 if place else 17}
+        single = len(model.recall) < 2  # a rule has one point, and no curve
         traces += [
             common
             | {"x": model.recall, "y": model.precision, "mode": "lines", "line": line}
-            | {"hovertemplate": hover},
+            | {"hovertemplate": hover, "showlegend": not single},
             common
             | {"x": [model.scores.pooled_recall], "y": [model.scores.pooled_precision]}
             | {"mode": "markers", "marker": marker | {"line": {"color": "white", "width": 1}}}
-            | {"showlegend": False, "hovertemplate": f"Operating point<br>{hover}"},
+            | {"showlegend": single, "hovertemplate": f"Operating point<br>{hover}"}
+            | {"name": f"{as_text(title)}{'' if single else ', operating point'}"},
         ]
     return {
         "data": traces,
@@ -71,6 +80,47 @@ def precision_recall(results: Results) -> Figure:
             {"title": "Precision", "rangemode": "tozero"},
         ),
     }
+
+
+def lines(series: Mapping[str, tuple[Sequence[Any], Sequence[Any]]], x: str, y: str) -> Figure:
+    """Named (x, y) series. An x that is text makes a category."""
+    traces = [
+        {
+            "name": as_text(name),
+            "x": [as_text(value) if isinstance(value, str) else value for value in xs],
+            "y": ys,
+            "mode": "lines+markers",
+            "line": {"color": PALETTE[n % 7], "dash": _DASHES[n % len(_DASHES)]},
+            "marker": {"symbol": _SYMBOLS[n % len(_SYMBOLS)], "size": 9},
+        }
+        for n, (name, (xs, ys)) in enumerate(series.items())
+    ]
+    legend = {"orientation": "h", "y": -0.2, "yanchor": "top"}
+    axes = ({"title": as_text(x)}, {"title": y, "rangemode": "tozero"})
+    return {"data": traces, "layout": layout(*axes, legend=legend, showlegend=len(traces) > 1)}
+
+
+def heat_map(
+    values: Sequence[Sequence[float]], rows: Sequence[str], columns: Sequence[str], x: str, y: str
+) -> Figure:
+    trace = {
+        "type": "heatmap",
+        "z": values,
+        "x": [*map(as_text, columns)],
+        "y": [*map(as_text, rows)],
+        "zmid": 0,
+        "colorscale": [[0, PALETTE[0]], [0.5, "#ffffff"], [1, PALETTE[1]]],
+        "texttemplate": "%{z:.2f}",
+        "showscale": False,
+        "xgap": 2,
+        "ygap": 2,
+        "hovertemplate": "%{y}, %{x}: %{z:.3f}<extra></extra>",
+    }
+    axes = (
+        {"title": x, "type": "category"},
+        {"title": y, "type": "category", "autorange": "reversed"},
+    )
+    return {"data": [trace], "layout": layout(*axes)}
 
 
 def regularisation_path(ranking: ExpertRanking) -> Figure:

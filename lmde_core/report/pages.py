@@ -1,5 +1,6 @@
 """Results as HTML: a fragment for the dashboard, and a report that needs no other file."""
 
+from collections.abc import Iterable
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -7,8 +8,11 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from lmde_core.report import figures, tables
+from lmde_core.report.methods import methods_paragraph
+from lmde_core.report.sections import Section, sections
+from lmde_core.study.catalogue import title_of
 from lmde_core.study.description import Description
-from lmde_core.study.results import Results, title_of
+from lmde_core.study.results import Results
 from lmde_core.wording import counted
 
 STATIC = Path(__file__).parent / "static"
@@ -28,12 +32,20 @@ def _templates() -> Environment:
         loader=PackageLoader("lmde_core.report"), autoescape=True, undefined=StrictUndefined
     )
     environment.filters.update(show=tables.show, counted=counted)
-    environment.globals.update(figures=figures, tables=tables, title_of=title_of)
+    environment.globals.update(
+        figures=figures, title_of=title_of, sections=sections, methods=methods_paragraph
+    )
     return environment
 
 
-def results_fragment(results: Results) -> str:
-    return _templates().get_template("results.html").render(results=results)
+def results_fragment(results: Results, exports: str = "") -> str:
+    """`exports` is the address under which the CSV and LaTeX files are served, if they are."""
+    return _templates().get_template("results.html").render(results=results, exports=exports)
+
+
+def sections_fragment(shown: Iterable[Section], exports: str = "", query: str = "") -> str:
+    template = _templates().get_template("sections.html")
+    return template.render(shown=shown, exports=exports, query=query)
 
 
 def histograms_fragment(description: Description) -> str:
@@ -47,4 +59,8 @@ def standalone_report(results: Results, title: str) -> str:
         "plots": STATIC / "plots.js",
     }
     texts = {name: path.read_text(encoding="utf-8") for name, path in assets.items()}
-    return _templates().get_template("report.html").render(results=results, title=title, **texts)
+    return (
+        _templates()
+        .get_template("report.html")
+        .render(results=results, title=title, exports="", **texts)
+    )

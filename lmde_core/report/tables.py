@@ -1,11 +1,25 @@
 """Tables of results, apart from any one way of showing them."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
+from statistics import mean, stdev
 
-from lmde_core.study.results import Choice, ExpertRanking, Results, title_of
+from lmde_core.evaluation.scores import Scores, summarise
+from lmde_core.evaluation.significance import Interval
+from lmde_core.study.catalogue import title_of
+from lmde_core.study.results import (
+    Choice,
+    Comparison,
+    ExpertRanking,
+    ModelResult,
+    Results,
+    Selection,
+)
 
 Cell = str | int | float | None
 _TOP_RANKS = 5
+_SCORES = {"upa": "UPA", "pooled_f1": "Pooled F1", "mean_f1": "Mean F1"}
 
 
 @dataclass(frozen=True)
@@ -26,33 +40,135 @@ def show(cell: Cell) -> str:
     return "–" if cell is None else f"{cell:,}" if isinstance(cell, int) else cell
 
 
-def score_table(results: Results) -> Table:
+def between(interval: Interval | None) -> str:
+    return "–" if interval is None else f"{interval[0]:.3f}\xa0to\xa0{interval[1]:.3f}"
+
+
+def p_value(p: float | None) -> str:
+    return "–" if p is None else "<\xa00.0001" if p < 1e-4 else f"{p:.4f}"
+
+
+def score_table(results: Results, names: Iterable[str]) -> Table:
+    beta = results.setup.spec.beta
+    extra = [] if beta == 1 else [f"F{beta:g}"]
     rows: list[list[Cell]] = []
-    for name, model in results.models.items():
+    for model in map(results.models.__getitem__, names):
         s = model.scores
-        pooled = [s.pooled_precision, s.pooled_recall, s.pooled_f1]
-        means = [s.mean_precision, s.mean_recall, s.mean_f1, s.f1_of_means]
-        rows.append([title_of(name), s.upa, *pooled, *means, s.predictions_per_minute])
-    triple = ["Precision", "Recall"]
+        pooled = [s.pooled_precision, s.pooled_recall, s.pooled_f1, *[s.pooled_f_beta] * len(extra)]
+        means = [s.mean_precision, s.mean_recall, s.mean_f1, *[s.mean_f_beta] * len(extra)]
+        rows.append([model.title, s.upa, *pooled, *means, s.f1_of_means, s.predictions_per_minute])
+    scores = ["Precision", "Recall", "F1", *extra]
     return Table(
-        ["Model", "UPA", *triple, "F1", *triple, "Mean F1", "F1 of means", "Predictions a minute"],
+        ["Model", "UPA", *scores, *scores, "F1 of means", "Predictions a minute"],
         rows,
-        (("", 2), ("Pooled", 3), ("Mean over sessions", 4), ("", 1)),
+        (("", 2), ("Pooled", len(scores)), ("Mean over sessions", len(scores) + 1), ("", 1)),
     )
 
 
-def listener_table(results: Results) -> Table:
-    chance = results.models["chance"].listeners
-    listeners = results.models["lmde"].listeners
+def certainty_table(results: Results, names: Iterable[str]) -> Table:
+    def spread(values: list[float | None]) -> Cell:
+        known = [value for value in values if value is not None]
+        return f"{mean(known):.3f}\xa0±\xa0{stdev(known):.3f}" if len(known) > 1 else "–"
+
+    rows: list[list[Cell]] = []
+    for model in map(results.models.__getitem__, names):
+        intervals = [between(getattr(model.intervals, s, None)) for s in _SCORES]
+        spreads = [spread([getattr(fold, name) for fold in model.folds]) for name in _SCORES]
+        rows.append([model.title, *intervals, *spreads])
+    titles = [*_SCORES.values()]
+    groups = (("", 1), ("95% interval", 3), ("Mean ± standard deviation over folds", 3))
+    if len(results.folds) == 1:
+        return Table(["Model", *titles], [row[:4] for row in rows], groups[:2])
+    return Table(["Model", *titles, *titles], rows, groups)
+
+
+def comparison_table(
+    comparisons: Iterable[tuple[str, ModelResult, ModelResult, Comparison]],
+) -> Table:
+    rows: list[list[Cell]] = []
+    for title, one, other, found in comparisons:
+        row: list[Cell] = [title]
+        for name in ("upa", "mean_f1"):
+            gap = (getattr(one.scores, name) or 0.0) - (getattr(other.scores, name) or 0.0)
+            row += [gap, between(getattr(found.intervals, name, None))]
+        rows.append([*row, p_value(found.p)])
+    return Table(
+        ["Pair", "Difference", "95% interval", "Difference", "95% interval", "p, one-tailed"],
+        rows,
+        (("", 1), ("UPA", 2), ("Mean F1", 3)),
+    )
+
+
+def frame_table(results: Results, names: Iterable[str]) -> Table:
+    models = map(results.models.__getitem__, names)
+    return Table(
+        ["Model", "Precision", "Recall", "F1"],
+        [[m.title, m.frames.precision, m.frames.recall, m.frames.f1] for m in models if m.frames],
+    )
+
+
+def group_table(heading: str, scores: dict[str, Scores], chance: dict[str, Scores]) -> Table:
     rows: list[list[Cell]] = [
         [
-            *(name, s.sessions, s.backchannels, s.upa, chance[name].upa),
+            *(name or "(none)", s.sessions, s.backchannels, s.upa, chance[name].upa),
             *(s.pooled_precision, s.pooled_recall, s.pooled_f1, s.predictions_per_minute),
         ]
-        for name, s in sorted(listeners.items(), key=lambda item: (item[1].backchannels, item[0]))
+        for name, s in scores.items()
     ]
-    columns = ["Listener", "Sessions", "Backchannels", "UPA", "UPA by chance"]
+    columns = [heading, "Sessions", "Backchannels", "UPA", "UPA by chance"]
     return Table([*columns, "Precision", "Recall", "F1", "Predictions a minute"], rows)
+
+
+def listener_table(results: Results) -> Table:
+    listeners = results.models[results.main].listeners
+    ordered = dict(sorted(listeners.items(), key=lambda item: (item[1].backchannels, item[0])))
+    return group_table("Listener", ordered, results.models["chance"].listeners)
+
+
+def session_table(results: Results) -> Table:
+    own, chance = (
+        {name: summarise([tally]) for name, tally in results.models[model].sessions.items()}
+        for model in (results.main, "chance")
+    )
+    table = group_table("Session", own, chance)
+    return Table([table.columns[0], *table.columns[2:]], [[r[0], *r[2:]] for r in table.rows])
+
+
+def by_duration(results: Results) -> dict[str, dict[float, Scores]]:
+    """The scores of each model that was trained with several label durations."""
+    found: dict[str, dict[float, Scores]] = defaultdict(dict)
+    for model in sorted(results.models.values(), key=lambda model: model.label_duration):
+        if model.gesture is None:
+            found[results.models[model.model].title][model.label_duration] = model.scores
+    return {title: scores for title, scores in found.items() if len(scores) > 1}
+
+
+def duration_table(results: Results) -> Table:
+    durations = sorted(results.setup.spec.label_durations)
+    return Table(
+        ["Model", *["F1 of means", "Mean F1", "UPA"] * len(durations)],
+        [
+            [title, *(cell for s in scores.values() for cell in (s.f1_of_means, s.mean_f1, s.upa))]
+            for title, scores in by_duration(results).items()
+        ],
+        (("", 1), *((f"Labels of {duration:g} s", 3) for duration in durations)),
+    )
+
+
+def selection_table(selections: Iterable[Selection]) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            *(selection.fold, str(order), title_of(pick.feature.expert), pick.feature.cue),
+            *(pick.feature.encoding.describe(), pick.score, next(iter(pick.others), None)),
+            "kept" if pick.kept else "no gain",
+        ]
+        for selection in selections
+        for order, pick in enumerate(selection.picks, 1)
+        if pick.kept or selection.method == "joint"
+    ]
+    columns = ["Fold", "Step", "Expert", "Cue", "When", "Validation score", "Runner-up", "Outcome"]
+    used = [n for n in range(len(columns)) if any(row[n] not in (None, "kept") for row in rows)]
+    return Table([columns[n] for n in used or [0]], [[row[n] for n in used] for row in rows])
 
 
 def top_cues_table(results: Results) -> Table:
@@ -71,36 +187,46 @@ def top_cues_table(results: Results) -> Table:
 
 
 def ranking_table(ranking: ExpertRanking) -> Table:
+    def stability(ranks: tuple[int | None, ...]) -> str:
+        known = [rank for rank in ranks if rank]
+        span = "–".join(map(str, sorted({min(known), max(known)}))) if known else ""
+        rest = f"lower in {len(ranks) - len(known)} of {len(ranks)}" * (len(known) < len(ranks))
+        return "\n".join(filter(None, [span, rest]))
+
     rows: list[list[Cell]] = [
-        [str(f.rank), f.cue, f.timing, "↑\xa0raises" if f.raises else "↓\xa0lowers", f.occurrences]
+        [
+            *(str(f.rank), f"{f.cue}\n{f.timing}", "↑\xa0raises" if f.raises else "↓\xa0lowers"),
+            *(stability(f.fold_ranks), f.occurrences),
+        ]
         for f in ranking.top
     ]
-    return Table(["Rank", "Cue", "When", "Effect", "Count"], rows)
+    return Table(["Rank", "Feature", "Effect", "Rank in folds", "Count"], rows)
 
 
 def split_table(results: Results) -> Table:
     rows: list[list[Cell]] = []
     for number, fold in enumerate(results.folds, 1):
         row: list[Cell] = [str(number), len(fold.test.sessions), fold.test.backchannels]
+        row += [len(fold.training.sessions), fold.training.backchannels]
         row.append(" + ".join(str(len(part.sessions)) for part in fold.validation))
         row.append(" + ".join(str(part.backchannels) for part in fold.validation))
         rows.append([*row, ", ".join(fold.test.sessions)])
     return Table(
-        ["Fold", "Sessions", "Backchannels", "Sessions", "Backchannels", "Tested on"],
+        ["Fold", *["Sessions", "Backchannels"] * 3, "Tested on"],
         rows,
-        (("", 1), ("Test", 2), ("Training, by validation fold", 2), ("", 1)),
+        (("", 1), ("Test", 2), ("Training", 2), ("Of which validation", 2), ("", 1)),
     )
 
 
 def choice_table(results: Results) -> Table:
     def row(fold: str, name: str, choice: Choice) -> list[Cell]:
         variance = "–" if choice.variance is None else f"{choice.variance:g}"
-        chosen = [variance, choice.hidden_states, choice.threshold, choice.validation_f1]
-        return [fold, title_of(name), *chosen]
+        chosen = [variance, choice.hidden_states, choice.threshold, choice.validation_score]
+        return [fold, results.models[name].title, *chosen]
 
     folds = {str(number): fold.choices for number, fold in enumerate(results.folds, 1)}
-    folds["Final model"] = results.final_choices
+    folds["Final model"] = {results.main: results.final_choice}
     return Table(
-        ["Fold", "Model", "Variance", "Hidden states", "Threshold", "Validation F1"],
+        ["Fold", "Model", "Variance", "Hidden states", "Threshold", "Validation score"],
         [row(fold, *item) for fold, choices in folds.items() for item in choices.items()],
     )

@@ -13,12 +13,16 @@ from lmde_core.annotations.views import View, views_of
 from lmde_core.arrays import Floats
 from lmde_core.features.acoustics import TRACK_RATE
 from lmde_core.features.events import Events
+from lmde_core.features.frames import FRAME_RATE
 from lmde_core.features.recording import Loader
 from lmde_core.features.settings import CueSettings
+from lmde_core.report.figures import style
+from lmde_core.study.bundle import Bundle
+from lmde_core.study.catalogue import title_of
 from lmde_core.study.extraction import Extraction, stored_acoustics
 from lmde_core.study.graph import Plan
 from lmde_core.study.preparation import add_analysis, add_default_extraction
-from lmde_core.study.results import title_of
+from lmde_core.study.results import Results
 from lmde_core.study.steps import Extract
 from lmde_core.study.workspace import Workspace
 
@@ -33,14 +37,22 @@ def _spans(group: str, name: str, spans: Iterable[Annotation], estimated: bool =
     return {"kind": "spans", "group": group, "name": name, "items": items, "estimated": estimated}
 
 
-def _curve(kind: str, group: str, name: str, first: float, values: Floats) -> Row:
-    """One byte a sample at TRACK_RATE, with 0 for missing, keeps an hour's track small."""
+def _curve(
+    kind: str,
+    group: str,
+    name: str,
+    first: float,
+    values: Floats,
+    rate: int = TRACK_RATE,
+    bounds: tuple[float, float] | None = None,
+) -> Row:
+    """One byte a sample, with 0 for missing, keeps an hour's track small."""
     known = values[~np.isnan(values)]
-    low, high = np.percentile(known, [0.1, 99.9]) if len(known) else (0.0, 1.0)
+    low, high = bounds or (np.percentile(known, [0.1, 99.9]) if len(known) else (0.0, 1.0))
     low = 0.0 if kind == "wave" else low
     levels = 1 + 254 * np.clip((values - low) / ((high - low) or 1.0), 0, 1)
     encoded = base64.b64encode(np.nan_to_num(levels).round().astype(np.uint8).tobytes()).decode()
-    scale = {"low": float(low), "high": float(high), "first": first, "rate": TRACK_RATE}
+    scale = {"low": float(low), "high": float(high), "first": first, "rate": rate}
     return {"kind": kind, "group": group, "name": name, "levels": encoded, **scale}
 
 
@@ -136,3 +148,37 @@ def _by_row(expert: str, events: Events) -> dict[str, list[Annotation]]:
     ):
         rows[places[kind][0]].append(Annotation(start, end, places[kind][1]))
     return rows
+
+
+def prediction_rows(results: Results, curves: Bundle, index: int) -> dict[str, Any]:
+    """A tested session's probabilities, with what the page needs to mark hits at any threshold."""
+    arrays, name = curves.arrays, results.setup.sessions[index].name
+    [fold] = [fold for fold in results.folds if name in fold.test.sessions]
+    rows: list[Row] = []
+    for model, result in results.models.items():
+        if (curve := arrays.get(f"{index}/curve/{model}")) is not None:
+            threshold = fold.choices[model].threshold
+            group = "Predictions" if model == results.main else "Other models"
+            bounds = (0.0, max(float(curve.max()), 1.1 * threshold))
+            row = _curve("area", group, result.title, 0.0, curve.astype(float), FRAME_RATE, bounds)
+            rows.append(row | {"threshold": threshold, "colour": style(model, len(rows))[0]})
+    if (states := arrays.get(f"{index}/states/{results.main}")) is not None:
+        hidden = fold.choices[results.main].hidden_states or 1
+        edges = np.flatnonzero(np.diff(states.astype(int), prepend=-1, append=-1))
+        for state in np.unique(states).tolist():
+            runs = np.c_[edges[:-1], edges[1:]][states[edges[:-1]] == state] / FRAME_RATE
+            title = f"{'backchannel' if state >= hidden else 'none'} {state % hidden + 1}"
+            rows.append(
+                _spans(
+                    "Likeliest hidden state",
+                    title,
+                    (Annotation(a, b, "") for a, b in runs.tolist()),
+                )
+            )
+    spec = results.setup.spec
+    return {
+        "rows": rows,
+        "peaks": arrays[f"{index}/peaks/{results.main}"].tolist(),
+        "onsets": arrays[f"{index}/onsets"].tolist(),
+        "window": (spec.hit_before, spec.hit_after),
+    }

@@ -1,15 +1,14 @@
 """Ranks features by the order in which they enter an L1 regularisation path."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from lmde_core.arrays import Floats, Frames
-from lmde_core.chain.lattice import Lattice, Parameters
+from lmde_core.arrays import Floats
+from lmde_core.chain.lattice import Parameters
 from lmde_core.chain.likelihood import Likelihood
 from lmde_core.chain.solver import Solver
+from lmde_core.models.crf import Inputs, Labels, as_lattice
 from lmde_core.models.labels import encode_labels
 
 # Under L1 the transitions would vanish too, and the first features would stand in for base rates.
@@ -35,20 +34,38 @@ class Ranking:
     weights: Floats
     transitions: Floats
 
+    def entry_weights(self) -> Floats:
+        """Each feature's weight towards a backchannel at the step where it entered."""
+        return np.asarray(
+            self.towards()[(self.towards() != 0).argmax(axis=0), range(len(self.ranks))]
+        )
+
+    def towards(self) -> Floats:
+        """(steps, features). With more than two labels, the others' mean against the first."""
+        weights = self.weights
+        return weights if weights.ndim == 2 else weights[..., 1:].mean(axis=2) - weights[..., 0]
+
+    def order(self) -> list[int]:
+        """The ranked features. Within a rank, the larger weight comes first."""
+        order = np.lexsort((-np.abs(self.entry_weights()), self.ranks))
+        return [int(feature) for feature in order[: np.isfinite(self.ranks).sum()]]
+
 
 def sparse_ranking(
-    X: Sequence[Frames], y: Sequence[ArrayLike], steps: int = 76, tolerance: float = 1e-10
+    X: Inputs, y: Labels, steps: int = 76, tolerance: float = 1e-10, *, enough: int | None = None
 ) -> Ranking:
     """Minimise a CRF's negative log-likelihood + penalty * |weights|₁ at `steps` penalties.
 
     They are log-spaced from the smallest that zeroes every weight down to a thousandth of it.
     `tolerance` bounds the share of the objective that each fit may leave ungained.
+    With `enough`, the path ends as soon as that many features have entered.
     """
     if steps < 2:
         raise ValueError("steps must be at least 2")
-    classes, labels = encode_labels(y)
+    lattice = as_lattice(X)
+    classes, labels = encode_labels(y, lattice.lengths)
     count = len(classes)
-    likelihood = Likelihood(Lattice(X), labels, count)
+    likelihood = Likelihood(lattice, labels, count)
     start = likelihood.markov_start()
 
     def spread(on_weights: float | list[float], on_transitions: float) -> Floats:
@@ -62,20 +79,22 @@ def sparse_ranking(
     penalties = largest * np.geomspace(1.0, _SMALLEST_SHARE, steps)
     # With two labels only the difference of their weights matters, so the first is held at zero.
     pattern = spread([2.0, 1.0] if count == 2 else 1.0, 0.0)
-    points = [solution.point]
+    points, entered = [solution.point], np.zeros(len(start.weights), bool)
     for penalty in penalties[1:]:
         solution = solver.minimise(points[-1], precision, penalty * pattern, tolerance=tolerance)
         points.append(solution.point)
+        entered |= Parameters.from_flat(solution.point, count).weights.any(axis=1)
+        if enough is not None and entered.sum() >= enough:
+            break
 
     path = [Parameters.from_flat(point, count) for point in points]
     weights = np.stack([parameters.weights for parameters in path])
     active = (weights != 0).any(axis=2)
-    entered = active.any(axis=0)
     ranks = np.full(len(entered), np.inf)
     ranks[entered] = np.unique(active.argmax(axis=0)[entered], return_inverse=True)[1] + 1
     return Ranking(
         ranks,
-        penalties,
+        penalties[: len(path)],
         weights[..., 1] - weights[..., 0] if count == 2 else weights,
         np.stack([parameters.transitions for parameters in path]),
     )

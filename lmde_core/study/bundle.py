@@ -35,20 +35,23 @@ class Bundle:
         inside = {k: a for k, a in self.arrays.items() if k.startswith(f"{name}/")}
         return Bundle(self.facts[name], {k[len(name) + 1 :]: a for k, a in inside.items()})
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path, compressed: bool = False) -> None:
         """Write the whole file or nothing."""
         path.parent.mkdir(parents=True, exist_ok=True)
         facts = np.frombuffer(json.dumps(self.facts, allow_nan=False).encode(), np.uint8)
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial-") as scratch:
             partial = Path(scratch, path.name)
             with partial.open("wb") as stream:
-                np.savez(stream, allow_pickle=False, **{_FACTS: facts}, **self.arrays)
+                save = np.savez_compressed if compressed else np.savez
+                save(stream, allow_pickle=False, **{_FACTS: facts}, **self.arrays)
                 stream.flush()
                 os.fsync(stream.fileno())
             partial.replace(path)
 
     @classmethod
-    def load(cls, path: Path) -> "Bundle":
+    def load(cls, path: Path, *prefixes: str) -> "Bundle":
+        """With `prefixes`, only the arrays whose names start with one of them."""
         with np.load(path, allow_pickle=False) as archive:
-            arrays = dict(archive)
+            wanted = (*prefixes, _FACTS) if prefixes else ""
+            arrays = {name: archive[name] for name in archive.files if name.startswith(wanted)}
         return cls(json.loads(arrays.pop(_FACTS).tobytes()), arrays)

@@ -1,87 +1,162 @@
-"""The last step: test predictions become scores, and the final fits become a model file."""
+"""The last step: it gathers the results, the curves for timelines, and the model file."""
 
+import hashlib
 import platform
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from importlib.metadata import version
 
 import numpy as np
 
 import lmde_core
-from lmde_core.evaluation.peaks import Candidates
-from lmde_core.evaluation.scores import score, sweep
-from lmde_core.study import storing
+from lmde_core.evaluation.scores import Tally, summarise
+from lmde_core.evaluation.significance import Bootstrap, paired_t_test
+from lmde_core.evaluation.splits import Fold
 from lmde_core.study.bundle import Bundle
-from lmde_core.study.extraction import Extracted
+from lmde_core.study.catalogue import title_of
+from lmde_core.study.labelled import Sessions, resolve
 from lmde_core.study.predictor import model_bundle
-from lmde_core.study.results import Choice, FoldResult, ModelResult, Part, Results, Setup
-from lmde_core.study.steps import Conclude
+from lmde_core.study.results import (
+    Comparison,
+    Entry,
+    FoldResult,
+    Fusion,
+    ModelResult,
+    Part,
+    Results,
+    Selection,
+    Setup,
+    scores_by,
+)
+from lmde_core.study.steps import BalancedFold, Conclude
 from lmde_core.study.workspace import Workspace
 
-_CURVE_POINTS = 200
-# Precision over a handful of predictions is noise, and would set the plot's scale.
-_LEAST_CURVE_RECALL = 0.01
+_LIBRARIES = ("numpy", "scipy", "numba", "praat-parselmouth", "spacy")
+_REPORTS_PAIRS = [("ward", "ward-random"), ("individual", "unimodal")]
 
 
 def conclude(step: Conclude, workspace: Workspace) -> Bundle:
-    data, setup = Extracted(step.data, workspace), step.setup
-    choices: list[dict[str, Choice]] = [{} for _ in step.folds]
-    models = {}
-    for name, keys in step.models.items():
-        tested: dict[int, Candidates] = {}
-        for number, fold in enumerate(step.folds):
-            if name in step.final:
-                outcome = workspace.load(keys[number])
-            else:
-                outcome = workspace.load(keys[0]).get_bundle(str(number))
-            choice = choices[number][name] = Choice(**outcome.facts["choice"])
-            sessions = storing.restore_candidates(outcome.get_bundle("tested"))
-            for index, session in zip(fold.test, sessions, strict=True):
-                tested[index] = session.relative_to(choice.threshold)
-        models[name] = _model_result(tested, setup)
+    data, setup = Sessions(step.data, workspace), step.setup
+    folds = [resolve(split, workspace) for split in step.folds]
+    if isinstance(first := step.folds[0], BalancedFold):
+        notes = dict.fromkeys([*setup.notes, *workspace.load(first.step).facts["notes"]])
+        setup = setup.model_copy(update={"notes": tuple(notes)})
+    tested = sorted(index for fold in folds for index in fold.test)
+    bootstrap = Bootstrap([setup.sessions[index].listener for index in tested], setup.spec.seed)
+    left_out, outcomes, models, curves = dict(step.left_out), {}, {}, Bundle()
+    for name, (entry, key) in step.entries.items():
+        outcome = workspace.load(key)
+        if reason := outcome.facts.get("left_out"):
+            left_out[entry.title] = reason
+            continue
+        outcomes[name] = outcome.facts
+        models[name] = _model_result(entry, outcome, setup, folds, bootstrap)
+        if entry.label_duration == step.data.label_duration and entry.gesture is None:
+            curves.arrays |= {f"{place}/{name}": array for place, array in outcome.arrays.items()}
+    for index in tested:
+        curves.arrays |= {
+            f"{index}/onsets": data.onsets[index],
+            f"{index}/spans": data.spans[index],
+        }
+    curves.facts["lengths"] = data.lengths
 
     def part(sessions: Sequence[int]) -> Part:
-        return Part(
-            sessions=tuple(setup.sessions[index].name for index in sessions),
-            backchannels=sum(len(data.onsets[index]) for index in sessions),
-        )
+        names = tuple(setup.sessions[index].name for index in sessions)
+        return Part(sessions=names, backchannels=sum(len(data.onsets[i]) for i in sessions))
 
-    final = {name: workspace.load(key) for name, key in step.final.items()}
+    final = workspace.load(step.heads[0].score).facts
+    fits = {f"Fold {n}": key for n, key in enumerate(outcomes[step.main]["fits"], 1)}
     results = Results(
         setup=setup,
         libraries={
             "lmde": lmde_core.__version__,
             "python": platform.python_version(),
-            **{name: version(name) for name in ("numpy", "scipy", "numba")},
+            **{name: version(name) for name in _LIBRARIES},
             **dict(parser.rsplit(" ", 1) for parser in setup.parsers.values()),
         },
+        test_basis=_basis(data, tested),
+        data_basis=_basis(data, range(len(data.lengths))),
+        main=step.main,
+        experts=step.experts,
         models=models,
+        left_out=left_out,
+        comparisons=tuple(_comparisons(step.main, models, bootstrap)),
         folds=tuple(
-            FoldResult(test=part(f.test), validation=tuple(map(part, f.validation)), choices=chosen)
-            for f, chosen in zip(step.folds, choices, strict=True)
+            FoldResult(
+                test=part(fold.test),
+                validation=tuple(map(part, fold.validation)),
+                training=part(fold.train),
+                choices={name: facts["choices"][number] for name, facts in outcomes.items()},
+            )
+            for number, fold in enumerate(folds)
         ),
-        final_choices={name: outcome.facts["choice"] for name, outcome in final.items()},
+        final_choice=final["choices"][0],
         rankings={n: r for key in step.rankings for n, r in workspace.load(key).facts.items()},
+        selections=tuple(
+            Selection(fold=fold, pool=pool, **workspace.load(key).facts)
+            for fold, pool, key in step.selections
+        ),
+        fusions={
+            name: _fusion(workspace.load(key, "model").get_bundle("model"), step)
+            for name, key in (fits | {"Final model": final["fits"][0]}).items()
+            if step.heads[0].experts
+        },
     )
     bundle = Bundle({"results": results.model_dump(mode="json")})
-    parts = {name: outcome.get_bundle("model") for name, outcome in final.items()}
-    bundle.put_bundle("model", model_bundle(results, step.designs, parts))
+    bundle.put_bundle("model", model_bundle(setup, step.heads, workspace))
+    bundle.put_bundle("curves", curves)
     return bundle
 
 
-def _model_result(tested: dict[int, Candidates], setup: Setup) -> ModelResult:
-    sessions = [tested[index] for index in sorted(tested)]
-    by_listener = defaultdict(list)
-    for index in sorted(tested):
-        by_listener[setup.sessions[index].listener].append(tested[index])
-    thresholds, precision, recall = sweep(sessions)
-    # Evenly spaced in recall, plus the operating point and the curve's end.
-    points = np.searchsorted(recall, np.linspace(_LEAST_CURVE_RECALL, 1, _CURVE_POINTS))
-    points = np.unique([*points, np.count_nonzero(thresholds >= 1) - 1, len(recall) - 1])
-    points = points[(points >= 0) & (points < len(recall))]
+def _basis(data: Sessions, sessions: Iterable[int]) -> str:
+    facts = [(data.names[i], data.onsets[i].tolist(), data.spans[i].tolist()) for i in sessions]
+    return hashlib.sha256(repr((facts, data.data.window)).encode()).hexdigest()[:16]
+
+
+def _model_result(
+    entry: Entry, outcome: Bundle, setup: Setup, folds: list[Fold], bootstrap: Bootstrap
+) -> ModelResult:
+    facts, beta = outcome.facts, setup.spec.beta
+    by_index = {index: Tally(*tally) for index, tally in facts["tallies"]}
+    tallies = {setup.sessions[index].name: tally for index, tally in by_index.items()}
     return ModelResult(
-        scores=score(sessions, 1.0),
-        listeners={name: score(theirs, 1.0) for name, theirs in by_listener.items()},
-        recall=recall[points].round(6).tolist(),
-        precision=precision[points].round(6).tolist(),
+        **dict(entry),
+        scores=summarise([*tallies.values()], beta),
+        intervals=bootstrap.intervals([*tallies.values()]),
+        frames=facts.get("frames"),
+        folds=tuple(summarise([by_index[index] for index in fold.test], beta) for fold in folds),
+        listeners=scores_by(tallies, setup, lambda session: session.listener),
+        sessions=tallies,
+        recall=facts["recall"],
+        precision=facts["precision"],
+    )
+
+
+def _comparisons(
+    main: str, models: dict[str, ModelResult], bootstrap: Bootstrap
+) -> Iterator[Comparison]:
+    pairs = [(main, name) for name, m in models.items() if name != main and m.gesture is None]
+    pairs += [pair for pair in _REPORTS_PAIRS if set(pair) <= set(models) and pair not in pairs]
+    for first, second in pairs:
+        one, other = ([*models[name].sessions.values()] for name in (first, second))
+        intervals = bootstrap.intervals(one, other)
+        yield Comparison(
+            model=first, against=second, p=paired_t_test(one, other), intervals=intervals
+        )
+
+
+def _fusion(model: Bundle, step: Conclude) -> Fusion:
+    assert step.setup.spec.mapping is not None
+    kinds = step.setup.spec.mapping.target.gestures() if step.data.classes > 2 else ["backchannel"]
+    hidden = range(1, model.facts["hidden_states"] + 1)
+    weights = model.arrays["weights"]
+    return Fusion(
+        inputs=tuple(
+            title_of(expert) + (f" ({kind})" if len(kinds) > 1 else "")
+            for expert in step.experts
+            for kind in kinds
+        ),
+        states=tuple(f"{kind} {n}" for kind in ["none", *kinds] for n in hidden),
+        # Only differences between states matter.
+        weights=np.round(weights - weights.mean(axis=1, keepdims=True), 5).tolist(),
+        transitions=np.round(model.arrays["transitions"], 5).tolist(),
     )

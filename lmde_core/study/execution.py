@@ -3,7 +3,15 @@
 from collections.abc import Callable
 from typing import Any
 
-from lmde_core.study import analysis, conclusion, description, extraction, training
+from lmde_core.study import (
+    conclusion,
+    description,
+    extraction,
+    labelled,
+    scoring,
+    selecting,
+    training,
+)
 from lmde_core.study.bundle import Bundle
 from lmde_core.study.steps import Key, Step
 from lmde_core.study.workspace import Workspace
@@ -13,18 +21,16 @@ _RUNNERS: dict[str, Callable[[Any, Workspace], Bundle]] = {
     "analyse": extraction.analyse_audio,
     "describe": description.describe,
     "extract": extraction.extract,
-    "expert": training.fit_expert,
-    "validate": training.validate_fusion,
-    "fuse": training.fuse,
-    "baseline": analysis.score_baseline,
-    "rank": analysis.rank,
+    "balance": labelled.balance,
+    "select": selecting.select,
+    "fit": training.fit,
+    "score": scoring.score_model,
+    "rank": selecting.rank,
     "conclude": conclusion.conclude,
 }
 
 
 def run_step(key: Key, step: Step, workspace: Workspace) -> None:
     """Leave the step's output in the workspace under `key`, unless it is there already."""
-    if workspace.path(key).exists():
-        workspace.path(key).touch()
-    else:
+    if not workspace.refresh(key):
         _RUNNERS[step.kind](step, workspace).save(workspace.path(key))

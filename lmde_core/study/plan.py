@@ -1,113 +1,163 @@
 """Expands a spec into steps. It opens no file, so a page can check a spec at once."""
 
-from typing import Literal
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from lmde_core.annotations.corpus import Corpus
 from lmde_core.annotations.mapping import TierMapping
 from lmde_core.annotations.session_table import LINKING_COLUMNS
 from lmde_core.annotations.tiers import fold
-from lmde_core.annotations.views import usable_views
+from lmde_core.annotations.views import View, usable_views
 from lmde_core.errors import InputError
+from lmde_core.evaluation.chunks import Chunks
+from lmde_core.evaluation.scores import Criterion
 from lmde_core.evaluation.splits import Fold, Splitter
 from lmde_core.features.experts import experts_present, parsed_experts, sources
 from lmde_core.features.grouping import ExpertDesign
 from lmde_core.study import steps
+from lmde_core.study.catalogue import MODELS, RULES, title_of
 from lmde_core.study.graph import Plan
+from lmde_core.study.modelling import Trainer, expanded
 from lmde_core.study.preparation import add_extraction, available_parsers
-from lmde_core.study.results import SessionInfo, Setup, title_of
+from lmde_core.study.protocols import choose_folds, meeting, under_training_names
+from lmde_core.study.results import Entry, SessionInfo, Setup
 from lmde_core.study.spec import Spec
 from lmde_core.study.steps import Key
 from lmde_core.wording import counted, quoted, some
 
 LEAST_SESSIONS = 3
-# With fewer groups, which ones are held out matters more than the model does.
-LEAST_GROUPS_TO_HOLD_OUT = 20
+MOST_GESTURES = 5
+MOST_STEPS = 20_000
 
 
-def make_plan(corpus: Corpus, spec: Spec, name: str) -> Plan:
+class TestData(NamedTuple):
+    """A second dataset, on which the models are tested."""
+
+    corpus: Corpus
+    name: str
+
+
+def make_plan(corpus: Corpus, spec: Spec, name: str, test: TestData | None = None) -> Plan:
     """Raises `InputError` if the corpus cannot support the experiment."""
-    corpus.check_usable()
-    mapping = spec.mapping or corpus.settings.mapping
-    if mapping is None:
-        tiers = some([quoted(tier.name) for tier in corpus.tiers.values()], 12)
-        raise InputError(
-            f"dataset.toml must say which tier plays which part; the tiers are {tiers}"
-        )
+    if (spec.protocol == "transfer") != bool(test):
+        raise InputError("a test dataset and the protocol “transfer” go together")
     plan = Plan(notes=list(corpus.notes))
-    sessions = usable_views(corpus, mapping, plan.notes)
-    if (recordings := len({view.recording for view in sessions})) < LEAST_SESSIONS:
+    mapping = _mapping_of(corpus, spec.mapping)
+    theirs = _mapping_of(test.corpus, spec.test_mapping) if test else None
+    spec = spec.model_copy(update={"mapping": mapping, "test_mapping": theirs})
+    parts = [(_own_views(corpus, mapping, spec, plan.notes), mapping)]
+    if test:
+        parts.append(_foreign_views(test, *parts[0], spec, plan.notes))
+    views = [view for own, _ in parts for view in own]
+    splitter = Splitter(views, spec.inner_folds, spec.seed, spec.validation == "one-fold")
+    protocol, folds = choose_folds(spec, splitter, len(views) - len(parts[0][0]))
+    final = splitter.fold(())
+    plan.notes += splitter.notes
+
+    designs = _designs(spec, mapping)
+    origins = {origin for design in designs for origin in design.origins()}
+    must_parse = any(not origins.isdisjoint(parsed_experts(m.speaker)) for _, m in parts)
+    parsers = available_parsers(views, plan.notes) if must_parse else {}
+    having = [
+        experts_present(m.speaker, v.sources, v.language in parsers)
+        for own, m in parts
+        for v in own
+    ]
+    designs = _supported(designs, having, [*folds, final], plan.notes)
+
+    ready = [plan.add(steps.Compile(), "Prepare the numeric code (slow only the first time)")]
+    extracts = [key for own, m in parts for key in add_extraction(plan, own, m, spec.cues, parsers)]
+    splits: list[steps.Split] = list(folds)
+    if protocol == "balanced":
+        ready.append(_add_balance(plan, spec, views, extracts))
+        splits = [steps.BalancedFold(step=ready[-1], number=n) for n in range(len(folds))]
+    listeners: dict[str, str] = {}
+    named = [view.columns.get("listener", view.name) for view in views]
+    setup = Setup(
+        dataset=name,
+        test_dataset=test.name if test else None,
+        simulated=corpus.settings.simulated or bool(test and test.corpus.settings.simulated),
+        spec=spec,
+        protocol=protocol,
+        groups=len(splitter.groups()),
+        sessions=tuple(
+            SessionInfo(
+                name=view.name,
+                recording=view.recording,
+                listener=listeners.setdefault(fold(listener), listener),
+                columns=view.columns,
+            )
+            for view, listener in zip(views, named, strict=True)
+        ),
+        files=tuple(dict.fromkeys(s.file for view in views for s in view.sources.values())),
+        parsers=parsers,
+        notes=tuple(plan.notes),
+    )
+    study = _Study(plan, spec, designs, extracts, ready)
+    conclusion = study.conclusion(setup, splits, final)
+    plan.add(conclusion, "Gather the results", list(plan.steps))
+    return plan
+
+
+def _mapping_of(corpus: Corpus, given: TierMapping | None) -> TierMapping:
+    corpus.check_usable()
+    if mapping := given or corpus.settings.mapping:
+        return mapping
+    tiers = some([quoted(tier.name) for tier in corpus.tiers.values()], 12)
+    raise InputError(f"dataset.toml must say which tier plays which part; the tiers are {tiers}")
+
+
+def _own_views(corpus: Corpus, mapping: TierMapping, spec: Spec, notes: list[str]) -> list[View]:
+    views = usable_views(corpus, mapping, notes)
+    views = [views[index] for index in meeting(views, spec.only)]
+    if (recordings := len({view.recording for view in views})) < LEAST_SESSIONS:
         raise InputError(
             f"only {counted(recordings, 'session')} with both the target and a speaker tier; "
             f"training, validation and testing need at least {LEAST_SESSIONS}"
         )
-    if all(view.columns.keys().isdisjoint(LINKING_COLUMNS) for view in sessions):
-        plan.notes.append(
+    if all(view.columns.keys().isdisjoint(LINKING_COLUMNS) for view in views):
+        notes.append(
             "No sessions.csv names people or groups, so sessions are taken to share no person "
             "unless their speaker says exactly the same. If some do, these scores are optimistic."
         )
-    splitter = Splitter(sessions, spec.inner_folds, spec.seed)
-    groups = len(splitter.groups())
-    protocol: Literal["held-out", "cross-validation"]
-    if spec.protocol == "held-out" or (
-        spec.protocol == "auto" and groups >= LEAST_GROUPS_TO_HOLD_OUT
-    ):
-        protocol, folds = "held-out", [splitter.hold_out(spec.test_share)]
-    else:
-        protocol, folds = "cross-validation", splitter.cross_validate(spec.folds)
-    final = splitter.fold(())
-    plan.notes += splitter.notes
-    designs = _designs(spec, mapping)
-    origins = {origin for design in designs for origin in design.origins()}
-    must_parse = not origins.isdisjoint(parsed_experts(mapping.speaker))
-    parsers = available_parsers(sessions, plan.notes) if must_parse else {}
-    having = [experts_present(mapping.speaker, v.sources, v.language in parsers) for v in sessions]
-    experts = _supported(designs, having, [*folds, final], plan.notes)
+    return views
 
-    compiled = plan.add(steps.Compile(), "Prepare the numeric code (slow only the first time)")
-    extracts = add_extraction(plan, sessions, mapping, spec.cues, parsers)
-    training = _Training(plan, spec, experts, extracts, compiled)
-    scored = [
-        training.add_fold(f, f"Fold {n}" if len(folds) > 1 else "Test split")
-        for n, f in enumerate(folds, 1)
-    ]
-    models = {model: tuple(keys[model] for keys in scored) for model in scored[0]}
-    final_keys = training.add_fold(final, "Final model")
-    rankings = tuple(training.add_ranking(expert) for expert in experts)
-    if not (mapping.speaker.words or mapping.speaker.audio or mapping.speaker.intensity):
-        plan.notes.append(
-            "The pause-random baseline is left out: nothing shows the speaker's pauses."
+
+def _foreign_views(
+    test: TestData, own: list[View], trained: TierMapping, spec: Spec, notes: list[str]
+) -> tuple[list[View], TierMapping]:
+    mapping = _mapping_of(test.corpus, spec.test_mapping)
+    if not (views := usable_views(test.corpus, mapping, notes)):
+        raise InputError("the test dataset has no session with both the target and a speaker tier")
+    if spec.gestures != "merged" and mapping.target.gestures() != trained.target.gestures():
+        raise InputError("the two datasets must have the same gesture types, in the same order")
+
+    def content(view: View) -> frozenset[tuple[str, str]]:
+        return frozenset((source.file.digest, source.part) for source in view.sources.values())
+
+    known = set(map(content, own))
+    if shared := [view.name for view in views if content(view) in known]:
+        raise InputError(
+            f"both datasets hold {some(shared)}, which would be tested after training on it"
         )
-    else:
-        models["pause-random"] = (training.add_baseline("pause-random", folds),)
-    models["chance"] = (training.add_baseline("chance", folds),)
+    speeches = {view.speech for view in own} - {""}
+    if shared := [view.name for view in views if view.speech in speeches]:
+        notes.append(
+            f"The speech in {some(shared)} is also trained on, which makes scores optimistic."
+        )
+    return under_training_names(views, mapping, trained, notes)
 
-    listeners: dict[str, str] = {}
-    named = [session.columns.get("listener", session.name) for session in sessions]
-    setup = Setup(
-        dataset=name,
-        simulated=corpus.settings.simulated,
-        spec=spec.model_copy(update={"mapping": mapping}),
-        protocol=protocol,
-        groups=groups,
-        sessions=tuple(
-            SessionInfo(name=session.name, listener=listeners.setdefault(fold(listener), listener))
-            for session, listener in zip(sessions, named, strict=True)
-        ),
-        files=tuple(dict.fromkeys(s.file for view in sessions for s in view.sources.values())),
-        parsers=parsers,
-        notes=tuple(plan.notes),
+
+def _add_balance(plan: Plan, spec: Spec, views: Sequence[View], extracts: list[Key]) -> Key:
+    step = steps.Balance(
+        extracts=tuple(extracts),
+        views=tuple(view.model_copy(update={"sources": {}}) for view in views),
+        folds=spec.folds,
+        inner_folds=spec.inner_folds,
+        single_validation=spec.validation == "one-fold",
+        seed=spec.seed,
     )
-    conclusion = steps.Conclude(
-        setup=setup,
-        data=training.data,
-        folds=tuple(folds),
-        models=models,
-        final=final_keys,
-        designs=tuple(experts),
-        rankings=rankings,
-    )
-    plan.add(conclusion, "Gather the results", list(plan.steps))
-    return plan
+    return plan.add(step, "Balance the folds", extracts)
 
 
 def _designs(spec: Spec, mapping: TierMapping) -> list[ExpertDesign]:
@@ -151,59 +201,136 @@ def _supported(
     return supported
 
 
-class _Training:
-    """Adds the steps that fit and rank."""
+class _Study:
+    """Adds the steps that fit, score and rank."""
 
     def __init__(
         self,
         plan: Plan,
         spec: Spec,
-        experts: list[ExpertDesign],
+        designs: list[ExpertDesign],
         extracts: list[Key],
-        compiled: Key,
+        ready: list[Key],
     ) -> None:
-        self._plan, self._spec, self._experts = plan, spec, experts
-        self._ready = [compiled, *extracts]
-        self.data = steps.Labelled(
-            extracts=tuple(extracts), label_duration=spec.label_duration, hit_window=spec.hit_window
+        assert spec.mapping is not None
+        self._plan, self._spec, self._designs = plan, spec, tuple(designs)
+        self._extracts, self._ready = tuple(extracts), [*ready, *extracts]
+        self._gestures = [] if spec.gestures == "merged" else spec.mapping.target.gestures()
+        if spec.gestures != "merged" and not 2 <= len(self._gestures) <= MOST_GESTURES:
+            raise InputError(
+                f"to tell gestures apart, the target needs 2 to {MOST_GESTURES} values or tiers"
+            )
+        self._selections: dict[Key, tuple[str, str]] = {}
+        self._left_out: dict[str, str] = {}
+
+    def _models(self) -> Iterator[str]:
+        visual = ["visual" in design.origins() for design in self._designs]
+        for choice in (name for name in MODELS if name in (*self._spec.models, "chance")):
+            if choice == "unimodal" and (all(visual) or not any(visual)):
+                self._left_out[title_of(choice)] = "it needs both visual cues and others"
+            else:
+                yield from expanded(choice, self._designs)
+
+    def _labelled(self, duration: float, gesture: int | None) -> steps.Labelled:
+        spec = self._spec
+        chunks = Chunks(
+            most=spec.chunk_count,
+            sizes=spec.chunk_sizes,
+            borders=spec.chunk_borders,
+            seed=spec.seed,
+        )
+        return steps.Labelled(
+            extracts=self._extracts,
+            label_duration=duration,
+            label_lead=duration / 2 if spec.label_anchor == "centre" else 0.0,
+            window=(spec.hit_before, spec.hit_after),
+            criterion=Criterion(average=spec.criterion, beta=spec.beta),
+            chunks=chunks if spec.sampling == "chunks" else None,
+            classes=len(self._gestures) + 1 if spec.gestures == "joint" else 2,
+            gesture=gesture,
         )
 
-    def add_fold(self, split: Fold, title: str) -> dict[str, Key]:
-        spec, add = self._spec, self._plan.add
-        experts = {}
-        for expert in self._experts:
-            fit = steps.FitExpert(
-                data=self.data,
-                fold=split,
-                design=expert,
-                variances=spec.expert_variances,
-                inputs=spec.fusion_inputs,
+    def _score(
+        self, model: str, data: steps.Labelled, folds: dict[str, steps.Split]
+    ) -> tuple[Key, tuple[Key, ...]]:
+        """The model's `Score` step, and its experts' steps on the last fold."""
+        title, splits = f"Score {title_of(model, self._spec.top_k)}", tuple(folds.values())
+        for rule in RULES:
+            if rule == model:
+                step = steps.Score(data=data, folds=splits, rule=rule, seed=self._spec.seed)
+                return self._plan.add(step, title, self._ready[1:]), ()
+        # One multi-label model serves every gesture.
+        trained = data.model_copy(update={"gesture": None}) if data.classes > 2 else data
+        fits = []
+        for name, split in folds.items():
+            trainer = Trainer(
+                self._plan, self._spec, self._designs, trained, split, name, self._ready
             )
-            name = title_of(expert.name).lower()
-            experts[expert.name] = add(fit, f"{title}: fit the {name} expert", self._ready, 2)
-        keys = tuple(experts.values())
-        validations = []
-        for states in spec.hidden_states:
-            validation = steps.ValidateFusion(
-                data=self.data,
-                fold=split,
-                experts=keys,
-                hidden_states=states,
-                # Restarts matter under the weakest prior, so the path starts there.
-                variances=spec.fusion_variances[::-1],
-                restarts=spec.restarts,
-                seed=spec.seed,
+            fits.append(trainer.fits(model))
+            if data == self._labelled(self._spec.label_durations[0], None):
+                self._selections |= {key: (name, pool) for key, pool in trainer.selections.items()}
+            if len(self._plan.steps) > MOST_STEPS:
+                raise InputError(
+                    f"that is over the limit of {MOST_STEPS:,} steps; choose fewer models or folds"
+                )
+        step = steps.Score(data=data, folds=splits, fits=tuple(fits))
+        return self._plan.add(step, title, (key for keys in fits for key in keys)), trainer.experts(
+            model
+        )
+
+    def conclusion(self, setup: Setup, splits: list[steps.Split], final: Fold) -> steps.Conclude:
+        spec, models = self._spec, list(self._models())
+        if not (learned := [model for model in models if model not in RULES]):
+            raise InputError(f"no model is left to train: {some([*self._left_out.values()])}")
+        main = next(
+            (m for m in expanded(spec.main_model or "", self._designs) if m in learned), learned[0]
+        )
+        folds = {f"Fold {number}": split for number, split in enumerate(splits, 1)}
+        first, entries, heads = spec.label_durations[0], {}, []
+        for number, gesture in [(None, None), *enumerate(self._gestures)]:
+            for duration in spec.label_durations:
+                for model in sorted(models, key=lambda model: model != main):
+                    if duration != first and model in RULES:
+                        continue
+                    variant = [*filter(None, [gesture]), *[f"{duration:g} s"] * (duration != first)]
+                    title = ", ".join([title_of(model, spec.top_k), *variant])
+                    entry = Entry(
+                        model=model, title=title, label_duration=duration, gesture=gesture
+                    )
+                    key, _ = self._score(model, self._labelled(duration, number), folds)
+                    entries["/".join([model, *variant])] = (entry, key)
+            data = self._labelled(first, number)
+            key, experts = self._score(main, data, {"Final model": final})
+            columns = (
+                [number] if data.classes > 2 and number is not None else range(data.classes - 1)
             )
-            what = f"{title}: validate LMDE with {counted(states, 'hidden state')}"
-            validations.append(add(validation, what, keys, 3 * states))
-        fuse = steps.Fuse(data=self.data, fold=split, experts=keys, validations=tuple(validations))
-        return {"lmde": add(fuse, f"{title}: fit LMDE", validations, 2), **experts}
-
-    def add_ranking(self, expert: ExpertDesign) -> Key:
-        step = steps.Rank(data=self.data, design=expert, steps=self._spec.ranking_steps)
-        title = f"Rank the {title_of(expert.name).lower()} features"
-        return self._plan.add(step, title, self._ready, 4)
-
-    def add_baseline(self, name: Literal["chance", "pause-random"], folds: list[Fold]) -> Key:
-        step = steps.Baseline(data=self.data, folds=tuple(folds), name=name, seed=self._spec.seed)
-        return self._plan.add(step, f"Baseline: {title_of(name).lower()}", self.data.extracts)
+            heads.append(
+                steps.Head(gesture=gesture, score=key, experts=experts, columns=tuple(columns))
+            )
+        data = self._labelled(first, None)
+        # Rankings are about any backchannel, and a path over chunks would rank by a skewed sample.
+        plain = data.model_copy(update={"classes": 2, "chunks": None})
+        rankings = [
+            self._plan.add(
+                steps.Rank(
+                    data=plain, folds=tuple(splits), design=design, steps=spec.ranking_steps
+                ),
+                f"Rank the {title_of(design.name).lower()} features",
+                self._ready,
+                4,
+            )
+            for design in self._designs
+            if not {"lmde", "experts", "lmde-sparse"}.isdisjoint(spec.models)
+        ]
+        return steps.Conclude(
+            setup=setup,
+            data=data,
+            folds=tuple(splits),
+            main=main,
+            entries=entries,
+            left_out=self._left_out,
+            heads=tuple(heads),
+            experts=tuple(design.name for design in self._designs),
+            rankings=tuple(rankings),
+            selections=tuple((*about, key) for key, about in self._selections.items()),
+        )

@@ -2,29 +2,41 @@
 
 import zipfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
+from pydantic import Field
+
 from lmde_core import limits
-from lmde_core.annotations.corpus import Corpus
-from lmde_core.annotations.mapping import SINGLE_PARTS, SpeakerTiers, TierMapping
-from lmde_core.arrays import Floats, Integers
+from lmde_core.annotations.mapping import TierMapping
 from lmde_core.errors import InputError
 from lmde_core.evaluation.peaks import find_peaks
 from lmde_core.features.experts import Speaker, parsed_experts
 from lmde_core.features.frames import frame_count
-from lmde_core.features.grouping import ExpertDesign
 from lmde_core.features.recording import Recording
 from lmde_core.features.settings import CueSettings
-from lmde_core.models.crf import LDCRF
-from lmde_core.models.lmde import LMDE
+from lmde_core.models.lmde import opinion
 from lmde_core.record import Record
-from lmde_core.study import storing
 from lmde_core.study.bundle import Bundle
-from lmde_core.study.results import Results
+from lmde_core.study.member import Member
+from lmde_core.study.prediction import Prediction
+from lmde_core.study.results import Setup
+from lmde_core.study.steps import Head
+from lmde_core.study.workspace import Workspace
 
 MODEL_FORMAT = 1
+
+
+class Output(Record):
+    """One prediction of a model file: for any backchannel, or for one gesture."""
+
+    gesture: str | None
+    threshold: float
+    model: str  # the names of its members in the file
+    experts: tuple[str, ...]
+    columns: tuple[int, ...]
 
 
 class ModelHeader(Record):
@@ -33,53 +45,58 @@ class ModelHeader(Record):
     mapping: TierMapping
     cues: CueSettings
     label_duration: float
-    designs: tuple[ExpertDesign, ...]
     inputs: Literal["log-odds", "probability"]
-    threshold: float
+    outputs: tuple[Output, ...] = Field(min_length=1)
 
 
-def model_bundle(
-    results: Results, designs: Sequence[ExpertDesign], parts: dict[str, Bundle]
-) -> Bundle:
-    """A model file's content, from the fitted fusion ("lmde") and experts."""
-    spec = results.setup.spec
+def model_bundle(setup: Setup, heads: Sequence[Head], workspace: Workspace) -> Bundle:
+    """A model file's content."""
+    spec, names, outputs = setup.spec, dict[str, str](), []
+    for head in heads:
+        scored = workspace.load(head.score).facts
+        if "fits" in scored:  # else the gesture never occurs
+            model, *experts = (
+                names.setdefault(key, str(len(names))) for key in (*scored["fits"], *head.experts)
+            )
+            threshold = scored["choices"][0]["threshold"]
+            outputs.append(
+                Output(
+                    gesture=head.gesture,
+                    threshold=threshold,
+                    model=model,
+                    experts=tuple(experts),
+                    columns=head.columns,
+                )
+            )
     assert spec.mapping is not None
     header = ModelHeader(
-        dataset=results.setup.dataset,
-        simulated=results.setup.simulated,
+        dataset=setup.dataset,
+        simulated=setup.simulated,
         mapping=spec.mapping,
         cues=spec.cues,
-        label_duration=spec.label_duration,
-        designs=tuple(designs),
+        label_duration=spec.label_durations[0],
         inputs=spec.fusion_inputs,
-        threshold=results.final_choices["lmde"].threshold,
+        outputs=tuple(outputs),
     )
     bundle = Bundle({"format": MODEL_FORMAT, "header": header.model_dump(mode="json")})
-    bundle.put_bundle("lmde", parts["lmde"])
-    for design in designs:
-        bundle.put_bundle(f"expert {design.name}", parts[design.name])
+    for key, name in names.items():
+        bundle.put_bundle(name, workspace.load(key, "model").get_bundle("model"))
     return bundle
 
 
-@dataclass(frozen=True)
-class Prediction:
-    probabilities: Floats  # one a frame
-    frames: Integers  # the peaks that reach the threshold
-
-
 class Predictor:
-    """A trained LMDE with everything needed to go from tiers to predicted backchannels."""
+    """A trained model with everything needed to go from tiers to predicted backchannels."""
 
     def __init__(self, bundle: Bundle) -> None:
         self.header = ModelHeader(**bundle.facts["header"])
-        names = [design.name for design in self.header.designs]
-        parts = {
-            name: storing.restore_expert(bundle.get_bundle(f"expert {name}")) for name in names
-        }
-        self._spaces = {name: space for name, (space, _) in parts.items()}
-        self.lmde = LMDE(inputs=self.header.inputs)
-        self.lmde.experts_ = {name: expert for name, (_, expert) in parts.items()}
-        self.lmde.fusion_ = storing.restore_chain(LDCRF(), bundle.get_bundle("lmde"))
+        names = {name for output in self.header.outputs for name in (output.model, *output.experts)}
+        self.members = {name: Member.of_bundle(bundle.get_bundle(name)) for name in sorted(names)}
+        for output in self.header.outputs:
+            top, experts = self.members[output.model], [self.members[n] for n in output.experts]
+            inputs = sum(len(expert.rates) - 1 for expert in experts if expert.space)
+            fits = not experts if top.space else inputs == len(top.model.weights_) > 0
+            if not fits or not set(output.columns) <= set(range(len(top.rates) - 1)):
+                raise ValueError("the members do not fit together")
 
     @classmethod
     def load(cls, path: Path) -> "Predictor":
@@ -94,29 +111,32 @@ class Predictor:
             raise InputError(f"{path}: not an LMDE model file, or a damaged one") from None
         raise InputError(f"{path}: made by a newer version of LMDE; upgrade to use it")
 
-    def mapping_for(self, corpus: Corpus) -> TierMapping:
-        """The mapping of training, with any words, voice and language that the corpus names.
-
-        Other tiers keep their names from training, because their cues are named after them.
-        """
-        trained, own = self.header.mapping, corpus.settings.mapping
-        language = corpus.settings.language or trained.language
-        if own is None:
-            return trained.model_copy(update={"language": language})
-        renamed = {part: name for part in SINGLE_PARTS if (name := getattr(own.speaker, part))}
-        speaker = trained.speaker.model_copy(update=renamed)
-        return own.model_copy(update={"speaker": speaker, "language": language})
-
-    def predict(self, recording: Recording, speaker: SpeakerTiers | None = None) -> Prediction:
-        """Predict one session. `speaker` names its tiers if they differ from those in training."""
+    def predict(self, recording: Recording) -> Prediction:
+        """Predict one session, whose tiers go by the names that they had in training."""
         header, length = self.header, frame_count(recording.duration)
-        speaker = speaker or header.mapping.speaker
-        origins = {origin for design in header.designs for origin in design.origins()}
+        speaker = header.mapping.speaker
+        spaces = {name: member.space for name, member in self.members.items() if member.space}
+        origins = {o for space in spaces.values() for b in space.blocks for o in b.design.origins()}
         must_parse = not origins.isdisjoint(parsed_experts(speaker))
         events = Speaker(recording, speaker, header.cues).events(must_parse)
-        X = {
-            d.name: [self._spaces[d.name].frames(d.select(events), length)] for d in header.designs
+        said = {
+            name: self.members[name].outputs(
+                space.frames([events], [length]), [space.sees(events)]
+            )[0]
+            for name, space in spaces.items()
         }
-        probabilities = self.lmde.predict_proba(X, [length])[0][:, 1]
-        frames, heights = find_peaks(probabilities)
-        return Prediction(probabilities, frames[heights >= header.threshold])
+        predictions = {}
+        for output in header.outputs:
+            if output.model not in said:
+                columns = [
+                    opinion(said[n], self.members[n].rates, header.inputs) for n in output.experts
+                ]
+                [said[output.model]] = self.members[output.model].outputs(
+                    [np.hstack(columns)], [True]
+                )
+            curve = said[output.model][:, output.columns].sum(axis=1)
+            frames, heights = find_peaks(curve)
+            predictions[output.gesture or ""] = Prediction(
+                curve, frames[heights >= output.threshold]
+            )
+        return replace(predictions.pop(""), gestures=predictions)

@@ -2,31 +2,41 @@
 
 import re
 from itertools import pairwise
-from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, Field, ValidationError, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from lmde_core.annotations.mapping import TierMapping
-from lmde_core.annotations.text import decode
 from lmde_core.annotations.tiers import fold
-from lmde_core.errors import InputError, explain
-from lmde_core.features.encodings import Encoding
+from lmde_core.evaluation.chunks import FrameRange
+from lmde_core.features.encodings import Encoding, read_encodings
 from lmde_core.features.experts import EXPERTS, ExpertName
 from lmde_core.features.settings import CueSettings
 from lmde_core.record import Names, Record
+from lmde_core.study.catalogue import MODELS, RULES, ModelName
 from lmde_core.wording import quoted
 
-_RESERVED = {*EXPERTS, "part of speech", "lmde", "chance", "pause-random"}
+LEAST_GROUPS_TO_HOLD_OUT = 20  # with fewer, which ones are held out matters more than the model
+_RESERVED = {*EXPERTS, "part of speech", *MODELS}
 
 Item = TypeVar("Item")
-Grid = Annotated[
+Distinct = Annotated[
     tuple[Item, ...],
-    Field(min_length=1, max_length=12),
-    AfterValidator(lambda values: tuple(sorted(set(values)))),
+    BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value]),
+    Field(min_length=1, max_length=20),
+    AfterValidator(lambda values: tuple(dict.fromkeys(values))),
 ]
+Grid = Annotated[Distinct[Item], AfterValidator(lambda values: tuple(sorted(values)))]
 Variance = Annotated[float, Field(ge=1e-6, le=1e6)]
-Encodings = Annotated[tuple[Encoding, ...], Field(min_length=1, max_length=40)]
+Encodings = Annotated[
+    tuple[Encoding, ...],
+    BeforeValidator(lambda value: read_encodings(value) if isinstance(value, str) else value),
+    Field(min_length=1, max_length=40),
+]
+Conditions = Annotated[dict[str, Names], Field(max_length=20)]
+Protocol = Literal[
+    "auto", "held-out", "cross-validation", "balanced", "leave-one-group-out", "fixed", "transfer"
+]
 
 
 def _steps(anchor: Literal["start", "end"], *edges: float) -> tuple[Encoding, ...]:
@@ -42,48 +52,120 @@ _AROUND_CHANGES = (*_LASTING, *_steps("start", 0, 0.25, 0.5, 1), *_steps("end", 
 
 
 class ExpertEncodings(Record):
-    prosody: Encodings = _AROUND_CHANGES
-    visual: Encodings = _AROUND_CHANGES
-    lexical: Encodings = _AFTER_WORDS
-    pos: Encodings = _AFTER_WORDS
-    syntax: Encodings = _AFTER_WORDS
-    own: Encodings = _AROUND_CHANGES
+    prosody: Encodings = Field(_AROUND_CHANGES, title="Prosody")
+    visual: Encodings = Field(_AROUND_CHANGES, title="Visual")
+    lexical: Encodings = Field(_AFTER_WORDS, title="Lexical")
+    pos: Encodings = Field(_AFTER_WORDS, title="Part of speech")
+    syntax: Encodings = Field(_AFTER_WORDS, title="Syntax")
+    own: Encodings = Field(_AROUND_CHANGES, title="Your own experts")
+
+    @classmethod
+    def everywhere(cls, encodings: tuple[Encoding, ...]) -> "ExpertEncodings":
+        return cls(**dict.fromkeys(cls.model_fields, encodings))
 
 
-LASTING_ONLY = ExpertEncodings(**dict.fromkeys(ExpertEncodings.model_fields, _LASTING))
+def _setting(default: Any, title: str, description: str = "", **bounds: Any) -> Any:
+    return Field(default, title=title, description=description, **bounds)
 
 
 class Spec(Record):
-    """docs/experiments.md describes each setting."""
+    """Titles and descriptions double as the form's labels and help."""
 
     mapping: TierMapping | None = None  # None: the corpus's own dataset.toml
-    seed: int = Field(0, ge=0, lt=2**32)
-
-    experts: tuple[ExpertName, ...] = EXPERTS
-    own_experts: dict[str, Names] = Field({}, max_length=12)
+    test_mapping: TierMapping | None = None  # the same for a test dataset
+    models: Distinct[ModelName] = _setting(
+        ("lmde", "experts", "pause-random"), "Models", "Chance is always scored beside them."
+    )
+    main_model: ModelName | None = _setting(
+        None, "Main model", "It heads the results and becomes the model file."
+    )
+    experts: Distinct[ExpertName] = _setting(
+        EXPERTS, "Experts", "One for each kind of cue. The tier mapping decides which there are."
+    )
+    own_experts: dict[str, Names] = _setting(
+        {},
+        "Your own experts",
+        "One a line, such as Gaze = visual/*gaze*, prosody/pause. The cues leave their built-in "
+        "expert. A session’s timeline shows the cues’ names.",
+        max_length=12,
+    )
     encodings: ExpertEncodings = ExpertEncodings()
     cues: CueSettings = CueSettings()
-    least_count: int = Field(1, ge=1, le=10_000)
-    label_duration: float = Field(0.5, ge=0.03, le=5)
-    hit_window: float = Field(0.5, gt=0, le=5)
+    least_count: int = _setting(
+        1, "Rarest cue kept", "Occurrences needed in the training data.", ge=1, le=10_000
+    )
 
-    protocol: Literal["auto", "held-out", "cross-validation"] = "auto"
-    test_share: float = Field(0.25, ge=0.05, le=0.5)
-    folds: int = Field(6, ge=2, le=50)
-    inner_folds: int = Field(3, ge=2, le=10)
+    label_durations: Distinct[Annotated[float, Field(ge=0.03, le=5)]] = _setting(
+        (0.5,), "Training label (s)", "Give several to compare them. The first is the main one."
+    )
+    label_anchor: Literal["centre", "onset"] = _setting("centre", "The label lies")
+    hit_before: float = _setting(0.5, "A hit may be early by (s)", ge=0, le=5)
+    hit_after: float = _setting(0.5, "A hit may be late by (s)", ge=0, le=5)
+    gestures: Literal["merged", "joint", "separate"] = _setting(
+        "merged", "Gesture types", "If the target has several values or tiers."
+    )
+    criterion: Literal["pooled", "mean"] = _setting("pooled", "Validation maximises")
+    beta: float = _setting(1.0, "Beta of the F-score", "Above 1 favours recall.", ge=0.1, le=10)
 
-    expert_variances: Grid[Variance] = (0.001, 0.01, 0.1, 1.0)
-    fusion_variances: Grid[Variance] = (0.01, 1.0)
-    hidden_states: Grid[Annotated[int, Field(ge=1, le=6)]] = (2, 3)
-    fusion_inputs: Literal["log-odds", "probability"] = "log-odds"
-    restarts: int = Field(2, ge=1, le=20)
-    ranking_steps: int = Field(76, ge=2, le=300)
+    only: Conditions = _setting(
+        {}, "Only these sessions", "A column of sessions.csv a line, such as eye_contact = yes."
+    )
+    protocol: Protocol = _setting(
+        "auto",
+        "Testing",
+        f"Automatic cross-validates a corpus of under {LEAST_GROUPS_TO_HOLD_OUT} groups.",
+    )
+    test_share: float = _setting(0.25, "Share held out", "Of the sessions.", ge=0.05, le=0.5)
+    folds: int = _setting(6, "Cross-validation folds", "At most one a group.", ge=2, le=50)
+    test_on: Conditions = _setting(
+        {}, "Fixed test sessions", "Such as split = test, or session = d1, d7."
+    )
+    inner_folds: int = _setting(
+        3, "Validation folds", "Inside the training data, to choose settings.", ge=2, le=10
+    )
+    validation: Literal["every-fold", "one-fold"] = _setting("every-fold", "Validate on")
+    seed: int = _setting(0, "Seed", "Decides splits, samples and starting points.", ge=0, lt=2**32)
+
+    sampling: Literal["sessions", "chunks"] = _setting("sessions", "Train on")
+    chunk_count: int = _setting(
+        500, "Chunks", "At most this many with a backchannel, and as many without.", ge=1, le=10**5
+    )
+    chunk_sizes: FrameRange = _setting(
+        (30, 50), "Chunks without a backchannel", "Their least and most frames."
+    )
+    chunk_borders: FrameRange = _setting(
+        (3, 60), "Borders around a backchannel", "Their least and most frames."
+    )
+    variances: Grid[Variance] = _setting(
+        (0.001, 0.01, 0.1, 1.0), "Variances", "To validate. Smaller regularises more."
+    )
+    fusion_variances: Grid[Variance] = _setting((0.01, 1.0), "Fusion variances", "To validate.")
+    hidden_states: Grid[Annotated[int, Field(ge=1, le=6)]] = _setting(
+        (2, 3), "Hidden states a label", "To validate."
+    )
+    fusion_inputs: Literal["log-odds", "probability"] = _setting("log-odds", "Experts’ outputs")
+    fusion_training: Literal["out-of-fold", "in-sample"] = _setting(
+        "out-of-fold", "The fusion learns from outputs that are"
+    )
+    restarts: int = _setting(2, "Restarts", "Starting points for hidden states.", ge=1, le=20)
+
+    ranking_steps: int = _setting(76, "Penalties on the L1 path", ge=2, le=300)
+    top_k: int = _setting(
+        5, "Features kept an expert", "By sparse and greedy selection.", ge=1, le=30
+    )
+    preselected: int = _setting(
+        50, "Cues tried", "Those that most often come before a backchannel.", ge=1, le=500
+    )
+    individually_kept: int = _setting(12, "Cues kept by individual selection", ge=1, le=50)
 
     @field_validator("own_experts")
     @classmethod
     def _are_well_formed(cls, experts: dict[str, Names]) -> dict[str, Names]:
         for name, patterns in experts.items():
-            if not re.fullmatch(r"\w[\w -]{0,39}", name) or fold(name) in _RESERVED:
+            if (
+                not re.fullmatch(r"\w[\w -]{0,39}", name)
+                or fold(name).removesuffix("-sparse") in _RESERVED
+            ):
                 raise ValueError(f"{quoted(name)} cannot be an expert's name")
             for pattern in patterns or ("",):
                 origin, _, cue = fold(pattern).partition("/")
@@ -93,20 +175,16 @@ class Spec(Record):
                     )
         return experts
 
-
-RECIPES = {"default": Spec()}
-
-
-def recipe(name: str) -> Spec:
-    if name not in RECIPES:
-        raise InputError(f"no recipe is named {quoted(name)}; choose from {', '.join(RECIPES)}")
-    return RECIPES[name]
-
-
-def read_spec(path: Path, base: Spec) -> Spec:
-    """`base` with the settings that a JSON file gives."""
-    try:
-        given = Spec.model_validate_json(decode(path.read_bytes()))
-    except ValidationError as error:
-        raise InputError(f"{path}: {explain(error)}") from None
-    return base.model_copy(update={name: getattr(given, name) for name in given.model_fields_set})
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if set(self.models) <= set(RULES):
+            raise ValueError("choose at least one model that is trained")
+        if self.main_model and (self.main_model in RULES or self.main_model not in self.models):
+            raise ValueError("the main model must be one of the trained models")
+        if not self.hit_before + self.hit_after:
+            raise ValueError("the hit window has no length")
+        if self.protocol == "fixed" and not self.test_on:
+            raise ValueError("a fixed split needs its test sessions")
+        if self.test_on and self.protocol != "fixed":
+            raise ValueError("test sessions are given, so the protocol must be the fixed split")
+        return self

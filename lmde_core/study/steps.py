@@ -13,11 +13,14 @@ from pydantic import Field, TypeAdapter
 from lmde_core.annotations.mapping import TierMapping
 from lmde_core.annotations.sessions import Source
 from lmde_core.annotations.views import View
+from lmde_core.evaluation.chunks import Chunks
+from lmde_core.evaluation.scores import Criterion
 from lmde_core.evaluation.splits import Fold
 from lmde_core.features.grouping import ExpertDesign
 from lmde_core.features.settings import CueSettings
 from lmde_core.record import Record
-from lmde_core.study.results import Setup
+from lmde_core.study.catalogue import RuleName
+from lmde_core.study.results import Entry, Setup
 from lmde_core.version import code_version
 
 Key = str
@@ -69,93 +72,134 @@ class Describe(BaseStep):
     extracts: tuple[Key, ...]
 
 
+class Balance(BaseStep):
+    """Makes folds with about equally many backchannels, which only extraction can count."""
+
+    kind: Literal["balance"] = "balance"
+    extracts: tuple[Key, ...]
+    views: tuple[View, ...]  # without their sources
+    folds: int
+    inner_folds: int
+    single_validation: bool
+    seed: int
+
+
+class BalancedFold(Record):
+    step: Key
+    number: int
+
+
+Split = Fold | BalancedFold
+
+
 class Labelled(Record):
-    """The extracted sessions, in order, and how their onsets become labels and hits."""
+    """The extracted sessions, in order, and how their onsets become labels, hits and choices."""
 
     extracts: tuple[Key, ...]
     label_duration: float
-    hit_window: float
+    label_lead: float  # how long before its onset a label starts
+    window: tuple[float, float]
+    criterion: Criterion
+    chunks: Chunks | None
+    classes: int = 2  # more: a label for each gesture
+    gesture: int | None = None  # the only one that counts
 
 
-class FitExpert(BaseStep):
-    """Validates one expert's variance and threshold on a fold, and predicts every session with a
-    model that was not fitted on it."""
+class Select(BaseStep):
+    """Chooses features on a fold's training sessions. `among` is an earlier selection."""
 
-    kind: Literal["expert"] = "expert"
+    kind: Literal["select"] = "select"
     data: Labelled
-    fold: Fold
-    design: ExpertDesign
-    variances: tuple[float, ...]
+    fold: Split
+    designs: tuple[ExpertDesign, ...]
+    method: Literal["sparse", "greedy", "individual", "joint"]
+    count: int
+    tried: int  # cues, or for "sparse", penalties
+    among: Key | None = None
+
+
+class Features(Record):
+    """The features of some experts: all of them, or those that a selection kept."""
+
+    designs: tuple[ExpertDesign, ...]
+    selection: Key | None = None
+    every_encoding: bool = False  # of the selected cues
+
+
+class Opinions(Record):
+    """The outputs of fitted experts."""
+
+    experts: tuple[Key, ...]
     inputs: Literal["log-odds", "probability"]
+    in_sample: bool
 
 
-class ValidateFusion(BaseStep):
-    """Validates the fusion's variance and threshold for one number of hidden states."""
+class Fit(BaseStep):
+    """Validates a model's variance on a fold, refits it on all training sessions, and predicts
+    each session with a fit that has not seen it where there is one."""
 
-    kind: Literal["validate"] = "validate"
+    kind: Literal["fit"] = "fit"
     data: Labelled
-    fold: Fold
-    experts: tuple[Key, ...]
-    hidden_states: int
+    fold: Split
+    source: Features | Opinions
+    learner: Literal["chain", "hmm"] = "chain"
+    hidden_states: int = 1
     variances: tuple[float, ...]
-    restarts: int
-    seed: int
+    restarts: int = 1
+    seed: int = 0
+    in_sample: bool = False  # also keep each fit's outputs on its own training sessions
 
 
-class Fuse(BaseStep):
-    """Refits the best validated fusion on all training sessions and predicts the test sessions."""
+class Score(BaseStep):
+    """Scores one model on every fold, with thresholds from validation.
 
-    kind: Literal["fuse"] = "fuse"
+    `fits` holds each fold's alternatives, of which the best validated one counts.
+    """
+
+    kind: Literal["score"] = "score"
     data: Labelled
-    fold: Fold
-    experts: tuple[Key, ...]
-    validations: tuple[Key, ...]
-
-
-class Baseline(BaseStep):
-    """Scores one random baseline on every fold."""
-
-    kind: Literal["baseline"] = "baseline"
-    data: Labelled
-    folds: tuple[Fold, ...]
-    name: Literal["chance", "pause-random"]
-    seed: int
+    folds: tuple[Split, ...]
+    fits: tuple[tuple[Key, ...], ...] = ()
+    rule: RuleName | None = None
+    seed: int = 0
 
 
 class Rank(BaseStep):
-    """Ranks one expert's features on all sessions. No score depends on it."""
+    """Ranks one expert's features on all sessions, and on each fold. No score depends on it."""
 
     kind: Literal["rank"] = "rank"
     data: Labelled
+    folds: tuple[Split, ...]
     design: ExpertDesign
     steps: int
 
 
+class Head(Record):
+    """One output of the model file: its `Score` step on all sessions, and its fitted experts."""
+
+    gesture: str | None
+    score: Key
+    experts: tuple[Key, ...]
+    columns: tuple[int, ...]  # of the probabilities without the first, to be summed
+
+
 class Conclude(BaseStep):
-    """Gathers the results and the final model."""
+    """Gathers the results, the curves and the final model."""
 
     kind: Literal["conclude"] = "conclude"
     setup: Setup
     data: Labelled
-    folds: tuple[Fold, ...]
-    models: dict[str, tuple[Key, ...]]  # one step a fold, or one baseline step for all of them
-    final: dict[str, Key]
-    designs: tuple[ExpertDesign, ...]
+    folds: tuple[Split, ...]
+    main: str
+    entries: dict[str, tuple[Entry, Key]]
+    left_out: dict[str, str]
+    heads: tuple[Head, ...]
+    experts: tuple[str, ...]
     rankings: tuple[Key, ...]
+    selections: tuple[tuple[str, str, Key], ...]  # each with its fold and pool
 
 
-Step = (
-    Compile
-    | Analyse
-    | Extract
-    | Describe
-    | FitExpert
-    | ValidateFusion
-    | Fuse
-    | Baseline
-    | Rank
-    | Conclude
-)
+Step = Compile | Analyse | Extract | Describe | Balance | Select | Fit | Score | Rank | Conclude
 
 
 @cache

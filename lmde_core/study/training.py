@@ -1,25 +1,28 @@
-"""The steps that fit models. Test labels are read only to mark the finished predictions as hits."""
+"""The steps that fit models. They never read a test session's labels."""
 
-from collections.abc import Sequence
-from typing import TypeVar
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from lmde_core.arrays import Floats
+from lmde_core.chain.lattice import Lattice
 from lmde_core.evaluation.peaks import Candidates
-from lmde_core.evaluation.scores import best_operating_point
-from lmde_core.features.frames import FeatureSpace
+from lmde_core.evaluation.splits import Fold
+from lmde_core.features.space import Feature, FeatureSpace
 from lmde_core.models.crf import CRF, LDCRF
-from lmde_core.models.lmde import Expert, side_by_side
+from lmde_core.models.hmm import HMM
+from lmde_core.models.lmde import base_rates, opinion
 from lmde_core.selection.sparse import sparse_ranking
-from lmde_core.study import steps, storing
+from lmde_core.sequences import Sequences
+from lmde_core.study import steps
 from lmde_core.study.bundle import Bundle
-from lmde_core.study.extraction import Extracted
-from lmde_core.study.results import Choice
+from lmde_core.study.labelled import Sessions, resolve
+from lmde_core.study.member import Member
+from lmde_core.study.results import Pick
 from lmde_core.study.workspace import Workspace
 
-Item = TypeVar("Item")
+_WHOLE = "all"  # names the fit on all training sessions, as a number names an inner fold's
 
 
 def compile_kernels(step: steps.Compile, workspace: Workspace) -> Bundle:
@@ -31,84 +34,111 @@ def compile_kernels(step: steps.Compile, workspace: Workspace) -> Bundle:
     return Bundle()
 
 
-def fit_expert(step: steps.FitExpert, workspace: Workspace) -> Bundle:
-    data, fold = Extracted(step.data, workspace), step.fold
+def fit(step: steps.Fit, workspace: Workspace) -> Bundle:
+    data, fold = Sessions(step.data, workspace), resolve(step.fold, workspace)
     data.require_backchannels(fold.train)
-    events = data.events(step.design)
-    space = FeatureSpace.learn(
-        _pick(events, fold.train), step.design.encodings, step.design.least_count
+    space, inputs = _inputs(step.source, data, fold, workspace)
+    present = (
+        [space.sees(session) for session in data.sessions] if space else [True] * len(data.lengths)
     )
-    X = [space.frames(*session) for session in zip(events, data.lengths, strict=True)]
+    learner = (HMM if step.learner == "hmm" else LDCRF)(
+        step.hidden_states, random_state=step.seed, restarts=step.restarts
+    )
 
-    def predict(expert: Expert, sessions: Sequence[int]) -> list[Floats]:
-        return expert.predict_proba(_pick(X, sessions), _pick(data.lengths, sessions))
+    def path(
+        X: Sequences, sessions: list[int], variances: Sequence[float], start: LDCRF | None
+    ) -> list[Member]:
+        fitted, y = data.training(X, [index for index in sessions if present[index]])
+        classes, rates = np.arange(step.data.classes), base_rates(y.table, step.data.classes)
+        models = learner.path(fitted, y, variances, start=start, classes=classes)
+        return [Member(space, model, rates) for model in models]
+
+    def outputs(members: list[Member], X: Sequences, sessions: Sequence[int]) -> list[list[Floats]]:
+        lattice, seen = Lattice(data.whole(X, sessions)), [present[index] for index in sessions]
+        return [member.outputs(lattice, seen) for member in members]
 
     paths = []
     trials: list[list[Candidates]] = [[] for _ in step.variances]
-    for fitted, held_out in fold.inner():
-        paths.append(Expert.path(*data.training(X, fitted), step.variances))
-        for trial, expert in zip(trials, paths[-1], strict=True):
-            trial += data.candidates(held_out, predict(expert, held_out))
-    best, choice = _choose(trials, step.variances)
-    [expert] = Expert.path(*data.training(X, fold.train), [step.variances[best]])
+    for number, (fitted, held_out) in enumerate(fold.inner()):
+        paths.append(path(X := inputs(str(number)), fitted, step.variances, None))
+        for trial, said in zip(trials, outputs(paths[-1], X, held_out), strict=True):
+            trial += data.candidates(held_out, said)
+    scores = [step.data.criterion.best(trial).score for trial in trials]
+    best = int(np.argmax(scores))
+    # The refit starts from the inner model that saw the most backchannels, so that with hidden
+    # states it lands in an optimum like those for which the threshold was chosen.
+    seen = [sum(len(data.onsets[index]) for index in fitted) for fitted, _ in fold.inner()]
+    start = paths[int(np.argmax(seen))][best].model
+    [final] = path(inputs(_WHOLE), fold.train, [step.variances[best]], start)
 
-    # The fusion learns from out-of-fold opinions. In-sample ones would make it trust whichever
-    # expert overfits most.
-    opinions: dict[int, Floats] = {}
-    sources = [*(path[best] for path in paths), expert]
-    for source, part in zip(sources, [*fold.validation, fold.test], strict=True):
-        said = source.opinions(_pick(X, part), _pick(data.lengths, part), step.inputs)
-        opinions.update(zip(part, said, strict=True))
-    tested = data.candidates(fold.test, predict(expert, fold.test))
-    bundle = storing.outcome(choice, storing.expert_bundle(space, expert), tested)
-    bundle.put_list("opinions", [opinions[i].astype(np.float32) for i in sorted(opinions)])
+    bundle = Bundle({"validation": scores[best]})
+    bundle.put_bundle("model", final.as_bundle())
+    members = {str(number): path[best] for number, path in enumerate(paths)} | {_WHOLE: final}
+    parts = [*fold.validation, (*fold.rest, *fold.test)]
+    curves: dict[int, tuple[Floats, Floats]] = {}
+    for (name, member), part in zip(members.items(), parts, strict=True):
+        sessions = range(len(data.lengths)) if step.in_sample else part
+        found = (
+            dict(zip(sessions, *outputs([member], inputs(name), sessions), strict=True))
+            if sessions
+            else {}
+        )
+        curves |= {index: (found[index], member.rates) for index in part}
+        if step.in_sample:
+            _put_outputs(bundle, name, [(found[index], member.rates) for index in sessions])
+    _put_outputs(bundle, "held-out", [curves[index] for index in sorted(curves)])
+    if step.hidden_states > 1 and fold.test:
+        marginals = final.model.state_marginals(data.whole(inputs(_WHOLE), fold.test))
+        bundle.put_list("states", [states.argmax(axis=1).astype(np.uint8) for states in marginals])
     return bundle
 
 
-def validate_fusion(step: steps.ValidateFusion, workspace: Workspace) -> Bundle:
-    data, X = Extracted(step.data, workspace), _fusion_inputs(step.experts, workspace)
-    fusion = LDCRF(step.hidden_states, random_state=step.seed, restarts=step.restarts)
-    paths = []
-    trials: list[list[Candidates]] = [[] for _ in step.variances]
-    for fitted, held_out in step.fold.inner():
-        paths.append(list(fusion.path(*data.training(X, fitted), step.variances)))
-        for trial, model in zip(trials, paths[-1], strict=True):
-            trial += data.candidates(held_out, model.predict_proba(_pick(X, held_out)))
-    best, choice = _choose(trials, step.variances, step.hidden_states)
-    # The refit starts from the inner model that saw the most backchannels, so that it lands in an
-    # optimum like those for which the threshold was chosen.
-    seen = [sum(len(data.onsets[i]) for i in fitted) for fitted, _ in step.fold.inner()]
-    return storing.outcome(choice, storing.chain_bundle(paths[int(np.argmax(seen))][best]), [])
+def _put_outputs(bundle: Bundle, name: str, outputs: list[tuple[Floats, Floats]]) -> None:
+    bundle.put_list(f"outputs {name}", [curves for curves, _ in outputs])
+    bundle.arrays[f"rates {name}"] = np.array([rates for _, rates in outputs])
 
 
-def fuse(step: steps.Fuse, workspace: Workspace) -> Bundle:
-    data, X = Extracted(step.data, workspace), _fusion_inputs(step.experts, workspace)
-    validations = [workspace.load(key) for key in step.validations]
-    best = max(validations, key=lambda bundle: bundle.facts["choice"]["validation_f1"])
-    start = storing.restore_chain(LDCRF(), best.get_bundle("model"))
-    train, test = step.fold.train, step.fold.test
-    [model] = start.path(*data.training(X, train), [start.variance], start=start)
-    tested = data.candidates(test, model.predict_proba(_pick(X, test))) if test else []
-    return storing.outcome(Choice(**best.facts["choice"]), storing.chain_bundle(model), tested)
+def _inputs(
+    source: steps.Features | steps.Opinions, data: Sessions, fold: Fold, workspace: Workspace
+) -> tuple[FeatureSpace | None, Callable[[str], Sequences]]:
+    """The features' meaning, and every session's frames for the fit of a given name."""
+    if isinstance(source, steps.Features):
+        space = feature_space(source, data, fold, workspace)
+        X = space.frames(data.sessions, data.lengths)
+        return space, lambda _: X
+    held: dict[str, Sequences] = {}
+
+    def opinions(name: str) -> Sequences:
+        # Out-of-fold opinions keep the fusion from trusting whichever expert overfits most.
+        name = name if source.in_sample else "held-out"
+        if name not in held:
+            columns = []
+            for key in source.experts:
+                expert = workspace.load(key, f"outputs {name}", f"rates {name}")
+                said = zip(
+                    expert.get_list(f"outputs {name}"), expert.arrays[f"rates {name}"], strict=True
+                )
+                columns.append(np.concatenate([opinion(*pair, source.inputs) for pair in said]))
+            held.clear()
+            held[name] = Sequences(np.hstack(columns), tuple(data.lengths))
+        return held[name]
+
+    return None, opinions
 
 
-def _pick(items: Sequence[Item], indices: Sequence[int]) -> list[Item]:
-    return [items[index] for index in indices]
-
-
-def _fusion_inputs(experts: Sequence[steps.Key], workspace: Workspace) -> list[Floats]:
-    return side_by_side([workspace.load(key).get_list("opinions") for key in experts])
-
-
-def _choose(
-    trials: list[list[Candidates]], variances: Sequence[float], hidden_states: int | None = None
-) -> tuple[int, Choice]:
-    """The variance and threshold with the best F1 on the pooled out-of-fold predictions."""
-    points = [best_operating_point(trial) for trial in trials]
-    best = max(range(len(points)), key=lambda index: points[index].f1)
-    return best, Choice(
-        threshold=points[best].threshold,
-        validation_f1=points[best].f1,
-        variance=variances[best],
-        hidden_states=hidden_states,
-    )
+def feature_space(
+    source: steps.Features, data: Sessions, fold: Fold, workspace: Workspace
+) -> FeatureSpace:
+    if source.selection is None:
+        return FeatureSpace.learn(source.designs, [data.sessions[index] for index in fold.train])
+    picks = [Pick(**pick) for pick in workspace.load(source.selection).facts["picks"]]
+    features = [pick.feature for pick in picks if pick.kept]
+    if source.every_encoding:
+        features = [
+            Feature(expert=design.name, cue=feature.cue, encoding=encoding)
+            for design in source.designs
+            for feature in features
+            for encoding in design.encodings
+            if feature.expert == design.name
+        ]
+    return FeatureSpace.of(source.designs, features)

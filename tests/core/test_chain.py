@@ -44,7 +44,7 @@ def test_partition_marginals_and_likelihood_equal_enumeration(form, labels, hidd
         expected = [np.bincount(states, probabilities) for states in paths.T]
         assert_allclose(marginals, expected, rtol=1e-10, atol=1e-14)
     assert_allclose(lattice.log_partition(parameters).value, log_partition, rtol=0, atol=1e-10)
-    value, _ = Likelihood(lattice, y, labels, hidden)(parameters.flat())
+    value, _ = Likelihood(lattice, np.concatenate(y), labels, hidden)(parameters.flat())
     assert_allclose(value, log_partition - labelled, rtol=0, atol=1e-10)
 
 
@@ -52,7 +52,7 @@ def test_partition_marginals_and_likelihood_equal_enumeration(form, labels, hidd
 @pytest.mark.parametrize(("labels", "hidden"), SHAPES)
 def test_gradient_equals_finite_differences(form, labels, hidden):
     X, y, parameters = problem(0, [1, 2, 7, 40, 1100, *[600] * 9], labels, hidden)
-    likelihood = Likelihood(Lattice([form(x) for x in X]), y, labels, hidden)
+    likelihood = Likelihood(Lattice([form(x) for x in X]), np.concatenate(y), labels, hidden)
     point = parameters.flat()
     steps = 1e-5 * np.eye(len(point))
     numeric = [(likelihood(point + h)[0] - likelihood(point - h)[0]) / 2e-5 for h in steps]

@@ -14,7 +14,7 @@ from tests.core.reference import planted
 def test_every_step_meets_the_optimality_conditions(seed, labels):
     X, y = planted(seed, features=30, labels=labels)
     ranking = sparse_ranking(X, y)
-    likelihood = Likelihood(Lattice(X), y, labels)
+    likelihood = Likelihood(Lattice(X), np.concatenate(y), labels)
     slack = 1e-4 * ranking.penalties[0]
     for penalty, weights, transitions in zip(
         ranking.penalties, ranking.weights, ranking.transitions, strict=True

@@ -4,12 +4,24 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_bipartite_matching
+from scipy.stats import ttest_rel
 
-from lmde_core.evaluation.baselines import chance, pause_random
+from lmde_core.evaluation.baselines import chance, pause_random, ward, ward_random
+from lmde_core.evaluation.chunks import Chunks
 from lmde_core.evaluation.peaks import Candidates, Truth, find_peaks, match
-from lmde_core.evaluation.scores import best_operating_point, score
+from lmde_core.evaluation.scores import (
+    Criterion,
+    FrameScores,
+    Tally,
+    frame_counts,
+    score,
+    summarise,
+)
+from lmde_core.evaluation.significance import Bootstrap, paired_t_test
+from lmde_core.annotations.tiers import Annotation
 from lmde_core.features.events import Events
 from lmde_core.features.transcript import speech_events
+from lmde_core.sequences import ranges
 
 
 def session(hits, backchannels, duration=60.0):
@@ -34,7 +46,9 @@ def test_peaks(curve, frames):
 
 
 def test_a_second_peak_in_a_window_is_a_false_alarm_and_edges_count():
-    assert match(np.array([10.2, 9.9, 20.5, 29.49]), np.array([10.0, 20, 30]), 0.5).tolist() == [
+    assert match(
+        np.array([10.2, 9.9, 20.5, 29.49]), np.array([10.0, 20, 30]), (0.5, 0.5)
+    ).tolist() == [
         1,
         0,
         1,
@@ -47,7 +61,7 @@ def test_a_second_peak_in_a_window_is_a_false_alarm_and_edges_count():
 )
 def test_hits_are_a_maximum_matching_at_every_threshold(times, onsets):
     times, onsets = np.array(times, float), np.sort(onsets).astype(float)
-    hits = match(times, onsets, 5)
+    hits = match(times, onsets, (5, 5))
     for count in range(1, len(times) + 1):
         allowed = csr_array(np.abs(times[:count, None] - onsets) <= 5)
         assert hits[:count].sum() == (maximum_bipartite_matching(allowed) >= 0).sum()
@@ -56,7 +70,7 @@ def test_hits_are_a_maximum_matching_at_every_threshold(times, onsets):
 def test_a_small_case_by_hand():
     sessions = [session([1, 0, 1], 2, 60), session([1], 4, 180), session([0, 0], 0, 120)]
     scores = score(sessions, 0.5)  # keeps 2, 1 and 1 predictions
-    assert scores.model_dump() == pytest.approx(
+    assert scores.model_dump(exclude=["mean_f_beta", "pooled_f_beta"]) == pytest.approx(
         {
             "sessions": 3,
             "sessions_without_backchannels": 1,
@@ -95,15 +109,20 @@ def test_no_predictions_and_no_backchannels():
 @given(st.lists(st.lists(st.booleans(), min_size=1, max_size=8), min_size=1, max_size=4))
 def test_the_chosen_threshold_beats_every_other(hit_lists):
     sessions = [session(hits, sum(hits) + 1) for hits in hit_lists]
-    point = best_operating_point(sessions)
+    point = Criterion().best(sessions)
     best = max(score(sessions, height).pooled_f1 for s in sessions for height in s.heights)
-    assert score(sessions, point.threshold).pooled_f1 == pytest.approx(best) == point.f1
+    assert (
+        score(sessions, point.threshold).pooled_f1
+        == pytest.approx(best)
+        == pytest.approx(point.score)
+    )
 
 
 def test_chance_hits_at_the_base_rate():
     onsets = np.arange(5.0, 3000, 10)
     assert score(
-        [chance(Truth(onsets, np.array([[0, 3000]]), 0.5), np.random.default_rng(0))], 0
+        [chance(None, Truth(onsets, np.array([[0, 3000]]), (0.5, 0.5)), np.random.default_rng(0))],
+        0,
     ).upa == pytest.approx(0.1, abs=0.01)
 
 
@@ -112,7 +131,79 @@ def test_pause_random_fires_only_after_enough_speech():
     prosody = Events.of(speech_events(words, 10, 0.1))
     fired = pause_random(
         prosody,
-        Truth(np.array([1.0, 2.5, 5.0]), np.array([[0, 10]]), 0.01),
+        Truth(np.array([1.0, 2.5, 5.0]), np.array([[0, 10]]), (0.01, 0.01)),
         np.random.default_rng(0),
     )
     assert fired.hits.tolist() == [1, 1]
+
+
+@pytest.mark.parametrize("average", ["pooled", "mean"])
+@given(st.lists(st.lists(st.booleans(), min_size=1, max_size=6), min_size=1, max_size=4))
+def test_each_criterion_finds_the_best_f_beta(average, hits):
+    sessions = [session(each, sum(each) + n % 2) for n, each in enumerate(hits)]
+    reached = [
+        getattr(score(sessions, height, 2), f"{average}_f_beta") or 0
+        for each in sessions
+        for height in each.heights
+    ]
+    assert Criterion(average=average, beta=2).best(sessions).score == pytest.approx(max(reached))
+
+
+def test_f_beta_and_frame_scores_of_known_cases():
+    assert summarise([Tally(4, 2, 2, 2, 60)], beta=2).pooled_f_beta == pytest.approx(5 * 0.5 / 4.5)
+    counts = frame_counts(np.array([0.9, 0.8, 0.7, 0.1]), np.array([True, False, True, True]))
+    level = np.argmax(counts[1] == 3)
+    assert FrameScores.of(*counts[:, level]).model_dump() == pytest.approx(
+        {"precision": 2 / 3, "recall": 2 / 3, "f1": 2 / 3}
+    )
+
+
+def test_the_reports_window_follows_the_onset():
+    assert match(np.array([0.9, 1.9]), np.array([1.0]), (0, 1)).tolist() == [0, 1]
+
+
+def test_wards_rule_and_its_random_twin():
+    low = [
+        Annotation(*span, "low pitch") for span in [(0.1, 0.4), (1, 1.3), (1.5, 1.7), (2.4, 2.45)]
+    ]
+    prosody = Events.of(speech_events([(0, 3)], 10, 0.1) + low)
+    truth, random = (
+        Truth(np.array([1.8]), np.array([[0, 10]]), (0.1, 0.1)),
+        np.random.default_rng(0),
+    )
+    fired = ward(prosody, truth, random)
+    assert (fired.times.tolist(), fired.hits.tolist()) == ([pytest.approx(1.81)], [1])
+    assert len(ward_random(prosody, truth, random).heights) == 3  # at 1.4, 2.2 and 3.0 s
+
+
+def tallies(seed, skill):
+    hits = np.random.default_rng(seed).binomial(10, skill, 40)
+    return [Tally(10, 10, hit, hit, 60) for hit in hits.tolist()]
+
+
+def test_the_t_test_is_scipys():
+    a, b = tallies(0, 0.4), tallies(1, 0.35)
+    expected = ttest_rel([t.hits for t in a], [t.hits for t in b], alternative="greater").pvalue
+    assert paired_t_test(a, b) == pytest.approx(expected)
+    assert paired_t_test(a, a) is None
+
+
+def test_intervals_cover_the_truth_and_widen_when_sessions_share_a_listener():
+    alone = Bootstrap([str(n) for n in range(40)], 0)
+    found = [alone.intervals(tallies(seed, 0.3)).upa for seed in range(100)]
+    assert 88 <= sum(low < 0.3 < high for low, high in found) <= 99
+    ordered = sorted(tallies(0, 0.3))
+    shared = Bootstrap([str(n // 10) for n in range(40)], 0).intervals(ordered)
+    assert np.ptp(shared.mean_f1) > 2 * np.ptp(alone.intervals(ordered).mean_f1)
+    assert alone.intervals(ordered, ordered).pooled_f1 == (0, 0)
+
+
+def test_chunks_are_balanced_and_stay_inside_their_sequences():
+    labels, lengths = np.zeros(3000, int), np.array([1000, 2000])
+    for first in (0, 500, 985, 2000):
+        labels[first : first + 15] = 1
+    firsts, sizes = Chunks(most=500, sizes=(30, 50), borders=(3, 60), seed=0).draw(labels, lengths)
+    marked = [labels[ranges(firsts[[n]], sizes[[n]])].sum() for n in range(len(firsts))]
+    assert marked == [15] * 4 + [0] * 4
+    assert ((sizes[4:] >= 30) & (sizes[4:] <= 50)).all()
+    assert ((firsts < 1000) == (firsts + sizes <= 1000)).all()

@@ -52,3 +52,18 @@ def test_one_speaker_for_all_still_keeps_listeners_apart_and_says_so():
     made = splitter([{"speaker": "S", "listener": str(n // 2)} for n in range(8)])
     assert sorted(fold.test for fold in made.cross_validate(6)) == [(0, 1), (2, 3), (4, 5), (6, 7)]
     assert "both sides" in made.notes[0]
+
+
+def test_balanced_folds_even_out_backchannels_not_sessions():
+    counts = [30, 10, 10, 10, 15, 15]
+    folds = splitter([{}] * 6).cross_validate(3, counts)
+    assert [sum(counts[index] for index in fold.test) for fold in folds] == [30, 35, 25]
+    assert sorted(len(fold.test) for fold in folds) == [1, 2, 3]
+
+
+def test_the_reports_split_validates_on_10_of_40():
+    made = splitter([{}] * 50)
+    made.inner_folds, made.single_validation = 4, True
+    for fold in made.cross_validate(5):
+        [(fitted, held_out)] = fold.inner()
+        assert (len(fold.test), len(fitted), len(held_out)) == (10, 30, 10)

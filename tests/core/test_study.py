@@ -61,10 +61,10 @@ def test_changing_test_labels_changes_no_model_that_is_scored_on_them(study, cor
         return [
             out.get_bundle("model")
             for step, out in of.outputs
-            if getattr(step, "fold", None) == split
+            if step.kind == "fit" and step.fold == split
         ]
 
-    assert len(models(study, 0)) == len(EXPERTS) + 2
+    assert len(models(study, 0)) == len(EXPERTS) + 1
     for before, after in zip(models(study, 0), models(changed, 0), strict=True):
         assert before.facts == after.facts
         for name, array in before.arrays.items():
@@ -81,13 +81,15 @@ def test_vocabulary_comes_from_training_sessions_only(study, small_corpus):
         for recording in recordings_at(small_corpus).values()
     ]
     lexical = [
-        (s, out) for s, out in study.outputs if s.kind == "expert" and s.design.name == "lexical"
+        (s, out)
+        for s, out in study.outputs
+        if s.kind == "fit" and [d.name for d in getattr(s.source, "designs", [])] == ["lexical"]
     ]
     assert len(lexical) == 3
     for step, output in lexical:
-        assert set(output.facts["model"]["cues"]) - {"filled pause"} == set().union(
-            *(words[i] for i in step.fold.train)
-        )
+        assert set(output.facts["model"]["space"]["blocks"][0]["cues"]) - {
+            "filled pause"
+        } == set().union(*(words[i] for i in step.fold.train))
 
 
 def test_steps_survive_json_and_come_after_their_needs(study):
@@ -137,7 +139,7 @@ def test_the_model_file_predicts_and_a_damaged_one_is_refused(study, small_corpu
     probabilities = Predictor.load(path).predict(recording).probabilities
     assert probabilities[(onsets * 30).astype(int)].mean() > 2 * probabilities.mean()
 
-    model.arrays["lmde/weights"] = model.arrays["lmde/weights"][:, :3]
+    model.arrays["0/weights"] = model.arrays["0/weights"][:, :3]
     model.save(tmp_path / "misshapen.lmde")
     (tmp_path / "cut.lmde").write_bytes(path.read_bytes()[:-100])
     for name in ("misshapen.lmde", "cut.lmde"):

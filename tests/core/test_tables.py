@@ -76,3 +76,8 @@ def test_a_workbook_reads_like_its_csv(tmp_path, read):
     book.save(tmp_path / "a.xlsx")
     with pytest.raises(InputError, match="which sheet"):
         read_document(tmp_path / "a.xlsx")
+
+
+def test_a_zero_in_a_column_of_flags_is_no_event(read):
+    tiers = read("start,end,nod,word\n0,1,0,no\n1,2,1,yes")["tiers"]
+    assert tiers == {"nod": [(1, 2, "1")], "word": [(0, 1, "no"), (1, 2, "yes")]}

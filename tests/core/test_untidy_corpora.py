@@ -137,7 +137,7 @@ LISTENER = Recording(
     ],
 )
 def test_targets(target, onsets):
-    assert backchannel_onsets(LISTENER, Target(**target), CueSettings()).tolist() == onsets
+    assert backchannel_onsets(LISTENER, Target(**target), CueSettings())[0].tolist() == onsets
 
 
 def test_the_floor_ends_with_a_silence_or_the_listeners_turn():
@@ -168,3 +168,47 @@ if (CORPORA / "ifadv").exists():
         leaky = TierMapping(target=mapping.target, speaker={"visual": gaze2})
         with pytest.raises(InputError, match="belongs to the listener"):
             usable_views(corpus, leaky, [])
+
+
+@pytest.mark.parametrize(
+    ("table", "target", "inputs"),
+    [
+        ("tier,start,end\nA_nod,1,2\nA_smile,1,2", "A_nod", 'visual = "A_smile"'),
+        (
+            "tier,start,end\nAnn nod,1,2\nAnn gaze,1,2\nBo gaze,1,2",
+            "Ann nod",
+            'visual = "Ann gaze"',
+        ),
+        ("speaker,time,nod,tilt\nP 1,0,1,0.5\nP 1,1,0,0.7", "P 1 nod", 'pitch = "P 1 tilt"'),
+    ],
+)
+def test_the_listener_is_known_by_a_tiers_name_or_speaker_column(tmp_path, table, target, inputs):
+    files = {"a.csv": table, "dataset.toml": f'target.tier = "{target}"\nspeaker.{inputs}'}
+    with pytest.raises(InputError, match="belongs to the listener"):
+        recordings_at(write_files(tmp_path, files))
+
+
+def test_time_that_was_not_coded_is_not_scored(tmp_path):
+    files = {
+        "a.csv": "time,nod\n0,0\n1,1\n2,NA\n3,NA\n4,0\n5,0",
+        "a.tsv": "start,end,gaze\n0,10,away",
+        "dataset.toml": 'target.tier = "nod"\nspeaker.visual = "gaze"\nfiles."a.csv".offset = -2',
+    }
+    recording = recordings_at(write_files(tmp_path, files))["a"]
+    mapping = corpus_at(tmp_path).settings.mapping
+    assert scored_spans(recording, mapping, [], CueSettings()) == [(2, 4), (6, 8)]
+
+
+def test_each_session_of_one_table_has_its_own_offset_and_an_overhang_is_noted(tmp_path):
+    files = {
+        "all.csv": "session,start,end,nod,gaze\nd1,5,6,y,a\nd2,5,60,y,a",
+        "offsets.csv": "file,offset\nall.csv#d2,2",
+        "sessions.csv": "session,duration\nd1,20\nd2,20",
+        "dataset.toml": 'target.tier = "nod"\nspeaker.visual = "gaze"',
+    }
+    assert [starts(r)["nod"] for r in recordings_at(write_files(tmp_path, files)).values()] == [
+        5,
+        3,
+    ]
+    [note] = corpus_at(tmp_path).notes
+    assert note.startswith("d2 lasts 20 s, but its annotations go on to 58 s")

@@ -17,12 +17,13 @@ def upload(page, site, files):
 
 
 def run_quickly(page, **changes):
-    page.get_by_text("More settings").click()
+    page.locator("details").last.wait_for()
+    page.locator("details").evaluate_all("all => all.forEach(each => each.open = true)")
     for name, value in (QUICK.model_dump(exclude_defaults=True) | changes).items():
         if name != "ranking_steps":
             text = ", ".join(map(str, value)) if isinstance(value, tuple) else str(value)
             page.locator(f"[name={name}]").fill(text)
-    page.get_by_role("button", name="Run").click()
+    page.get_by_role("button", name="Run", exact=True).click()
 
 
 def download(page, link):

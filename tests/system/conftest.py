@@ -109,7 +109,7 @@ def page():
     flags = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
     with sync_playwright() as playwright:
         path = program("chromium", "chromium-browser", "google-chrome")
-        page = playwright.chromium.launch(executable_path=path, args=flags).new_page()
+        page = playwright.chromium.launch(executable_path=path, args=flags).new_context().new_page()
         page.set_default_timeout(120_000)
         problems = []
         local = re.compile(r"http://127\.0\.0\.1:|data:|blob:|file:")

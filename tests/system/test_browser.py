@@ -28,11 +28,13 @@ def test_from_upload_to_drawn_plots(page, tmp_path, small_corpus, services, requ
         page.locator("#path-syntax .scatterlayer .js-line").first.wait_for(state="attached")
         expect(page.locator("#precision-recall .trace .js-line")).to_have_count(8)
         expect(page.locator("#precision-recall .trace .point")).to_have_count(8)
-        expect(page.get_by_label("Scores by listener").locator("tbody tr")).to_have_count(8)
+        expect(
+            page.get_by_label("Scores by listener", exact=True).locator("tbody tr")
+        ).to_have_count(8)
         shown, spec = scores(page), download(page, "settings")
         workers = site.workers()
     assert site.process.returncode == 0
-    assert len(workers) == 2
+    assert len(workers) == 3
     assert not any(os.path.exists(f"/proc/{pid}") for pid in workers)  # noqa: PTH110
     assert "Traceback" not in site.log.read_text()
 
@@ -48,14 +50,14 @@ def test_cancel_frees_the_workers_and_a_killed_worker_loses_nothing(page, tmp_pa
         upload(page, site, sorted(small_corpus.iterdir()))
         page.get_by_role("button", name="Save and continue").click()
         run_quickly(page, folds=8, inner_folds=7, restarts=20, hidden_states=(2, 3))
-        page.get_by_text("validate LMDE").first.wait_for()
+        page.get_by_text("fit LMDE").first.wait_for()
         page.get_by_role("button", name="Cancel").click()
         expect(page.get_by_text("This experiment was cancelled")).to_be_visible()
 
-        page.get_by_role("link", name="Edit and run again").click()
+        page.get_by_role("link", name="Clone and edit").click()
         run_quickly(page)
         killed = site.workers()
         for pid in killed:
             os.kill(pid, signal.SIGKILL)
         assert scores(page) == Study(small_corpus).results.model_dump(mode="json")["models"]
-        assert wait_until(lambda: len(set(site.workers()) - set(killed)) == 2)
+        assert wait_until(lambda: len(set(site.workers()) - set(killed)) == 3)

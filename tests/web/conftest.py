@@ -7,7 +7,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.urls import reverse
 
+from tests.support import QUICK
 from webapp.datasets.models import Dataset
+from webapp.experiments.launch import launch
+from webapp.experiments.models import Experiment
 from webapp.jobs.broker import app
 from webapp.teams.accounts import named_account
 from webapp.teams.models import Project
@@ -48,7 +51,7 @@ def client(owner):
 
 @pytest.fixture
 def project(owner):
-    return Project.objects.create(owner=owner, name="Lab")
+    return Project.start(owner, "Lab")
 
 
 def zipped(folder):
@@ -85,3 +88,21 @@ def dataset(upload, client, small_corpus):
     url = reverse("mapping", args=[dataset.pk])
     client.post(url, initial(client.get(url).context["form"]))
     return Dataset.objects.get(pk=dataset.pk)
+
+
+@pytest.fixture
+def finished(dataset, owner, broker):
+    experiment = launch(dataset, owner, QUICK, "Pilot")
+    broker.drain()
+    return Experiment.objects.get(pk=experiment.pk)
+
+
+def member(project, role):
+    user = named_account(role.label.lower() + "2")
+    project.members.create(user=user, role=role)
+    return signed_in(user)
+
+
+def send_form(client, dataset, changes=()):
+    url = reverse("new-experiment", args=[dataset.pk])
+    return client.post(url, initial(client.get(url).context["form"]) | dict(changes))

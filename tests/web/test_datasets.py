@@ -1,4 +1,6 @@
 import re
+import shutil
+from pathlib import Path
 
 from django.urls import reverse
 
@@ -36,7 +38,7 @@ def test_a_new_version_replaces_a_file_unless_it_is_bad(client, upload, dataset,
     assert digest() != original
     assert (len(dataset.corpus().bad), dataset.corpus().notes) == (0, [])
 
-    for name in ("story01.eaf", "corpus/story01.TextGrid"):
+    for name in ("corpus/story01.eaf", "corpus/story01.TextGrid"):
         client.post(reverse("remove-file", args=[dataset.pk]), {"name": name})
     dataset.refresh_from_db()
     assert dataset.session_count == 7
@@ -173,3 +175,21 @@ def test_originals_are_unchanged_and_only_media_is_served_inline(client, upload,
         wave[100:],
     )
     assert client.get(f"{bad}?play")["Content-Disposition"].startswith("attachment")
+
+
+def test_a_corrected_file_finds_its_folder_and_uploaded_offsets_replace_typed_ones(
+    client, upload, tmp_path
+):
+    files = {
+        "study/head/a.csv": "start,end,nod\n1,9,y",
+        "study/eyes/a.csv": "start,end,gaze\n1,9,x",
+    }
+    archive = shutil.make_archive(tmp_path / "a", "zip", write_files(tmp_path / "in", files))
+    dataset = upload({"a.zip": Path(archive).read_bytes()})
+    post_form(
+        client, reverse("files", args=[dataset.pk]), {"Offset of study/head/a.csv": 1}, form="files"
+    )
+    [session] = upload({"a.csv": b"start,end,nod\n2,20,y"}, dataset).corpus().sessions
+    assert (session.duration, session.clashes) == (19, [])
+    assert b'"head/a.csv"' in client.get(reverse("dataset-toml", args=[dataset.pk])).getvalue()
+    assert upload({"offsets.csv": b"file,offset\nhead/a.csv,4"}, dataset).seconds == 16

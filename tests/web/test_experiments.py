@@ -1,22 +1,25 @@
+import csv
+import io
 import json
+import re
 import shutil
+import zipfile
 
 import pytest
 from django.urls import reverse
 
+from lmde_core.annotations.readers import read_document
+from lmde_core.report.export import as_csv, as_latex
+from lmde_core.report.tables import Table
+from lmde_core.study.recipes import RECIPES
 from lmde_core.study.spec import Spec
 from tests.support import QUICK, Study
-from tests.web.conftest import initial, zipped
+from tests.web.conftest import initial, send_form, zipped
 from webapp.experiments.launch import launch
 from webapp.experiments.models import Experiment
 from webapp.storage import ProjectStorage
 from workers import stepping
 from workers.tasks import run_job
-
-
-def send_form(client, dataset, **changes):
-    url = reverse("new-experiment", args=[dataset.pk])
-    return client.post(url, initial(client.get(url).context["form"]) | changes)
 
 
 def test_the_untouched_form_is_the_default_recipe(client, dataset):
@@ -28,17 +31,17 @@ def test_the_untouched_form_is_the_default_recipe(client, dataset):
 @pytest.mark.parametrize(
     ("field", "value", "message"),
     [
-        ("expert_variances", "0,1; 1", "with a point"),
-        ("expert_variances", "-1", "greater than"),
+        ("variances", "0,1; 1", "with a point"),
+        ("variances", "-1", "greater than"),
         ("hidden_states", "2.5", "integer"),
         ("folds", "1", "greater than or equal to 2"),
-        ("edge_db", "0", "greater than 0"),
+        ("cues.edge_db", "0", "greater than 0"),
         ("own_experts", "Eyes = face/*", "must be expert/cue"),
         ("experts", [], "at least one expert"),
     ],
 )
 def test_a_bad_setting_is_explained_at_its_field(client, dataset, field, value, message):
-    errors = send_form(client, dataset, **{field: value}).context["form"].errors
+    errors = send_form(client, dataset, {field: value}).context["form"].errors
     assert list(errors) == [field]
     assert message in errors[field][0]
     assert not Experiment.objects.exists()
@@ -56,7 +59,7 @@ def test_results_equal_the_librarys_and_outlive_the_cache(
     assert not list(ProjectStorage(dataset.project_id).workspace().cache.iterdir())
 
     page = client.get(experiment.get_absolute_url()).text
-    assert page.count('class="plot"') == 6
+    assert page.count('class="plot"') == 8
     assert "Simulated data" in page
     download = client.get(reverse("download", args=[experiment.pk, "results.json"]))
     expected = Study(small_corpus).results.model_dump(mode="json")
@@ -95,8 +98,97 @@ def test_a_failure_shows_its_cause(client, owner, dataset, broker):
 
 def test_the_demo_is_imported_marked_and_queued(client, broker):
     url = client.post(reverse("demo")).url
-    run_job(broker.pop())
+    run_job(broker.pop(0))
     experiment = Experiment.objects.get()
     assert (experiment.dataset.session_count, experiment.run.state) == (45, "queued")
     assert experiment.dataset.simulated
     assert "First experiment" in client.get(url).text
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_a_recipe_is_one_click_and_survives_the_form(client, dataset, name):
+    url = reverse("new-experiment", args=[dataset.pk])
+    client.post(url, {"run": name})
+    client.post(url, initial(client.get(url, {"recipe": name}).context["form"]))
+    clicked, edited = (Spec.model_validate_json(e.spec) for e in Experiment.objects.all())
+    assert (
+        clicked
+        == edited
+        == RECIPES[name].spec.model_copy(update={"mapping": dataset.tier_mapping()})
+    )
+
+
+def test_an_edited_recipe_can_be_saved(client, dataset):
+    changes = {"name": "Mine", "save": "", "encodings.visual": "templates, ramp 3 0 end"}
+    url = send_form(client, dataset, changes).url
+    assert not Experiment.objects.exists()
+    client.post(url, {"run": url.rpartition("=")[2]})
+    assert len(Spec.model_validate_json(Experiment.objects.get().spec).encodings.visual) == 14
+
+
+def test_the_timeline_has_each_models_curve_and_the_scored_peaks(client, finished):
+    url = reverse("predictions", args=[finished.pk])
+    assert "Mixing weights" in client.get(url, {"name": "story03"}).text
+    drawn = client.get(url, {"name": "story03", "rows": ""}).json()
+    tally = finished.results().models["lmde"].sessions["story03"]
+    assert (len(drawn["onsets"]), sum(height >= 1 for _, height in drawn["peaks"])) == tally[:2]
+    assert [row["name"] for row in drawn["rows"]][:3] == ["LMDE", "Prosody", "Visual"]
+    assert "Likeliest hidden state" in {row["group"] for row in drawn["rows"]}
+
+
+def test_every_figure_and_table_is_exported(client, finished):
+    links = re.findall(r'href="([^"]+\.(?:csv|tex))"', client.get(finished.get_absolute_url()).text)
+    files = {
+        link.rpartition("/")[2]: client.get(link).content.decode("utf-8-sig") for link in links
+    }
+    assert len(files) > 30
+    assert all(len(text.splitlines()) > 1 for text in files.values())
+    assert float(next(csv.DictReader(files["scores.csv"].splitlines()))["UPA"]) == finished.upa
+    assert f"LMDE & {finished.upa:.3f} &" in files["scores.tex"]
+
+
+def test_exports_keep_users_text_as_text():
+    table = Table(["Cue", "Weight"], [["=1+1", -0.5], ["\\input{x} 5% [a]", 1.0]])
+    assert as_csv(table).splitlines()[1] == "'=1+1,-0.5"
+    assert r"\textbackslash{}input\{x\} 5\% {[}a]" in as_latex(table)
+
+
+def test_a_model_is_applied_to_unlabelled_sessions_with_other_tier_names(
+    client, upload, finished, broker, small_corpus, tmp_path
+):
+    elan = (
+        (small_corpus / "story01.eaf")
+        .read_bytes()
+        .replace(b"speaker gaze", b"eyes")
+        .replace(b"listener head", b"notes")
+    )
+    grid = (small_corpus / "story01.TextGrid").read_bytes()
+    new = upload(
+        {
+            "new.eaf": elan,
+            "new.TextGrid": grid,
+            "offsets.csv": b"file,offset\nnew.eaf,1\nnew.TextGrid,1",
+        }
+    )
+    url = f"{reverse('apply', args=[finished.pk])}?dataset={new.pk}"
+    names = client.get(url).context["names"]
+    assert names["speaker gaze"] == ""
+    client.post(url, {f"tier-{n}": name or "eyes" for n, name in enumerate(names.values(), 1)})
+    broker.drain()
+    application = finished.applications.get()
+    assert application.notes == []
+    for form in application.FILES:
+        content = client.get(
+            reverse("applied", args=[finished.pk, application.pk, form])
+        ).getvalue()
+        zipfile.ZipFile(io.BytesIO(content)).extractall(tmp_path)
+    (tmp_path / "original.eaf").write_bytes(elan)
+    tiers = read_document(tmp_path / "new.eaf").tiers
+    added = [a.start - 1 for a in tiers.pop("predicted backchannels").annotations]
+    assert tiers == read_document(tmp_path / "original.eaf").tiers
+    with (tmp_path / "new.csv").open() as stream:
+        times = [float(row["time"]) for row in csv.DictReader(stream) if row["predicted"] == "1"]
+    [praat] = read_document(tmp_path / "new.TextGrid").tiers.values()
+    assert times
+    assert times == pytest.approx(added, abs=1e-3)
+    assert times == pytest.approx([a.start for a in praat.annotations], abs=1e-3)

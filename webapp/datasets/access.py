@@ -4,9 +4,11 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
 from webapp.datasets.models import Dataset
-from webapp.teams.access import visible_projects
+from webapp.teams.access import get_project
+from webapp.teams.models import Role
 
 
-def get_dataset(request: HttpRequest, dataset_id: int) -> Dataset:
-    datasets = Dataset.objects.select_related("project")
-    return get_object_or_404(datasets, pk=dataset_id, project__in=visible_projects(request))
+def get_dataset(request: HttpRequest, dataset_id: int, least: Role | None = None) -> Dataset:
+    dataset = get_object_or_404(Dataset, pk=dataset_id)
+    dataset.project = get_project(request, dataset.project_id, least)
+    return dataset

@@ -71,7 +71,8 @@ class FilesForm(forms.Form):
         files = dict(edits.files)
         for name in set(self.changed_data) & set(self.data):
             key, code = name.split("-")
-            file, value = self._files[code][1].entry.name, self.cleaned_data[name]
+            placed, value = self._files[code][1], self.cleaned_data[name]
+            file = placed.key if key == "offset" else placed.entry.name
             earlier = files.get(file, FileSettings())
             files[file] = earlier.model_copy(update={key: None if value == "" else value})
         return edits.model_copy(update={"files": files})

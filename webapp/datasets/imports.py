@@ -1,24 +1,38 @@
 """Takes uploads in, and records what the workers found in them."""
 
+import uuid
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import PurePosixPath
 
+from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
+from django.db.models import QuerySet
 
-from lmde_core.annotations.arrangement import Arrangement
+from lmde_core.annotations.arrangement import Arrangement, tails
 from lmde_core.annotations.entries import Entry
 from lmde_core.annotations.survey import needs_other_columns
 from lmde_core.annotations.tiers import fold
+from lmde_core.errors import InputError
 from webapp.datasets.models import Dataset, SourceFile, Upload
 from webapp.jobs import queue
 from webapp.jobs.models import Job
+from webapp.storage import ProjectStorage
 from webapp.teams.models import Project, User
 
 
+def accept_uploads(dataset: Dataset, user: User, files: Sequence["UploadedFile[bytes]"]) -> None:
+    """Store the files, and have the workers read them. Raises `InputError` if the disk is full."""
+    storage = ProjectStorage(dataset.project_id)
+    try:
+        stored = [(file.name or "", storage.keep(file.chunks()).name) for file in files]
+    except OSError as error:
+        raise InputError(f"the files could not be stored: {error.strerror}") from None
+    _queue_import(dataset, user, stored)
+
+
 @transaction.atomic
-def queue_import(dataset: Dataset, user: User, files: Sequence[tuple[str, str]]) -> None:
-    """Have the workers read stored files, given as (name, digest)."""
+def _queue_import(dataset: Dataset, user: User, files: Sequence[tuple[str, str]]) -> None:
     if dataset.pk is None:
         dataset.save()
     job = Job(kind=Job.Kind.IMPORT, title="Read the uploaded files", payload=str(dataset.pk))
@@ -32,7 +46,7 @@ def queue_import(dataset: Dataset, user: User, files: Sequence[tuple[str, str]])
 @transaction.atomic
 def queue_demo(user: User) -> Project:
     User.objects.filter(pk=user.pk).update(has_had_demo=True)
-    project = Project.objects.create(owner=user, name="Demo (simulated)")
+    project = Project.start(user, "Demo (simulated)")
     dataset = Dataset.objects.create(project=project, name="Storytelling demo", simulated=True)
     job = Job(kind=Job.Kind.DEMO, title="Simulate the demo corpus", payload=str(dataset.pk))
     dataset.imports.add(queue.submit(project, user, [job]))
@@ -46,17 +60,23 @@ def record_entries(dataset_id: int, user: User, entries: Sequence[Entry]) -> Dat
     earlier = defaultdict(list)
     for file in dataset.files.defer("entry"):
         earlier[fold(PurePosixPath(file.name).name)].append(file)
-    outdated = [
-        file.pk
-        for entry in entries
-        for file in _earlier_versions(entry, earlier)
-        if not (entry.problem and file.usable)
-    ]
+    outdated, files = [], []
+    for entry in entries:
+        versions = _earlier_versions(entry, earlier)
+        outdated += [file.pk for file in versions if not (entry.problem and file.usable)]
+        # It takes its predecessor's place, so that its folder and its settings still apply.
+        placed = entry.model_copy(update={"name": versions[0].name}) if versions else entry
+        files.append(
+            SourceFile(dataset=dataset, name=placed.name, digest=placed.digest, **_findings(placed))
+        )
     dataset.files.filter(pk__in=outdated).delete()
-    SourceFile.objects.bulk_create(
-        SourceFile(dataset=dataset, name=entry.name, digest=entry.digest, **_findings(entry))
-        for entry in entries
-    )
+    SourceFile.objects.bulk_create(files)
+    if listed := {fold(name) for entry in entries for name in entry.offsets}:
+        edits = dataset.edits()  # an uploaded offset replaces one that was set on a page
+        for name in [name for name in edits.files if not listed.isdisjoint(tails(name))]:
+            edits.files[name] = edits.files[name].model_copy(update={"offset": None})
+        dataset.arrangement = edits.model_dump_json(exclude_defaults=True)
+        dataset.save(update_fields=["arrangement"])
     refresh(dataset, user)
     return dataset
 
@@ -93,11 +113,24 @@ def _earlier_versions(entry: Entry, earlier: Mapping[str, list[SourceFile]]) -> 
     # Browsers send no folders, so a corrected file arrives without the one it had in its ZIP.
     if "/" not in entry.name and len({file.name for file in namesakes if "/" in file.name}) == 1:
         return namesakes
-    return [file for file in namesakes if fold(file.name) == fold(entry.name)]
+    same_name = [file for file in namesakes if fold(file.name) == fold(entry.name)]
+    if same_name or "/" in entry.name or not entry.parts:
+        return same_name
+    alike = [
+        f
+        for f in namesakes
+        if _tier_names(Entry.model_validate_json(f.entry)) == _tier_names(entry)
+    ]
+    return alike if len(alike) == 1 else []
+
+
+def _tier_names(entry: Entry) -> set[str]:
+    return {fold(stream.name) for part in entry.parts.values() for stream in part.streams}
 
 
 def refresh(dataset: Dataset, user: User) -> None:
     """Bring everything that follows from the files and their arrangement up to date."""
+    Dataset.objects.filter(pk=dataset.pk).update(revision=uuid.uuid4())
     corpus = dataset.corpus()
     if any(needs_other_columns(entry, corpus.arrangement) for entry in corpus.entries):
         job = Job(kind=Job.Kind.REREAD, title="Read the tables again", payload=str(dataset.pk))
@@ -109,3 +142,13 @@ def refresh(dataset: Dataset, user: User) -> None:
     fallback = PurePosixPath(uploads[0]).stem if len(uploads) == 1 else f"Dataset {dataset.pk}"
     dataset.name = dataset.name or (corpus.settings.name or fallback).replace("\0", "")[:120]
     dataset.save(update_fields=["session_count", "seconds", "simulated", "name"])
+
+
+def remove_files(dataset: Dataset, files: QuerySet[SourceFile]) -> int:
+    """With the uploads that they were. A ZIP stays as long as its dataset."""
+    gone = set(files.values_list("digest", flat=True))
+    count, _ = files.delete()
+    dataset.uploads.filter(digest__in=gone).exclude(
+        digest__in=dataset.files.values("digest")
+    ).delete()
+    return count

@@ -180,6 +180,11 @@ class MappingForm(forms.Form):
         targets = [code for code, part in used.items() if part == "target"]
         if not targets:
             raise forms.ValidationError("Choose a tier as the backchannels to predict.")
+        ticked = [bool(answers[f"values-{code}"]) for code in targets]
+        if any(ticked) and not all(ticked) and not answers["words"]:
+            raise forms.ValidationError(
+                "With several target tiers, tick labels on each or on none."
+            )
         target = {
             "tier": [self._tiers[code].name for code in targets],
             "values": [*{fold(v): None for code in targets for v in answers[f"values-{code}"]}],

@@ -1,4 +1,4 @@
-"""The experiment form. `Spec` holds every default and every bound."""
+"""The experiment form, and the grid that makes it a batch."""
 
 import re
 from collections.abc import Iterator
@@ -7,140 +7,171 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 from pydantic import ValidationError
-from pydantic.fields import FieldInfo
 
-from lmde_core.annotations.mapping import TierMapping
 from lmde_core.features.experts import EXPERT_TITLES, sources
-from lmde_core.features.settings import CueSettings
-from lmde_core.study.plan import LEAST_GROUPS_TO_HOLD_OUT
-from lmde_core.study.spec import LASTING_ONLY, ExpertEncodings, Spec
+from lmde_core.study.spec import Spec
 from lmde_core.wording import quoted
-from webapp.forms import ListField
+from webapp.datasets.models import Dataset
+from webapp.experiments.fields import setting_fields, setting_values
+from webapp.experiments.launch import MOST_RUNS, Axis, Start
 
-_TIMINGS = {"timed": ExpertEncodings(), "lasting": LASTING_ONLY}
-_BASIC = ("name", "experts", "protocol")
-
-
-class NumbersField(forms.CharField):
-    def prepare_value(self, value: Any) -> Any:
-        return ", ".join(f"{number:g}" for number in value) if isinstance(value, tuple) else value
-
-    def clean(self, value: Any) -> list[float]:
-        text = super().clean(value)
-        if re.search(r"(?<![\d.])0,\d", text):
-            raise forms.ValidationError("Write decimals with a point, as in 0.1, 1, 10.")
-        try:
-            return [float(part) for part in re.split(r"[\s,;]+", text) if part]
-        except ValueError:
-            raise forms.ValidationError(f"{quoted(text)} is not a list of numbers.") from None
+_AXES = 6
+# Each group runs from its first setting to the next group's.
+_GROUPS = {
+    "models": "Models and experts",
+    "label_durations": "Labels and scores",
+    "only": "Sessions and splits",
+    "sampling": "Training",
+    "ranking_steps": "Ranking and selection",
+    "encodings.prosody": "Encodings",
+    "cues.shortest_pause": "How cues are extracted",
+}
 
 
-class OwnExpertsField(forms.CharField):
-    def prepare_value(self, value: Any) -> Any:
-        if isinstance(value, dict):
-            return "\n".join(f"{name} = {', '.join(cues)}" for name, cues in value.items())
-        return value
+class GridForm(forms.Form):
+    """Rows of a setting and its alternatives."""
 
-    def clean(self, value: Any) -> dict[str, tuple[str, ...]]:
-        lines = [line.partition("=") for line in super().clean(value).splitlines() if line.strip()]
-        experts = {name.strip(): ListField().clean(cues) for name, _, cues in lines}
-        if len(experts) < len(lines) or not all(experts.values()):
-            raise forms.ValidationError("Give each expert one line: Name = expert/cue, expert/cue.")
-        return experts
-
-
-def _cue_field(name: str, about: FieldInfo) -> forms.Field:
-    label = name.replace("_", " ").capitalize().replace(" db", " (dB)")
-    if isinstance(about.default, tuple):
-        return ListField(spaced=name.endswith("marks"), label=label, help_text=about.description)
-    return forms.FloatField(label=label, help_text=about.description or "")
-
-
-class ExperimentForm(forms.Form):
-    spec: Spec
+    axes: list[Axis]
 
     name = forms.CharField(max_length=120, required=False, help_text="Optional.")
-    experts = forms.MultipleChoiceField(
-        widget=forms.CheckboxSelectMultiple,
-        help_text="One model for each kind of cue. The tier mapping decides which there are.",
-        error_messages={"required": "Choose at least one expert."},
-    )
-    protocol = forms.ChoiceField(
-        label="Testing",
-        choices={
-            "auto": "Automatic",
-            "held-out": "Hold out a share of the sessions",
-            "cross-validation": "Cross-validate",
-        },
-        help_text=f"Automatic cross-validates a corpus of under {LEAST_GROUPS_TO_HOLD_OUT} groups.",
-    )
-    test_share = forms.FloatField(label="Share held out", help_text="Of the sessions.")
-    folds = forms.IntegerField(label="Cross-validation folds", help_text="At most one a group.")
-    inner_folds = forms.IntegerField(
-        label="Validation folds", help_text="Inside the training data, to choose settings."
-    )
-    label_duration = forms.FloatField(
-        label="Training label (s)", help_text="Its length, centred on each onset."
-    )
-    hit_window = forms.FloatField(
-        label="Hit window (± s)", help_text="How near an onset a prediction must be."
-    )
-    timing = forms.ChoiceField(
-        label="Cue timing",
-        choices={"timed": "While a cue lasts, and shortly after", "lasting": "Only while it lasts"},
-        help_text="The paper uses the second.",
-    )
-    least_count = forms.IntegerField(
-        label="Rarest cue kept", help_text="Occurrences needed in the training data."
-    )
-    fusion_inputs = forms.ChoiceField(
-        label="Experts’ outputs",
-        choices={"log-odds": "Log-odds", "probability": "Probabilities"},
-        help_text="As the fusion step sees them.",
-    )
-    expert_variances = NumbersField(help_text="To validate. Smaller regularises more.")
-    fusion_variances = NumbersField(help_text="To validate.")
-    hidden_states = NumbersField(help_text="A label, to validate. 1 gives a plain mixture.")
-    restarts = forms.IntegerField(help_text="Starting points tried for the fusion step.")
-    own_experts = OwnExpertsField(
-        label="Your own experts",
-        required=False,
-        widget=forms.Textarea({"rows": 3, "placeholder": "Gaze = visual/*gaze*"}),
-        help_text="One a line, as Name = expert/cue, expert/cue. The cues leave their built-in "
-        "expert. * stands for anything; a session’s timeline shows the cues’ names.",
-    )
-    seed = forms.IntegerField(help_text="Decides the split and the starting points.")
 
-    def __init__(self, mapping: TierMapping, start: Spec, data: QueryDict | None) -> None:
-        available = list(sources(mapping.speaker))
-        timing = "lasting" if start.encodings == LASTING_ONLY else "timed"
-        initial = {**dict(start), **dict(start.cues), "timing": timing}
-        super().__init__(data, initial=initial, label_suffix="")
-        self.fields |= {name: _cue_field(name, f) for name, f in CueSettings.model_fields.items()}
-        self.fields["experts"].choices = {name: EXPERT_TITLES[name] for name in available}  # type: ignore[attr-defined]
+    def __init__(self, data: QueryDict | None, **options: Any) -> None:
+        super().__init__(data, label_suffix="", **options)
+        self._settings = setting_fields()
+        choices = [
+            ("", "–"),
+            *((title, [(n, self._title(n)) for n in names]) for title, names in self._groups()),
+        ]
+        for row in range(1, _AXES + 1):
+            self.fields[f"vary-{row}"] = forms.ChoiceField(
+                choices=choices,
+                required=False,
+                widget=forms.Select({"aria-label": f"Setting {row}"}),
+            )
+            self.fields[f"values-{row}"] = forms.CharField(
+                max_length=5000,
+                required=False,
+                widget=forms.TextInput({"aria-label": f"Values {row}"}),
+            )
 
-    def advanced(self) -> Iterator[forms.BoundField]:
-        return (f for f in self if f.name not in (*_BASIC, *CueSettings.model_fields))
+    def _title(self, path: str) -> str:
+        return f"{self._settings[path].label}{' encodings' * path.startswith('encodings.')}"
 
-    def cue_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in CueSettings.model_fields]
+    def _groups(self) -> list[tuple[str, list[str]]]:
+        groups: list[tuple[str, list[str]]] = []
+        for name in self._settings:
+            groups += [(_GROUPS[name], [])] if name in _GROUPS else []
+            groups[-1][1].append(name)
+        return groups
 
-    def cues_have_errors(self) -> bool:
-        return any(field.errors for field in self.cue_fields())
+    def grid_rows(self) -> list[tuple[forms.BoundField, forms.BoundField]]:
+        return [(self[f"vary-{n}"], self[f"values-{n}"]) for n in range(1, _AXES + 1)]
 
-    def advanced_has_errors(self) -> bool:
-        return any(field.errors for field in self.advanced())
+    def has_grid(self) -> bool:
+        return any(field.value() for row in self.grid_rows() for field in row)
 
     def clean(self) -> None:
-        values = {name: v for name, v in self.cleaned_data.items() if name in Spec.model_fields}
-        values["cues"] = {
-            n: v for n, v in self.cleaned_data.items() if n in CueSettings.model_fields
+        self.axes = []
+        for setting, values in self.grid_rows():
+            path, text = self.cleaned_data.get(setting.name), self.cleaned_data.get(values.name)
+            try:
+                if bool(path) != bool(text) or any(axis.path == path for axis in self.axes):
+                    raise forms.ValidationError("Give a setting once, with its values.")
+                if path and text:
+                    self.axes.append(
+                        Axis(path, self._title(path), _alternatives(self._settings[path], text))
+                    )
+            except forms.ValidationError as error:
+                self.add_error(values.name, error)
+
+
+def _alternatives(field: forms.Field, text: str) -> dict[str, Any]:
+    """Values between bars. Single numbers may also stand between commas, or be a range like 0-9."""
+    texts = [part.strip() for part in text.split("|")]
+    if isinstance(field, forms.IntegerField):  # FloatField is one too
+        texts = []
+        for number in re.split(
+            r"[|;\s]+|,(?=\s|$)" if isinstance(field, forms.FloatField) else r"[|;,\s]+", text
+        ):
+            ends = re.fullmatch(r"(\d{1,10})(?:-|–|\.\.)(\d{1,10})", number)
+            numbers = range(int(ends[1]), int(ends[2]) + 1) if ends else [number]
+            if len(numbers) > MOST_RUNS:
+                raise forms.ValidationError(f"A batch may have {MOST_RUNS:,} runs at most.")
+            texts += map(str, numbers)
+    return {part: field.clean(_as_submitted(field, part)) for part in texts if part}
+
+
+def _as_submitted(field: forms.Field, text: str) -> Any:
+    if not isinstance(field, forms.ChoiceField):
+        return text
+    choices: dict[str, str] = dict(field.choices)  # type: ignore[arg-type]
+    keys = {str(word).lower(): key for key, label in choices.items() for word in (label, key)}
+    several = isinstance(field, forms.MultipleChoiceField)
+    words = [word.strip().lower() for word in (text.split(",") if several else [text])]
+    if unknown := [word for word in words if word not in keys]:
+        raise forms.ValidationError(
+            f"{quoted(unknown[0])} is not one of {', '.join(filter(None, choices))}."
+        )
+    return [keys[word] for word in words] if several else keys[words[0]]
+
+
+class ExperimentForm(GridForm):
+    spec: Spec
+
+    def __init__(
+        self, dataset: Dataset, start: Spec, data: QueryDict | None, test: Dataset | None = None
+    ) -> None:
+        super().__init__(data, initial=setting_values(start) | {"test_dataset": test})
+        self._dataset, mapping = dataset, dataset.tier_mapping()
+        self.fields |= setting_fields()
+        available = sources(mapping.speaker) if mapping else {}
+        self.fields["experts"].choices = {  # type: ignore[attr-defined]
+            name: title + " (no tiers here)" * (name not in available)
+            for name, title in EXPERT_TITLES.items()
         }
+        others = (
+            dataset.project.datasets.exclude(pk=dataset.pk).exclude(mapping="").order_by("name")
+        )
+        self.fields["test_dataset"] = forms.ModelChoiceField(
+            others, required=False, empty_label="–", help_text="For testing on another dataset."
+        )
+        self.fields["datasets"] = forms.ModelMultipleChoiceField(
+            others.filter(archived=False),
+            label="Also on",
+            required=False,
+            widget=forms.CheckboxSelectMultiple,
+        )
+
+    def groups(self) -> Iterator[dict[str, Any]]:
+        for title, names in self._groups():
+            fields = [self[name] for name in names + ["test_dataset"] * ("protocol" in names)]
+            yield {"title": title, "fields": fields, "open": any(field.errors for field in fields)}
+
+    def starts(self) -> list[Start]:
+        datasets, test = (
+            [self._dataset, *self.cleaned_data["datasets"]],
+            self.cleaned_data["test_dataset"],
+        )
+        return [
+            Start(dataset, self.spec, test, str(dataset) * (len(datasets) > 1))
+            for dataset in datasets
+        ]
+
+    def clean(self) -> None:
+        super().clean()
+        values: dict[str, Any] = {"encodings": {}, "cues": {}}
+        for path in self._settings.keys() & self.cleaned_data.keys():
+            group, _, name = path.rpartition(".")
+            (values[group] if group else values)[name] = self.cleaned_data[path]
+        if self.cleaned_data.get("test_dataset") and values.get("protocol") == "auto":
+            values["protocol"] = "transfer"
         try:
-            self.spec = Spec(**values, encodings=_TIMINGS[self.cleaned_data.get("timing", "timed")])
+            self.spec = Spec(**values)
         except ValidationError as error:
             for problem in error.errors():
-                name = str(problem["loc"][problem["loc"][0] == "cues"])
-                if name not in self.errors:
-                    message = problem["msg"].replace("Input should", "Must").replace("Tuple", "It")
-                    self.add_error(name, f"{message.removeprefix('Value error, ')}.")
+                place = [str(part) for part in problem["loc"]]
+                path = next((p for p in (".".join(place[:2]), *place[:1]) if p in self.fields), "")
+                message = problem["msg"].replace("Input should", "Must").replace("Tuple", "It")
+                message = message.removeprefix("Value error, ")
+                if path not in self.errors:
+                    self.add_error(path or None, f"{message[0].upper()}{message[1:]}.")

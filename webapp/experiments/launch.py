@@ -1,24 +1,143 @@
-"""Turns a spec into queued jobs."""
+"""Queues experiments. Workers expand them into steps, so that a large batch is queued at once."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+from math import prod
+from typing import Any, NamedTuple
 
 from django.db import transaction
+from django.db.models import QuerySet
 
-from lmde_core.study.plan import make_plan
+from lmde_core.errors import InputError
+from lmde_core.study.graph import Plan
+from lmde_core.study.plan import TestData, make_plan
+from lmde_core.study.recipes import changed
 from lmde_core.study.spec import Spec
 from webapp.datasets.models import Dataset
-from webapp.experiments.models import Experiment
-from webapp.jobs.plans import submit_plan
+from webapp.experiments.models import Batch, Experiment
+from webapp.jobs import queue
+from webapp.jobs.models import Job, Run
 from webapp.teams.models import User
+
+MOST_RUNS = 2000
+_STARTS_CHECKED = 10  # any others that cannot run say so when a worker plans them
+
+
+@dataclass(frozen=True)
+class Start:
+    """A dataset and a spec, which a grid may vary."""
+
+    dataset: Dataset
+    spec: Spec
+    test: Dataset | None = None
+    label: str = ""  # tells it from the batch's other starts
+
+    def complete(self) -> Spec:
+        """With the datasets' saved mappings, where the spec has none of its own."""
+        theirs = self.test and (self.spec.test_mapping or self.test.tier_mapping())
+        mapping = self.spec.mapping or self.dataset.tier_mapping()
+        return self.spec.model_copy(update={"mapping": mapping, "test_mapping": theirs})
+
+    def plan(self, spec: Spec) -> Plan:
+        for dataset in filter(None, (self.dataset, self.test)):
+            if dataset.is_being_read():
+                raise InputError(f"the files of {dataset} are still being read")
+        test = TestData(self.test.corpus(), str(self.test)) if self.test else None
+        return make_plan(self.dataset.corpus(), spec, str(self.dataset), test)
+
+
+class Axis(NamedTuple):
+    """A setting that varies. `path` may be dotted; `values` go by how they are written."""
+
+    path: str
+    title: str
+    values: Mapping[str, Any]
+
+
+@dataclass
+class Order:
+    """Every combination of the axes' values, from every start. A bad one is an `InputError`."""
+
+    starts: Sequence[Start]
+    axes: Sequence[Axis] = ()
+    runs: list[tuple[Start, Spec, dict[str, str]]] = field(init=False)
+
+    def __post_init__(self) -> None:
+        count = len(self.starts) * prod(len(axis.values) for axis in self.axes)
+        if not 0 < count <= MOST_RUNS:
+            raise InputError(f"that makes {count:,} runs, and a batch may have 1 to {MOST_RUNS:,}")
+        self.runs = []
+        for start in self.starts:
+            base = start.complete()
+            for values in product(*(axis.values.items() for axis in self.axes)):
+                settings: dict[str, Any] = {}
+                for axis, (_, value) in zip(self.axes, values, strict=True):
+                    group, _, name = axis.path.rpartition(".")
+                    (settings.setdefault(group, {}) if group else settings)[name] = value
+                varied = {a.title: text for a, (text, _) in zip(self.axes, values, strict=True)}
+                self.runs.append((start, changed(base, settings), varied))
+        firsts = self.runs[:: count // len(self.starts)][:_STARTS_CHECKED]
+        self._work = [sum(p.cost for p in s.plan(spec).steps.values()) for s, spec, _ in firsts]
+
+    @transaction.atomic
+    def queue(self, user: User, name: str = "") -> list[Experiment]:
+        first, many = self.starts[0].dataset, len(self.runs) > 1
+        project = first.project
+        grid = [(axis.title, list(axis.values)) for axis in self.axes if len(axis.values) > 1]
+        name = name or (
+            f"Batch {project.batches.count() + 1}"
+            if many
+            else f"{str(first)[:100]}, run {first.experiments.count() + 1}"
+        )
+        batch = Batch.objects.create(project=project, name=name, grid=grid) if many else None
+        datasets = {d for start in self.starts for d in (start.dataset, start.test) if d}
+        snapshots = {dataset: dataset.snapshot() for dataset in datasets}
+        priority, work = (
+            Run.Priority.BATCH if many else Run.Priority.SINGLE,
+            sum(self._work) / len(self._work),
+        )
+        runs = Run.objects.bulk_create(
+            Run(project=project, user=user, priority=priority, work=work) for _ in self.runs
+        )
+        Job.objects.bulk_create(_planning_job(run) for run in runs)
+        transaction.on_commit(queue.dispatch)
+        return Experiment.objects.bulk_create(
+            Experiment(
+                project=project,
+                dataset=start.dataset,
+                data=snapshots[start.dataset],
+                test_data=snapshots[start.test] if start.test else None,
+                run=run,
+                batch=batch,
+                varied=varied,
+                name=" · ".join(
+                    filter(None, [name, start.label * many, *(f"{t} {varied[t]}" for t, _ in grid)])
+                )[:200],
+                spec=spec.model_dump_json(),
+            )
+            for run, (start, spec, varied) in zip(runs, self.runs, strict=True)
+        )
 
 
 def launch(dataset: Dataset, user: User, spec: Spec, name: str = "") -> Experiment:
-    """Raises `InputError` if the dataset cannot support the experiment."""
-    spec = spec.model_copy(update={"mapping": spec.mapping or dataset.tier_mapping()})
-    plan = make_plan(dataset.corpus(), spec, str(dataset))
-    with transaction.atomic():
-        return Experiment.objects.create(
-            project=dataset.project,
-            dataset=dataset,
-            run=submit_plan(dataset.project, user, plan),
-            name=name or f"{str(dataset)[:100]}, run {dataset.experiments.count() + 1}",
-            spec=spec.model_dump_json(),
-        )
+    return Order([Start(dataset, spec)]).queue(user, name)[0]
+
+
+def _planning_job(run: Run) -> Job:
+    return Job(run=run, kind=Job.Kind.PLAN, title="Plan the steps", cost=0, state=Job.State.READY)
+
+
+@transaction.atomic
+def run_again(runs: QuerySet[Run]) -> int:
+    """Plan experiments' runs afresh. Steps that had finished are found in the cache."""
+    locked = list(Run.objects.select_for_update().filter(pk__in=runs.values("pk")).order_by("pk"))
+    for run in locked:
+        queue.restart(run, _planning_job(run))
+    transaction.on_commit(queue.dispatch)
+    return len(locked)
+
+
+def retry(experiments: QuerySet[Experiment]) -> int:
+    stopped = (Run.State.FAILED, Run.State.CANCELLED)
+    return run_again(Run.objects.filter(experiment__in=experiments, state__in=stopped))

@@ -8,7 +8,7 @@ from lmde_core.errors import InputError
 from webapp.jobs import embedded_broker
 
 TASK = "lmde.run_job"
-QUEUE = "lmde"
+QUEUE, QUICK_QUEUE = "lmde", "lmde-quick"
 _EMBEDDED = settings.DATA_DIR / "broker.sqlite3"
 
 app = Celery("lmde", broker=settings.REDIS_URL or f"sqla+sqlite:///{_EMBEDDED}")
@@ -28,6 +28,12 @@ app.conf.update(
 if not settings.REDIS_URL:
     app.conf.broker_transport = "webapp.jobs.embedded_broker:Transport"
     app.conf.broker_transport_options = {"connect_args": {"timeout": 30}}
+else:
+    app.conf.broker_transport_options = {
+        "visibility_timeout": settings.VISIBILITY_SECONDS,
+        "socket_connect_timeout": 5,
+        "max_retries": 1,  # a page must not hang on a dead broker; `recover` sends again
+    }
 
 
 def check_broker() -> None:
@@ -35,8 +41,12 @@ def check_broker() -> None:
     try:
         with app.connection_for_write() as connection:
             connection.ensure_connection(max_retries=0)
-            app.amqp.queues[QUEUE](connection.default_channel).declare()
+            for name in (QUEUE, QUICK_QUEUE):
+                app.amqp.queues[name](connection.default_channel).declare()
     except OperationalError as error:
         raise InputError(f"cannot reach the broker at REDIS_URL: {error}") from None
+
+
+def tidy_broker() -> None:
     if not settings.REDIS_URL:
         embedded_broker.tidy(_EMBEDDED)

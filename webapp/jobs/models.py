@@ -13,6 +13,13 @@ class Run(models.Model):
         FAILED = "failed"
         CANCELLED = "cancelled"
 
+    class Priority(models.IntegerChoices):
+        """Among one user's runs."""
+
+        PAGE = 0
+        SINGLE = 1
+        BATCH = 2
+
     ACTIVE = (State.QUEUED, State.RUNNING)
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="runs")
@@ -21,6 +28,9 @@ class Run(models.Model):
     error = models.TextField(blank=True)
     # For work that a page needs, a hash of its steps, so that a reload does not queue it again.
     purpose = models.CharField(max_length=64, blank=True, db_index=True)
+    priority = models.PositiveSmallIntegerField(choices=Priority, default=Priority.SINGLE)
+    work = models.FloatField(default=0.0)  # its jobs' costs, or before planning, an estimate
+    work_done = models.FloatField(default=0.0)
     created = models.DateTimeField(auto_now_add=True)
     started = models.DateTimeField(null=True)
     ended = models.DateTimeField(null=True)
@@ -33,6 +43,10 @@ class Run(models.Model):
         return self.state in self.ACTIVE
 
     @property
+    def percent(self) -> int:
+        return int(100 * self.work_done / self.work) if self.work else 0
+
+    @property
     def seconds(self) -> float:
         return (self.ended - self.started).total_seconds() if self.started and self.ended else 0.0
 
@@ -42,7 +56,12 @@ class Job(models.Model):
         IMPORT = "import"
         REREAD = "reread"
         DEMO = "demo"
+        PLAN = "plan"
         STEP = "step"
+        PREDICT = "predict"
+
+    # These have workers of their own, so that an upload never waits for training.
+    QUICK = (Kind.IMPORT, Kind.REREAD, Kind.DEMO)
 
     class State(models.TextChoices):
         WAITING = "waiting"  # for other jobs
@@ -51,6 +70,8 @@ class Job(models.Model):
         RUNNING = "running"
         DONE = "done"
         DROPPED = "dropped"  # its run failed or was cancelled
+
+    UNDER_WAY = (State.SENT, State.RUNNING)
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="jobs")
     kind = models.CharField(max_length=12, choices=Kind)
@@ -61,8 +82,30 @@ class Job(models.Model):
     cost = models.FloatField(default=1.0)
     state = models.CharField(max_length=12, choices=State, default=State.WAITING, db_index=True)
     attempts = models.PositiveSmallIntegerField(default=0)
+    seconds = models.FloatField(default=0.0)  # that it took
     claim = models.UUIDField(null=True)
     touched = models.DateTimeField(null=True)  # when it was sent, or its last heartbeat
 
     def __str__(self) -> str:
         return f"job {self.pk} ({self.title})"
+
+
+class Worker(models.Model):
+    """A worker process, as of its last heartbeat."""
+
+    name = models.CharField(max_length=200, unique=True)
+    trains = models.BooleanField()
+    busy = models.BooleanField()
+    seen = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Installation(models.Model):
+    """The one row that says which code the site runs."""
+
+    version = models.CharField(max_length=64)
+
+    def __str__(self) -> str:
+        return self.version

@@ -15,19 +15,20 @@ from webapp.teams.models import Project, User
 _RETRY_AFTER = timedelta(minutes=1)
 
 
-def submit_plan(project: Project, user: User, plan: Plan, purpose: str = "") -> Run:
-    jobs = [
-        Job(
-            kind=Job.Kind.STEP,
-            key=key,
-            needs=list(planned.needs),
-            payload=planned.step.model_dump_json(),
-            title=planned.title,
-            cost=planned.cost,
-        )
-        for key, planned in plan.steps.items()
-    ]
-    return queue.submit(project, user, jobs, purpose)
+def step_jobs(project_id: int, plan: Plan) -> list[Job]:
+    """A step whose output is in the cache is done already. The last one always runs."""
+    workspace, jobs, waiting = ProjectStorage(project_id).workspace(), [], set()
+    last = next(reversed(plan.steps))
+    for key, planned in plan.steps.items():
+        job = Job(kind=Job.Kind.STEP, key=key, title=planned.title[:200], cost=planned.cost)
+        if key != last and workspace.refresh(key):
+            job.state = Job.State.DONE
+        else:
+            job.needs = [need for need in planned.needs if need in waiting]
+            job.payload = planned.step.model_dump_json()
+            waiting.add(key)
+        jobs.append(job)
+    return jobs
 
 
 def ensure_computed(project: Project, user: User, plan: Plan) -> bool:
@@ -43,5 +44,7 @@ def ensure_computed(project: Project, user: User, plan: Plan) -> bool:
     if last and last.error and last.ended and timezone.now() - last.ended < _RETRY_AFTER:
         raise InputError(last.error)
     if not (last and last.active):
-        submit_plan(project, user, plan, purpose)
+        queue.submit(
+            project, user, step_jobs(project.pk, plan), purpose=purpose, priority=Run.Priority.PAGE
+        )
     return False

@@ -7,15 +7,16 @@ touches several jobs locks their run first.
 import logging
 import uuid
 from collections.abc import Callable, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from webapp.jobs.broker import TASK, app
-from webapp.jobs.models import Job, Run
+from webapp.jobs.broker import QUEUE, QUICK_QUEUE, TASK, app
+from webapp.jobs.models import Job, Run, Worker
 from webapp.teams.models import Project, User
 
 MOST_ATTEMPTS = 3
@@ -23,36 +24,57 @@ logger = logging.getLogger(__name__)
 
 
 @transaction.atomic
-def submit(project: Project, user: User, jobs: Sequence[Job], purpose: str = "") -> Run:
-    run = Run.objects.create(project=project, user=user, purpose=purpose)
-    for job in jobs:
-        job.run, job.state = run, Job.State.WAITING if job.needs else Job.State.READY
-    Job.objects.bulk_create(jobs)
+def submit(project: Project, user: User, jobs: Sequence[Job], **fields: Any) -> Run:
+    run = Run.objects.create(
+        project=project, user=user, **{"work": sum(j.cost for j in jobs)} | fields
+    )
+    add_jobs(run, jobs)
     transaction.on_commit(dispatch)
     return run
 
 
+def add_jobs(run: Run, jobs: Sequence[Job]) -> None:
+    for job in jobs:
+        job.run = run
+        if job.state == Job.State.WAITING and not job.needs:
+            job.state = Job.State.READY
+    Job.objects.bulk_create(jobs)
+
+
 def dispatch() -> None:
     """Hand Celery every ready import, and a few steps a user, so that nobody waits for long."""
-    ready = Job.objects.filter(state=Job.State.READY).order_by("pk")
-    _send(ready.exclude(kind=Job.Kind.STEP))
-    under_way = Job.objects.filter(
-        kind=Job.Kind.STEP, state__in=[Job.State.SENT, Job.State.RUNNING]
-    )
+    ready = Job.objects.filter(state=Job.State.READY).order_by("run__priority", "run", "pk")
+    _send(ready.filter(kind__in=Job.QUICK), QUICK_QUEUE)
+    under_way = Job.objects.filter(state__in=Job.UNDER_WAY).exclude(kind__in=Job.QUICK)
+    held = list(under_way.values_list("run__user", "run__project", "key"))
     # A step that two runs share waits for its twin, and then finds the output in the cache.
-    twins = under_way.filter(key=OuterRef("key"), run__project=OuterRef("run__project"))
-    steps = ready.filter(~Exists(twins), kind=Job.Kind.STEP)
+    twins = {(project, key) for _, project, key in held if key}
+    steps = ready.exclude(kind__in=Job.QUICK)
+    share = settings.STEPS_PER_USER or live_workers().filter(trains=True).count() + 1
     for user in steps.order_by().values_list("run__user", flat=True).distinct():
-        room = settings.STEPS_PER_USER - under_way.filter(run__user=user).count()
-        _send(steps.filter(run__user=user)[: max(room, 0)])
+        room, chosen = max(share, 2) - sum(holder == user for holder, *_ in held), list[int]()
+        theirs = steps.filter(run__user=user).values_list("pk", "run__project", "key")
+        for pk, project, key in theirs[: 20 * max(room, 0)]:
+            if len(chosen) < room and (not key or (project, key) not in twins):
+                chosen.append(pk)
+                twins.add((project, key))
+        _send(ready.filter(pk__in=chosen), QUEUE)
 
 
-def _send(jobs: QuerySet[Job]) -> None:
+def live_workers() -> QuerySet[Worker]:
+    return Worker.objects.filter(seen__gte=_deadline())
+
+
+def _deadline() -> datetime:
+    return timezone.now() - timedelta(seconds=settings.JOB_TIMEOUT_SECONDS)
+
+
+def _send(jobs: QuerySet[Job], queue: str) -> None:
     for pk in list(jobs.values_list("pk", flat=True)):
         still_ready = Job.objects.filter(pk=pk, state=Job.State.READY)
         if still_ready.update(state=Job.State.SENT, touched=timezone.now()):
             try:
-                app.send_task(TASK, [pk], retry=False)
+                app.send_task(TASK, [pk], queue=queue, retry=False)
             except Exception as error:  # each broker has its own errors; `recover` sends again
                 logger.warning("job %s could not be sent: %s", pk, error)
                 return
@@ -92,8 +114,10 @@ def _lock(run_id: int) -> bool:
 @transaction.atomic
 def finish(job: Job, commit: Callable[[], None]) -> None:
     """Mark the job done and call `commit`, both or neither, if the claim still holds."""
-    if not _lock(job.run_id) or not _held(job).update(state=Job.State.DONE):
+    seconds = (timezone.now() - job.touched).total_seconds() if job.touched else 0.0
+    if not _lock(job.run_id) or not _held(job).update(state=Job.State.DONE, seconds=seconds):
         return
+    Run.objects.filter(pk=job.run_id).update(work_done=F("work_done") + job.cost)
     commit()
     jobs = Job.objects.filter(run=job.run_id)
     open_jobs = list(jobs.exclude(state=Job.State.DONE).values_list("pk", "key", "needs"))
@@ -101,25 +125,42 @@ def finish(job: Job, commit: Callable[[], None]) -> None:
     free = [pk for pk, _, needs in open_jobs if open_keys.isdisjoint(needs)]
     jobs.filter(pk__in=free, state=Job.State.WAITING).update(state=Job.State.READY)
     if not open_jobs:
-        _end(job.run_id, Run.State.FINISHED)
+        _end([job.run_id], Run.State.FINISHED)
     transaction.on_commit(dispatch)
 
 
 @transaction.atomic
 def fail(job: Job, cause: str) -> None:
     if _lock(job.run_id) and _held(job).exists():
-        _end(job.run_id, Run.State.FAILED, cause)
+        _end([job.run_id], Run.State.FAILED, cause.replace("\0", ""))
+
+
+def cancel(run: Run) -> None:
+    cancel_all(Run.objects.filter(pk=run.pk))
 
 
 @transaction.atomic
-def cancel(run: Run) -> None:
-    if _lock(run.pk):
-        _end(run.pk, Run.State.CANCELLED)
+def cancel_all(runs: QuerySet[Run]) -> None:
+    active = Run.objects.filter(pk__in=runs.values("pk"), state__in=Run.ACTIVE)
+    _end(
+        list(active.select_for_update().order_by("pk").values_list("pk", flat=True)),
+        Run.State.CANCELLED,
+    )
 
 
-def _end(run_id: int, state: Run.State, error: str = "") -> None:
-    Run.objects.filter(pk=run_id).update(state=state, error=error, ended=timezone.now())
-    jobs = Job.objects.filter(run=run_id)
+@transaction.atomic
+def restart(run: Run, job: Job) -> None:
+    """Start a run afresh from one job. Attempts that are under way lose their claim."""
+    Run.objects.filter(pk=run.pk).update(
+        state=Run.State.QUEUED, error="", work_done=0.0, started=None, ended=None
+    )
+    run.jobs.all().delete()
+    add_jobs(run, [job])
+
+
+def _end(runs: list[int], state: Run.State, error: str = "") -> None:
+    Run.objects.filter(pk__in=runs).update(state=state, error=error, ended=timezone.now())
+    jobs = Job.objects.filter(run__in=runs)
     jobs.exclude(state=Job.State.DONE).update(state=Job.State.DROPPED)
     jobs.update(payload="", needs=[])
     transaction.on_commit(dispatch)
@@ -127,8 +168,8 @@ def _end(run_id: int, state: Run.State, error: str = "") -> None:
 
 def recover() -> None:
     """Requeue the jobs whose worker or message was lost."""
-    deadline = timezone.now() - timedelta(seconds=settings.JOB_TIMEOUT_SECONDS)
-    silent = Job.objects.filter(state__in=[Job.State.SENT, Job.State.RUNNING], touched__lt=deadline)
+    Worker.objects.filter(seen__lt=_deadline()).delete()
+    silent = Job.objects.filter(state__in=Job.UNDER_WAY, touched__lt=_deadline())
     for job in silent.filter(state=Job.State.RUNNING, attempts__gte=MOST_ATTEMPTS):
         fail(
             job,

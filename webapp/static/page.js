@@ -14,3 +14,18 @@ document.addEventListener("change", ({ target }) => {
 document.addEventListener("htmx:afterRequest", (event) => {
   document.querySelector("#unreachable").hidden = event.detail.xhr.status > 0;
 });
+
+document.addEventListener("click", async ({ target }) => {
+  const source = document.getElementById(target.dataset.copyFrom);
+  if (!source) return;
+  source.select();
+  await navigator.clipboard?.writeText(source.value);
+  target.textContent = navigator.clipboard ? "Copied" : "Now press Ctrl-C";
+});
+
+// A list that refreshes itself waits while someone is working in it.
+document.addEventListener("htmx:beforeSwap", (event) => {
+  const list = event.detail.target;
+  const typing = list.contains(document.activeElement) && document.activeElement.matches("input, select");
+  if (typing || list.querySelector("input:checked")) event.preventDefault();
+});

@@ -1,26 +1,81 @@
+import hashlib
+import secrets
+from typing import Any, ClassVar, Self
+
 from django.contrib.auth.models import AbstractUser
-from django.db import models
+from django.db import models, transaction
 from django.urls import reverse
+from django.utils import timezone
 
 
 class User(AbstractUser):
+    """Staff run the server: they see its status, and can make sign-in links for others."""
+
     has_had_demo = models.BooleanField(default=False)
 
 
-class SignInLink(models.Model):
-    """A link that signs in once. Only its hash is stored."""
+class Secret(models.Model):
+    """A token that is shown once. Only its hash is stored, and deleting the row revokes it."""
 
-    user = models.ForeignKey(User, models.CASCADE)
     digest = models.CharField(max_length=64, unique=True)
-    expires = models.DateTimeField()
+    created = models.DateTimeField(auto_now_add=True)
+    expires = models.DateTimeField(null=True)
+
+    objects: ClassVar[models.Manager[Self]] = models.Manager()
+
+    class Meta:
+        abstract = True
+
+    @classmethod
+    def issue(cls, **fields: Any) -> str:
+        token = secrets.token_urlsafe(32)
+        cls.objects.create(digest=_digest(token), **fields)
+        return token
+
+    @classmethod
+    def matching(cls, token: str) -> models.QuerySet[Self]:
+        return cls.objects.filter(digest=_digest(token)).exclude(expires__lte=timezone.now())
+
+
+def _digest(token: str) -> str:
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+class SignInLink(Secret):
+    user = models.ForeignKey(User, models.CASCADE)
 
     def __str__(self) -> str:
         return f"link for {self.user}"
 
 
+class ApiToken(Secret):
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=80)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class SignInAttempt(models.Model):
+    """One that failed or is still being checked."""
+
+    name = models.CharField(max_length=150, db_index=True)
+    address = models.CharField(max_length=64, db_index=True)
+    time = models.DateTimeField(auto_now_add=True, db_index=True)
+
+    def __str__(self) -> str:
+        return f"attempt as {self.name}"
+
+
+class Role(models.IntegerChoices):
+    VIEWER = 1, "Viewer"
+    EDITOR = 2, "Editor"
+    OWNER = 3, "Owner"
+
+
 class Project(models.Model):
     name = models.CharField(max_length=120)
-    owner = models.ForeignKey(User, models.PROTECT, related_name="projects")
+    archived = models.BooleanField(default=False)
     created = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
@@ -28,3 +83,31 @@ class Project(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("project", args=[self.pk])
+
+    @classmethod
+    @transaction.atomic
+    def start(cls, owner: User, name: str) -> "Project":
+        project = cls.objects.create(name=name)
+        project.members.create(user=owner, role=Role.OWNER)
+        return project
+
+
+class Membership(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="members")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.PositiveSmallIntegerField(choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_role")]
+
+    def __str__(self) -> str:
+        return f"{self.user} in {self.project}"
+
+
+class Invitation(Secret):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
+    inviter = models.ForeignKey(Membership, models.CASCADE)  # it goes when they do
+    role = models.PositiveSmallIntegerField(choices=Role)
+
+    def __str__(self) -> str:
+        return f"invitation to {self.project}"

@@ -1,17 +1,19 @@
+"""The list of projects, and what is done to a project as a whole."""
+
 from django import forms
-from django.core.paginator import Paginator
-from django.db.models import Count
+from django.contrib import messages
+from django.db.models import Count, F, OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from webapp import housekeeping
 from webapp.datasets.imports import queue_demo
-from webapp.forms import posted
-from webapp.jobs.models import Run
+from webapp.datasets.models import Dataset
+from webapp.experiments.models import Experiment
+from webapp.forms import NameForm, posted
 from webapp.teams.access import get_project, user_of, visible_projects
-from webapp.teams.models import Project
-
-_PAGE_SIZE = 50
+from webapp.teams.models import Project, Role
 
 
 class ProjectForm(forms.Form):
@@ -21,12 +23,21 @@ class ProjectForm(forms.Form):
 def project_list(request: HttpRequest) -> HttpResponse:
     form = ProjectForm(posted(request))
     if form.is_valid():
-        return redirect(Project.objects.create(owner=user_of(request), **form.cleaned_data))
-    projects = visible_projects(request).annotate(
-        dataset_count=Count("datasets", distinct=True),
-        experiment_count=Count("datasets__experiments"),
-    )
-    context = {"projects": projects.order_by("-created"), "form": form}
+        return redirect(Project.start(user_of(request), form.cleaned_data["name"]))
+    counts = {
+        name: Subquery(
+            rows.filter(project=OuterRef("pk"))
+            .values("project")
+            .annotate(n=Count("pk"))
+            .values("n")
+        )
+        for name, rows in [
+            ("dataset_count", Dataset.objects.all()),
+            ("experiment_count", Experiment.objects.all()),
+        ]
+    }
+    projects = visible_projects(request).annotate(role=F("members__role"), **counts)
+    context = {"projects": projects.order_by("archived", "-created"), "form": form}
     return render(request, "teams/projects.html", context)
 
 
@@ -35,15 +46,17 @@ def load_demo(request: HttpRequest) -> HttpResponse:
     return redirect(queue_demo(user_of(request)))
 
 
-def project_page(request: HttpRequest, project_id: int) -> HttpResponse:
-    project = get_project(request, project_id)
-    experiments = project.experiments.select_related("run", "dataset").defer("results", "spec")
-    context = {
-        "project": project,
-        "datasets": project.datasets.order_by("-created"),
-        "page": Paginator(experiments.order_by("-pk"), _PAGE_SIZE).get_page(
-            request.GET.get("page")
-        ),
-        "busy": project.runs.filter(state__in=Run.ACTIVE).exists(),
-    }
-    return render(request, "teams/project.html", context)
+@require_POST
+def change_project(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = get_project(request, project_id, Role.OWNER)
+    if "delete" in request.POST:
+        if request.POST.get("name", "").strip() == project.name:
+            housekeeping.delete_project(project)
+            messages.success(request, f"Deleted {project}.")
+            return redirect("projects")
+        messages.error(request, "Nothing was deleted: type the project’s name to confirm.")
+    elif "archive" in request.POST:
+        Project.objects.filter(pk=project.pk).update(archived=request.POST["archive"] == "yes")
+    elif (form := NameForm(request.POST)).is_valid():
+        Project.objects.filter(pk=project.pk).update(**form.cleaned_data)
+    return redirect("team", project.pk)

@@ -7,10 +7,11 @@ and on tiers under subdivisions.
 import re
 import tempfile
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count
 from pathlib import Path
 from urllib.parse import unquote
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, SubElement, tostring
 
 from pympi.Elan import Eaf
 
@@ -142,3 +143,43 @@ def write_elan(path: Path, tiers: Mapping[str, Sequence[Annotation]]) -> None:
             eaf.add_annotation(name, first, max(round(end * 1000), first + 1), label)
     path.unlink(missing_ok=True)  # pympi would leave a backup
     eaf.to_file(str(path))
+
+
+def with_added_tiers(path: Path, tiers: Mapping[str, Sequence[Annotation]]) -> bytes:
+    """A copy of an ELAN file with more tiers. Everything else stays, which pympi cannot promise."""
+    root = parse_xml(xml_text(path))
+    taken = {value for element in root.iter() for value in element.attrib.values()}
+
+    def fresh(pattern: str) -> Iterator[str]:
+        return (name for n in count(1) if (name := pattern.format(n)) not in taken)
+
+    slots, ids, kind = fresh("ts{}"), fresh("a{}"), next(fresh("prediction{}"))
+    if (order := root.find("TIME_ORDER")) is None:
+        order = SubElement(root, "TIME_ORDER")
+    place = max(n for n, child in enumerate(root, 1) if child.tag in ("TIME_ORDER", "TIER"))
+    added, last = [], "a0"
+    for name, annotations in tiers.items():
+        unique = (
+            name
+            if name not in taken
+            else next(fresh(name.replace("{", "{{").replace("}", "}}") + " {}"))
+        )
+        added.append(Element("TIER", TIER_ID=unique, LINGUISTIC_TYPE_REF=kind))
+        for start, end, label in annotations:
+            ends = {f"TIME_SLOT_REF{n}": next(slots) for n in (1, 2)}
+            for slot, time in zip(ends.values(), (start, end), strict=True):
+                SubElement(
+                    order, "TIME_SLOT", TIME_SLOT_ID=slot, TIME_VALUE=str(round(time * 1000))
+                )
+            last, holder = next(ids), SubElement(added[-1], "ANNOTATION")
+            annotation = SubElement(holder, "ALIGNABLE_ANNOTATION", ends, ANNOTATION_ID=last)
+            SubElement(annotation, "ANNOTATION_VALUE").text = label
+    root[place:place] = [
+        *added,
+        Element("LINGUISTIC_TYPE", LINGUISTIC_TYPE_ID=kind, TIME_ALIGNABLE="true"),
+    ]
+    # ELAN numbers its next annotation from here.
+    for counter in root.iterfind("HEADER/PROPERTY[@NAME='lastUsedAnnotationId']"):
+        earlier = (counter.text or "").strip()
+        counter.text = str(max(int(earlier) if earlier.isdecimal() else 0, int(last[1:])))
+    return bytes(tostring(root, "UTF-8", xml_declaration=True))

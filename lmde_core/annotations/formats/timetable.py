@@ -15,7 +15,8 @@ from lmde_core.arrays import Floats
 from lmde_core.errors import InputError
 
 _GENERIC = {"label", "labels", "value", "annotation", "text", "word", "words", "transcript"}
-_OFF = {"", "0", "0.0", "0,0", "false", "no", "none", "na", "n/a", "nan", "-"}
+_OFF = {"", "0", "0.0", "0,0", "false", "no", "none", "-"}
+_MISSING = {"na", "n/a", "#n/a", "nan", "?"}
 _ON = {"1", "1.0", "1,0", "true", "yes"}
 _LONGEST_STEP = 2.5  # times the usual one; a longer step is a gap in the recording
 
@@ -59,6 +60,7 @@ def table_document(table: Table, layout: TableLayout) -> Document:
 
     # Its tier goes by the owner's name alone, whatever other columns a copy of the table has.
     main = next((column for column in labels if fold(column) in _GENERIC), None)
+    flags = {column for column, cells in labels.items() if _is_flag(cells, column == main)}
     parts: dict[str, Document] = defaultdict(Document)
     for (session, speaker, tier), rows in groups.items():
         owner = [speaker if tier in shared or not describes else "", tier]
@@ -71,14 +73,33 @@ def table_document(table: Table, layout: TableLayout) -> Document:
             values = [cells[row] for row in rows]
             if layout.start:
                 spans = zip(starts[rows].tolist(), ends[rows].tolist(), values, strict=True)
-                annotations = [Annotation(*span) for span in spans if span[2] or len(labels) == 1]
+                off = _OFF | _MISSING if column in flags else {""} if len(labels) > 1 else set()
+                annotations = [Annotation(*span) for span in spans if fold(span[2]) not in off]
+                parts[session].add(name, annotations, speaker)
             else:
-                annotations = _runs(starts[rows], values)
-            parts[session].add(name, annotations, speaker)
+                runs = _runs(starts[rows], values)
+                coded = [run for run in runs if fold(run.label) not in _MISSING]
+                on = [run for run in coded if fold(run.label) not in _OFF]
+                parts[session].add(name, on, speaker).uncoded = _gaps(coded)
         for column, numbers in series.items():
             name = " ".join(filter(None, [*owner, column]))
-            parts[session].add_series(name, (starts[rows] + ends[rows]) / 2, numbers[rows])
+            parts[session].add_series(name, (starts[rows] + ends[rows]) / 2, numbers[rows], speaker)
     return Document(parts=dict(parts)) if layout.session else parts[""]
+
+
+def _is_flag(cells: list[str], may_be_words: bool) -> bool:
+    """Whether a column only says on or off. In a transcript, "yes" and "no" are words."""
+    values = set(map(fold, set(cells))) - {""}
+    spoken = may_be_words and not values.isdisjoint({"yes", "no", "none"})
+    return bool(values) and values <= _ON | _OFF | _MISSING and not spoken
+
+
+def _gaps(coded: list[Annotation]) -> list[tuple[float, float]]:
+    if not coded:
+        return [(-np.inf, np.inf)]
+    starts, ends = [run.start for run in coded], [run.end for run in coded]
+    gaps = zip([-np.inf, *ends], [*starts, np.inf], strict=True)
+    return [(start, end) for start, end in gaps if end > start]
 
 
 def _times(table: Table, layout: TableLayout) -> tuple[Floats, Floats]:
@@ -139,9 +160,7 @@ def _runs(times: Floats, values: list[str]) -> list[Annotation]:
     meanings = ("1" if value in _ON else value for value in map(fold, values))
     for (value, _), run in groupby(zip(meanings, stretch, strict=True)):
         last = first + len(list(run)) - 1
-        if value not in _OFF:
-            annotations.append(
-                Annotation(float(times[first]), ends[last], "1" if value == "1" else values[first])
-            )
+        label = "1" if value == "1" else values[first]
+        annotations.append(Annotation(float(times[first]), ends[last], label))
         first = last + 1
     return annotations

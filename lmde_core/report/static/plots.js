@@ -6,9 +6,16 @@
     await Plotly.newPlot(element, data, layout, {
       responsive: true,
       displaylogo: false,
-      modeBarButtons: [["toImage", "zoom2d", "pan2d", "resetScale2d"]],
-      toImageButtonOptions: { format: "svg", filename: element.id },
+      modeBarButtons: [["zoom2d", "pan2d", "resetScale2d"]],
     });
     await new Promise((resume) => setTimeout(resume));
   }
 })();
+
+document.addEventListener("click", ({ target }) => {
+  const format = target.dataset.image;
+  if (!format) return;
+  const plot = target.closest(".exhibit").querySelector(".plot");
+  const size = { width: plot.clientWidth, height: plot.clientHeight, scale: format === "png" ? 3 : 1 };
+  Plotly.downloadImage(plot, { format, filename: plot.id, ...size });
+});

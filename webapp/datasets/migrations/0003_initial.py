@@ -22,6 +22,15 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="snapshot",
+            name="dataset",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="snapshots",
+                to="datasets.dataset",
+            ),
+        ),
+        migrations.AddField(
             model_name="sourcefile",
             name="dataset",
             field=models.ForeignKey(

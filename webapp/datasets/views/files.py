@@ -1,6 +1,6 @@
 """A dataset's files: their sessions, people and offsets, and their content."""
 
-import io
+import posixpath
 import re
 from pathlib import PurePosixPath
 
@@ -23,7 +23,9 @@ from lmde_core.annotations.readers import suffix
 from lmde_core.wording import counted, some
 from webapp.datasets.access import get_dataset
 from webapp.datasets.file_forms import FilesForm, PatternForm
-from webapp.datasets.imports import rearrange, refresh
+from webapp.datasets.imports import rearrange, remove_files
+from webapp.downloads import attachment
+from webapp.housekeeping import Freeing
 from webapp.storage import ProjectStorage
 from webapp.teams.access import user_of
 
@@ -92,9 +94,9 @@ def align_on_beeps(request: HttpRequest, dataset_id: int) -> HttpResponse:
 def remove_file(request: HttpRequest, dataset_id: int) -> HttpResponse:
     dataset = get_dataset(request, dataset_id)
     name, usable = request.POST.get("name", ""), "bad" not in request.POST
-    with transaction.atomic():
-        if dataset.files.filter(name=name, usable=usable).delete()[0]:
-            refresh(dataset, user_of(request))
+    with Freeing(dataset.project_id), transaction.atomic():
+        if remove_files(dataset, dataset.files.filter(name=name.replace("\0", ""), usable=usable)):
+            rearrange(dataset, user_of(request), lambda edits: edits.without([name] * usable))
             removed = name if usable else f"the unreadable {name}"
             messages.success(request, f"Removed {removed}. Finished experiments are not affected.")
     return redirect("files" if usable else "reading", dataset.pk)
@@ -120,11 +122,14 @@ def original(request: HttpRequest, dataset_id: int, digest: str) -> HttpResponse
     return response
 
 
-def settings_file(request: HttpRequest, dataset_id: int) -> FileResponse:
+def settings_file(request: HttpRequest, dataset_id: int) -> HttpResponse:
     """The `dataset.toml` with which `lmde run` reads the same files in the same way."""
     dataset = get_dataset(request, dataset_id)
     corpus = dataset.corpus()
     mapping = dataset.tier_mapping() or corpus.settings.mapping
-    changes = {"name": dataset.name, "mapping": mapping, "arrangement": corpus.arrangement}
+    # The file will be put beside the others, inside whatever folder their ZIP had around them.
+    top = posixpath.commonprefix([e.name for e in corpus.entries if "/" in e.name and e.parts])
+    arrangement = corpus.arrangement.inside(top[: top.find("/") + 1])
+    changes = {"name": dataset.name, "mapping": mapping, "arrangement": arrangement}
     text = corpus.settings.model_copy(update=changes).as_toml()
-    return FileResponse(io.BytesIO(text.encode()), as_attachment=True, filename="dataset.toml")
+    return attachment("dataset.toml", text)

@@ -1,5 +1,6 @@
 """A dataset's sessions, their backchannels and the cues around them."""
 
+from functools import lru_cache
 from typing import Any
 
 from django.contrib import messages
@@ -16,13 +17,20 @@ from lmde_core.annotations.mapping import TierMapping
 from lmde_core.annotations.sessions import Session
 from lmde_core.annotations.views import check_mapping, views_of
 from lmde_core.errors import InputError
+from lmde_core.features.parsers import installed_version
+from lmde_core.report.export import exported
+from lmde_core.report.figures import co_occurrence
 from lmde_core.report.pages import histograms_fragment
 from lmde_core.study.description import Description
+from lmde_core.study.graph import Plan
 from lmde_core.study.preparation import description_plan
 from lmde_core.wording import counted, some
+from webapp import housekeeping
 from webapp.datasets.access import get_dataset
-from webapp.datasets.imports import rearrange, refresh
+from webapp.datasets.imports import rearrange, remove_files
 from webapp.datasets.models import Dataset
+from webapp.downloads import attachment
+from webapp.forms import NameForm
 from webapp.jobs.models import Run
 from webapp.jobs.plans import ensure_computed
 from webapp.storage import ProjectStorage
@@ -45,6 +53,10 @@ def dataset_page(request: HttpRequest, dataset_id: int) -> HttpResponse:
     context = _described(request, dataset, corpus, mapping) if mapping and corpus.included else {}
     if "HX-Request" in request.headers:
         return HttpResponse(status=204) if "counting" in context else HttpResponseClientRefresh()
+    if (number := request.GET.get("histogram")) and "description" in context:
+        for place, histogram in enumerate(context["description"].histograms, 1):
+            if str(place) == number:
+                return attachment(f"around-{place}.csv", exported(co_occurrence(histogram), "csv"))
     page = Paginator(corpus.sessions, _PAGE_SIZE).get_page(request.GET.get("page"))
     context |= {
         "dataset": dataset,
@@ -58,11 +70,16 @@ def dataset_page(request: HttpRequest, dataset_id: int) -> HttpResponse:
     return render(request, "datasets/dataset.html", context)
 
 
+@lru_cache(maxsize=8)
+def _plan(corpus: Corpus, mapping: str, parser: str | None) -> Plan:
+    return description_plan(corpus, TierMapping.model_validate_json(mapping))
+
+
 def _described(
     request: HttpRequest, dataset: Dataset, corpus: Corpus, mapping: TierMapping
 ) -> dict[str, Any]:
     try:
-        plan = description_plan(corpus, mapping)
+        plan = _plan(corpus, mapping.model_dump_json(), installed_version(mapping.language))
         if not ensure_computed(dataset.project, user_of(request), plan):
             return {"counting": True, "notes": plan.notes}
     except InputError as error:
@@ -97,7 +114,7 @@ def change_sessions(request: HttpRequest, dataset_id: int) -> HttpResponse:
     names = set(request.POST.getlist("session"))
     chosen = [session for session in dataset.corpus().sessions if session.name in names]
     try:
-        with transaction.atomic():
+        with housekeeping.Freeing(dataset.project_id), transaction.atomic():
             if not chosen:
                 raise InputError("tick the sessions first")
             if action == "delete":
@@ -124,8 +141,22 @@ def _delete(request: HttpRequest, dataset: Dataset, sessions: list[Session]) -> 
     files |= {
         e.name for e in dataset.corpus().entries if e.digest in digests and e.base_name in copies
     }
-    dataset.files.filter(name__in=files).delete()
-    refresh(dataset, user_of(request))
+    remove_files(dataset, dataset.files.filter(name__in=files))
+    rearrange(dataset, user_of(request), lambda edits: edits.without(files, names))
     messages.success(
         request, f"Deleted {counted(len(names), 'session')}. Finished experiments are not affected."
     )
+
+
+@require_POST
+def change_dataset(request: HttpRequest, dataset_id: int) -> HttpResponse:
+    dataset = get_dataset(request, dataset_id)
+    if "delete" in request.POST:
+        messages.success(request, f"Deleted {dataset}.")
+        housekeeping.delete_dataset(dataset)
+        return redirect(dataset.project)
+    if "archive" in request.POST:
+        Dataset.objects.filter(pk=dataset.pk).update(archived=request.POST["archive"] == "yes")
+    elif (form := NameForm(request.POST)).is_valid():
+        Dataset.objects.filter(pk=dataset.pk).update(**form.cleaned_data)
+    return redirect(dataset)

@@ -6,12 +6,13 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from lmde_core import limits
+from lmde_core.errors import InputError
 from webapp.datasets.access import get_dataset
-from webapp.datasets.imports import queue_import
+from webapp.datasets.imports import accept_uploads
 from webapp.datasets.models import Dataset
 from webapp.forms import posted
-from webapp.storage import ProjectStorage
 from webapp.teams.access import get_project, user_of
+from webapp.teams.models import Role
 
 
 class UploadForm(forms.Form):
@@ -24,11 +25,11 @@ class UploadForm(forms.Form):
 
 
 def new_dataset(request: HttpRequest, project_id: int) -> HttpResponse:
-    return _upload(request, Dataset(project=get_project(request, project_id)))
+    return _upload(request, Dataset(project=get_project(request, project_id, Role.EDITOR)))
 
 
 def add_files(request: HttpRequest, dataset_id: int) -> HttpResponse:
-    return _upload(request, get_dataset(request, dataset_id))
+    return _upload(request, get_dataset(request, dataset_id, Role.EDITOR))
 
 
 def _upload(request: HttpRequest, dataset: Dataset) -> HttpResponse:
@@ -36,13 +37,17 @@ def _upload(request: HttpRequest, dataset: Dataset) -> HttpResponse:
     files = request.FILES.getlist("files")
     if form.is_valid() and not files:
         form.add_error(None, "Choose at least one file.")
+    if form.is_valid():
+        dataset.name = dataset.name or form.cleaned_data["name"]
+        try:
+            accept_uploads(dataset, user_of(request), files)
+        except InputError as error:
+            form.add_error(None, f"Nothing was kept: {error}.")
     if not form.is_valid():
+        if form.is_bound and not request.accepts("text/html"):
+            return JsonResponse({"error": " ".join(map(str, form.non_field_errors()))}, status=400)
         context = {"dataset": dataset, "form": form, "limit": limits.UPLOAD_BYTES}
         return render(request, "datasets/upload.html", context)
-    storage = ProjectStorage(dataset.project_id)
-    stored = [(file.name or "", storage.keep(file.chunks()).name) for file in files]
-    dataset.name = dataset.name or form.cleaned_data["name"]
-    queue_import(dataset, user_of(request), stored)
     urls = {
         "more": reverse("add-files", args=[dataset.pk]),
         "next": reverse("reading", args=[dataset.pk]),

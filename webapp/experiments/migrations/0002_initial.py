@@ -8,25 +8,15 @@ class Migration(migrations.Migration):
     dependencies = [
         ("experiments", "0001_initial"),
         ("jobs", "0001_initial"),
-        ("teams", "0001_initial"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name="experiment",
-            name="project",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="experiments",
-                to="teams.project",
-            ),
-        ),
-        migrations.AddField(
-            model_name="experiment",
+            model_name="application",
             name="run",
             field=models.OneToOneField(
                 on_delete=django.db.models.deletion.CASCADE,
-                related_name="experiment",
+                related_name="application",
                 to="jobs.run",
             ),
         ),

@@ -8,6 +8,18 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Installation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("version", models.CharField(max_length=64)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Job",
             fields=[
                 (
@@ -23,7 +35,9 @@ class Migration(migrations.Migration):
                             ("import", "Import"),
                             ("reread", "Reread"),
                             ("demo", "Demo"),
+                            ("plan", "Plan"),
                             ("step", "Step"),
+                            ("predict", "Predict"),
                         ],
                         max_length=12,
                     ),
@@ -50,6 +64,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("seconds", models.FloatField(default=0.0)),
                 ("claim", models.UUIDField(null=True)),
                 ("touched", models.DateTimeField(null=True)),
             ],
@@ -80,9 +95,32 @@ class Migration(migrations.Migration):
                 ),
                 ("error", models.TextField(blank=True)),
                 ("purpose", models.CharField(blank=True, db_index=True, max_length=64)),
+                (
+                    "priority",
+                    models.PositiveSmallIntegerField(
+                        choices=[(0, "Page"), (1, "Single"), (2, "Batch")], default=1
+                    ),
+                ),
+                ("work", models.FloatField(default=0.0)),
+                ("work_done", models.FloatField(default=0.0)),
                 ("created", models.DateTimeField(auto_now_add=True)),
                 ("started", models.DateTimeField(null=True)),
                 ("ended", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Worker",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=200, unique=True)),
+                ("trains", models.BooleanField()),
+                ("busy", models.BooleanField()),
+                ("seen", models.DateTimeField()),
             ],
         ),
     ]

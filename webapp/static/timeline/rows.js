@@ -32,7 +32,7 @@ class Spans {
         // Thousands of slivers share a pixel when zoomed out.
         if (left + width > painted) {
           pen.fillStyle = this.colour;
-          pen.fillRect(left, top + 2, Math.max(width, start === end ? 2 : 1), this.height - 4);
+          pen.fillRect(left, top + 2, Math.max(width, start === end ? 3 : 1), this.height - 4);
           painted = left + Math.max(width, 1);
         }
         continue;
@@ -40,7 +40,7 @@ class Spans {
       pen.fillStyle = `${this.colour}30`;
       pen.fillRect(left, top + 2, width, this.height - 4);
       pen.strokeRect(left + 0.5, top + 2.5, width - 1, this.height - 5);
-      const letters = Math.floor((width - 4) / 5.6);
+      const letters = Math.floor((width - 2) / 4.8);
       if (label && letters > 0) {
         pen.fillStyle = INK;
         pen.fillText(label.slice(0, letters), left + 3, top + this.height / 2, width - 5);
@@ -96,8 +96,8 @@ class Curve {
       }
     }
     if (this.threshold !== undefined) {
-      pen.fillStyle = "#d55e00";
-      pen.fillRect(view.left, y(1 + (254 * (this.threshold - this.low)) / (this.high - this.low)), view.right, 1);
+      pen.fillStyle = "#a8321a";
+      pen.fillRect(view.left, y(1 + 254 * Math.min((this.threshold - this.low) / (this.high - this.low), 1)), view.right, 1);
     }
   }
 

@@ -3,7 +3,7 @@ import { Clock } from "./clock.js";
 import { makeRow } from "./rows.js";
 
 const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#a8558a", "#b87800", "#434d5f"];
-const FIRST_GROUPS = ["Sound", "Tracks", "Target"];
+const FIRST_GROUPS = ["Predictions", "Likeliest hidden state", "Other models", "Sound", "Tracks", "Target"];
 const TICKS = [0.01, 0.05, 0.1, 0.5, 1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600];
 const [AXIS, HEADING, SHORTEST_VIEW] = [22, 22, 0.3];
 
@@ -16,6 +16,7 @@ function clockText(time, decimals) {
 
 export class Timeline extends EventTarget {
   rows = [];
+  bands = []; // stretches of time that are shaded behind every row
   #scheduled = false;
 
   constructor(root) {
@@ -200,6 +201,8 @@ export class Timeline extends EventTarget {
       pen.fillStyle = "#566175";
       pen.fillText(clockText(n * tick, tick < 0.1 ? 2 : tick < 1 ? 1 : 0), view.x(n * tick) + 4, 11);
     }
+    pen.fillStyle = "#6b728030";
+    for (const [start, end] of this.bands) pen.fillRect(view.x(start), AXIS, view.x(end) - view.x(start), height);
     for (const row of this.rows) row.paint(pen, view, row.top);
     pen.fillStyle = "#111827";
     pen.fillRect(view.x(now) - 1, 0, 2, height);

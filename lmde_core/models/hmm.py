@@ -1,0 +1,73 @@
+"""A hidden Markov model on the same chain, fitted generatively."""
+
+from collections.abc import Iterator, Sequence
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lmde_core.arrays import Floats
+from lmde_core.chain.lattice import Evaluation, Parameters
+from lmde_core.chain.likelihood import Likelihood
+from lmde_core.chain.solver import Solution
+from lmde_core.interruption import checkpoint
+from lmde_core.models.crf import LDCRF, Inputs, Labels, as_lattice
+from lmde_core.models.labels import encode_labels
+
+_TRIAL_ITERATIONS, _MOST_ITERATIONS = 8, 200
+_PRIOR_FRAMES = 100.0
+
+
+class HMM(LDCRF):
+    """Each label owns `hidden_states` states; each state emits every feature as a coin flip.
+
+    Features must lie between 0 and 1. EM maximises P(features, labels), given each sequence's
+    first frame. Each state's rates are drawn towards the overall ones by 100 / `variance` frames.
+    The log of such a model is linear in the features, so it is kept, and gives its posterior, as an
+    `LDCRF` does: a state's chance of emitting nothing is part of the transitions into it.
+    """
+
+    def path(
+        self,
+        X: Inputs,
+        y: Labels,
+        variances: Sequence[float],
+        *,
+        start: LDCRF | None = None,
+        classes: ArrayLike | None = None,
+    ) -> Iterator[Self]:
+        lattice = as_lattice(X)
+        classes, labels = encode_labels(y, lattice.lengths, classes)
+        likelihood = Likelihood(lattice, labels, len(classes), self.hidden_states)
+
+        def improve(parameters: Parameters, variance: float, iterations: int) -> Solution:
+            value, done, gain = -np.inf, 0, np.inf
+            while done < iterations and gain > self.tolerance * abs(value if done else 0):
+                checkpoint()
+                counts = lattice.labelled_counts(parameters, likelihood.labels, self.hidden_states)
+                parameters = _reestimate(counts, len(labels), _PRIOR_FRAMES / variance)
+                value, done, gain = counts.value, done + 1, abs(counts.value - value)
+            return Solution(parameters.flat(), -value, np.zeros(0), done, done < iterations)
+
+        if start is None:
+            random = np.random.default_rng(self.random_state)
+            starts = [likelihood.random_start(random, 1.0) for _ in range(self.restarts)]
+            trials = [improve(point, variances[0], _TRIAL_ITERATIONS) for point in starts]
+            point = min(trials, key=lambda trial: trial.value).point
+        else:
+            point = start.parameters().flat()
+        for variance in variances:
+            parameters = Parameters.from_flat(point, likelihood.states)
+            solution = improve(parameters, variance, _MOST_ITERATIONS)
+            point = solution.point
+            yield self._fitted_copy(variance, classes, solution)
+
+
+def _reestimate(counts: Evaluation, frames: int, prior: float) -> Parameters:
+    sums, pairs = counts.gradient
+    # First frames are not among the pairs; they are taken to be spread like the others.
+    visits: Floats = pairs.sum(axis=0) * frames / max(pairs.sum(), 1.0)
+    overall = (sums.sum(axis=1, keepdims=True) + 0.5) / (frames + 1)
+    rates = np.clip((sums + prior * overall) / (visits + prior), 1e-12, 1 - 1e-6)
+    moves = np.log((pairs + 1e-3) / (pairs + 1e-3).sum(axis=1, keepdims=True))
+    return Parameters(np.log(rates / (1 - rates)), moves + np.log1p(-rates).sum(axis=0))

@@ -1,0 +1,189 @@
+"""Several experiments side by side."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import mean
+from typing import Any, NamedTuple
+
+from lmde_core.evaluation.significance import Bootstrap, paired_t_test
+from lmde_core.features.encodings import write_encodings
+from lmde_core.report import figures, tables
+from lmde_core.report.sections import Exhibit, Section
+from lmde_core.report.tables import Cell, Table
+from lmde_core.study.catalogue import title_of
+from lmde_core.study.results import Comparison, Results
+from lmde_core.study.spec import Spec
+
+_RANKS_COMPARED = 10
+Named = Mapping[str, Results]
+
+
+def as_words(value: Any) -> str:
+    if isinstance(value, dict):
+        return "; ".join(f"{key}: {as_words(item)}" for key, item in value.items() if item)
+    if isinstance(value, list | tuple):
+        return ", ".join(map(as_words, value))
+    return f"{value:g}" if isinstance(value, float) else "" if value is None else str(value)
+
+
+def flat_settings(spec: Spec) -> dict[str, str]:
+    """Each setting in words, by its dotted name."""
+    values = spec.model_dump() | {
+        "encodings": {name: write_encodings(e) for name, e in spec.encodings}
+    }
+    for group in ("mapping", "encodings", "cues"):
+        values |= {f"{group}.{key}": value for key, value in (values.pop(group) or {}).items()}
+    return {name: as_words(value) for name, value in values.items()}
+
+
+def comparison_sections(experiments: Named) -> Iterator[Section]:
+    alike: dict[str, dict[str, Results]] = defaultdict(dict)
+    for name, results in experiments.items():
+        alike[results.test_basis][name] = results
+    yield _settings(experiments)
+    for number, group in enumerate(alike.values(), 1):
+        suffix = f", set {number}" if len(alike) > 1 else ""
+        yield from _scores(group, suffix, f"-{number}" if number > 1 else "")
+    yield from _rankings(experiments)
+
+
+def _settings(experiments: Named) -> Section:
+    settings = [
+        {"dataset": r.setup.dataset, "LMDE": r.libraries["lmde"]} | flat_settings(r.setup.spec)
+        for r in experiments.values()
+    ]
+    versions = list(dict.fromkeys(r.setup.files for r in experiments.values()))
+    rows: list[list[Cell]] = [
+        [name, *(each.get(name) or "–" for each in settings)] for name in settings[0]
+    ]
+    rows.append(
+        ["files", *(f"version {versions.index(r.setup.files) + 1}" for r in experiments.values())]
+    )
+    differing = [row for row in rows if len(set(row[1:])) > 1]
+    table = Exhibit("settings", "Settings that differ", Table(["Setting", *experiments], differing))
+    return Section(table.title, "" if differing else "None do.", [table] * bool(differing))
+
+
+def _scores(group: Named, suffix: str, tag: str) -> Iterator[Section]:
+    mains = {name: results.models[results.main] for name, results in group.items()}
+    rows: list[list[Cell]] = [
+        [
+            name,
+            m.title,
+            m.scores.upa,
+            r.models["chance"].scores.upa,
+            m.scores.pooled_f1,
+            m.scores.mean_f1,
+            r.validation_score(),
+        ]
+        for (name, m), r in zip(mains.items(), group.values(), strict=True)
+    ]
+    columns = ["Experiment", "Model", "UPA", "UPA by chance", "Pooled F1", "Mean F1", "Validation"]
+    hint = "Other sets have other sessions, onsets or hit windows, and cannot be ranked against it."
+    curves = figures.precision_recall([("", name, model) for name, model in mains.items()])
+    yield Section(
+        f"Scores{suffix}",
+        hint if suffix else "",
+        [
+            Exhibit(f"scores{tag}", "Scores", Table(columns, rows)),
+            Exhibit(f"curves{tag}", "Precision and recall", curves),
+        ],
+    )
+    (first, base), *others = mains.items()
+    if not others:
+        return
+    listeners = {session.name: session.listener for session in group[first].setup.sessions}
+    bootstrap, theirs = (
+        Bootstrap([listeners[name] for name in base.sessions], 0),
+        [*base.sessions.values()],
+    )
+    pairs = []
+    for name, model in others:
+        own = [*model.sessions.values()]
+        found = Comparison(
+            model=name,
+            against=first,
+            p=paired_t_test(own, theirs),
+            intervals=bootstrap.intervals(own, theirs),
+        )
+        pairs.append((f"{name} − {first}", model, base, found))
+
+    def gap(name: str, listener: str) -> float | None:
+        one, other = mains[name].listeners.get(listener), base.listeners[listener].upa
+        return None if one is None or one.upa is None or other is None else one.upa - other
+
+    by_listener: list[list[Cell]] = [
+        [listener, s.backchannels, s.upa, *(gap(name, listener) for name, _ in others)]
+        for listener, s in base.listeners.items()
+    ]
+    table = Table(
+        ["Listener", "Backchannels", *mains],
+        by_listener,
+        (("", 2), ("UPA", 1), ("Difference", len(others))),
+    )
+    yield Section(
+        f"Differences{suffix}",
+        "Intervals come from resampling listeners; p is from a paired t-test on the sessions’ F1.",
+        [
+            Exhibit(f"differences{tag}", "Differences", tables.comparison_table(pairs)),
+            Exhibit(f"listeners{tag}", "Differences by listener", table),
+        ],
+    )
+
+
+def _rankings(experiments: Named) -> Iterator[Section]:
+    exhibits = []
+    for number, expert in enumerate(
+        dict.fromkeys(e for r in experiments.values() for e in r.rankings), 1
+    ):
+        columns = {
+            name: [
+                f"{'↑' if f.raises else '↓'} {f.cue}\n{f.timing}" for f in r.rankings[expert].top
+            ]
+            for name, r in experiments.items()
+            if expert in r.rankings
+        }
+        rows: list[list[Cell]] = [
+            [str(n + 1), *(column[n] if n < len(column) else "" for column in columns.values())]
+            for n in range(_RANKS_COMPARED)
+        ]
+        exhibits.append(
+            Exhibit(
+                f"ranking-{number}", title_of(expert), Table(["Order", *columns], rows), folded=True
+            )
+        )
+    if exhibits:
+        yield Section("Rankings", "Each expert’s first features.", exhibits)
+
+
+class Point(NamedTuple):
+    """A finished run of a batch. Runs of one `series` have the same data and hit window."""
+
+    series: str
+    settings: Mapping[str, str]
+    validation: float
+    upa: float | None
+
+
+def batch_sections(
+    points: Sequence[Point], settings: Mapping[str, Sequence[str]]
+) -> Iterator[Section]:
+    """`settings` lists the values of each setting that varies."""
+    for number, (setting, values) in enumerate(settings.items(), 1):
+        exhibits = []
+        for name, title in (("validation", "Validation score"), ("upa", "Test UPA")):
+            found: dict[str, dict[str, list[float]]] = {
+                point.series: {v: [] for v in values} for point in points
+            }
+            for point in points:
+                if (score := getattr(point, name)) is not None:
+                    found[point.series][point.settings[setting]].append(score)
+            series = {
+                label: ([v for v in by if by[v]], [mean(s) for s in by.values() if s])
+                for label, by in found.items()
+            }
+            figure = figures.lines(series, setting, title)
+            figure["layout"]["xaxis"]["type"] = "category"
+            exhibits.append(Exhibit(f"{name}-{number}", f"{title} against {setting}", figure))
+        hint = "Means over the other settings. Choose by the left plot, and report the right one."
+        yield Section(setting, hint, exhibits, side_by_side=True)

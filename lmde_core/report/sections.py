@@ -1,0 +1,252 @@
+"""An experiment's figures and tables in reading order: for its page, its report and its exports."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from lmde_core.report import figures, tables
+from lmde_core.report.figures import Figure
+from lmde_core.report.tables import Table
+from lmde_core.study.catalogue import MODELS, title_of
+from lmde_core.study.results import Fusion, Results
+from lmde_core.wording import counted
+
+_MOST_CURVES = 9
+_MOST_BREAKDOWNS, _MOST_VALUES = 12, 40
+_SELECTORS = {"lmde-sparse", "lmde-greedy", "joint", "individual", "unimodal"}
+_METHODS = {
+    "joint": "Joint selection adds the feature that helps most, until none helps.",
+    "individual": "Individual selection keeps the cues that do best alone, in their best encoding.",
+    "greedy": "Greedy selection adds the feature that helps each expert most.",
+    "sparse": "Sparse selection keeps each expert’s first features on the L1 path.",
+}
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """`name` identifies it in the page and in exports. `folded` ones open on request."""
+
+    name: str
+    title: str
+    content: Table | Figure
+    folded: bool = False
+    lead: bool = False  # its first row is the main one
+
+    @property
+    def is_table(self) -> bool:
+        return isinstance(self.content, Table)
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    hint: str
+    exhibits: list[Exhibit]
+    side_by_side: bool = False
+
+
+def _slug(text: str) -> str:
+    return re.sub(r"\W+", "-", text.lower())
+
+
+def plain_models(results: Results) -> list[str]:
+    """Those for any backchannel, with the main label duration."""
+    return [name for name, model in results.models.items() if name == model.model]
+
+
+def sections(results: Results) -> Iterator[Section]:
+    yield from _curves(results)
+    yield from _scores(results)
+    yield from _variants(results)
+    yield from _groups(results)
+    yield from _rankings(results)
+    yield from _selections(results)
+    if results.fusions:
+        yield fusion_section(results.fusions["Final model"], "the final model")
+    splits = Exhibit("splits", "Splits", tables.split_table(results), folded=True)
+    choices = Exhibit("choices", "What validation chose", tables.choice_table(results), folded=True)
+    yield Section("Splits and validation", "", [splits, choices])
+
+
+def _curves(results: Results) -> Iterator[Section]:
+    main, *others = names = plain_models(results)
+    experts = [name for name in others if name not in MODELS and not name.endswith("-sparse")]
+    selected = [name for name in others if name in _SELECTORS or name.endswith("-sparse")]
+    plots = {"": others}
+    if len(names) > _MOST_CURVES:
+        plots = {
+            ": the experts": experts,
+            ": other models": [name for name in others if name not in (*experts, *selected)],
+            ": selected features": selected,
+        }
+    spec = results.setup.spec
+    hint = (
+        "Pooled over the test sessions. Each marker is the operating point that validation chose. "
+        f"A hit is a peak from {spec.hit_before:g} s before a backchannel’s onset to "
+        f"{spec.hit_after:g} s after it."
+    )
+    for about, shown in plots.items():
+        if shown:
+            curves = [(n, results.models[n].title, results.models[n]) for n in (main, *shown)]
+            title = f"Precision and recall{about}"
+            figure = figures.precision_recall(curves)
+            yield Section(title, hint, [Exhibit(_slug(f"precision-recall{about}"), title, figure)])
+            hint = ""
+
+
+def _scores(results: Results) -> Iterator[Section]:
+    names, models = plain_models(results), results.models
+    hint = (
+        "UPA lets a model make as many predictions as the listener made backchannels, and is the "
+        "share that hit. Offline models see the whole session, including what follows a moment."
+    )
+    if silent := models[results.main].scores.sessions_without_backchannels:
+        hint += (
+            f" Without backchannels, so not in UPA or the means: {counted(silent, 'session')}."
+            " False alarms there still count in the pooled scores."
+        )
+    frames = tables.frame_table(results, names)
+    yield Section(
+        "Scores",
+        hint,
+        [
+            Exhibit("scores", "Scores", tables.score_table(results, names), lead=True),
+            Exhibit("frame-scores", "Frame by frame, instead of by peaks", frames, folded=True),
+        ],
+    )
+    pairs = [
+        (
+            f"{models[c.model].title} − {models[c.against].title}",
+            models[c.model],
+            models[c.against],
+            c,
+        )
+        for c in results.comparisons
+        if c.against in names
+    ]
+    units = len(models[results.main].listeners)
+    named = any("listener" in session.columns for session in results.setup.sessions)
+    yield Section(
+        "How certain this is",
+        f"Intervals come from resampling the {counted(units, 'listener' if named else 'session')}. "
+        "p is from a paired t-test on the sessions’ F1, uncorrected for the number of pairs.",
+        [
+            Exhibit("differences", "Differences", tables.comparison_table(pairs)),
+            Exhibit(
+                "intervals",
+                "Each model’s intervals",
+                tables.certainty_table(results, names),
+                folded=True,
+            ),
+        ],
+    )
+
+
+def _variants(results: Results) -> Iterator[Section]:
+    if durations := tables.by_duration(results):
+        plots = [
+            Exhibit(
+                f"durations-{_slug(label)}",
+                f"{label} against label duration",
+                figures.lines(
+                    {
+                        t: ([*s], [getattr(v, name) for v in s.values()])
+                        for t, s in durations.items()
+                    },
+                    "Training label (s)",
+                    label,
+                ),
+            )
+            for name, label in (("upa", "UPA"), ("mean_f1", "Mean F1"))
+        ]
+        table = Exhibit("durations", "Scores by label duration", tables.duration_table(results))
+        yield Section("Label duration", "The hit window stays the same.", [table])
+        yield Section("Scores against label duration", "", plots, side_by_side=True)
+    if names := [name for name, model in results.models.items() if model.gesture]:
+        joint = results.setup.spec.gestures == "joint"
+        hint = "One model tells the gestures apart." if joint else "Each gesture has its own model."
+        table = Exhibit("gestures", "Scores by gesture", tables.score_table(results, names))
+        yield Section("By gesture", f"{hint} Only that gesture’s onsets count as hits.", [table])
+
+
+def _groups(results: Results) -> Iterator[Section]:
+    exhibits = [
+        Exhibit("listeners", "Scores by listener", tables.listener_table(results)),
+        Exhibit("sessions", "By session", tables.session_table(results), folded=True),
+    ]
+    sessions = results.setup.sessions
+    columns = [c for c in dict.fromkeys(c for s in sessions for c in s.columns) if c != "listener"]
+    for number, column in enumerate(columns[:_MOST_BREAKDOWNS], 1):
+        if 1 < len({session.columns.get(column) for session in sessions}) <= _MOST_VALUES:
+            scores = [results.broken_down(model, column) for model in (results.main, "chance")]
+            table = tables.group_table(column, *scores)
+            exhibits.append(Exhibit(f"breakdown-{number}", f"By {column}", table, folded=True))
+    yield Section(
+        f"{results.models[results.main].title} by listener",
+        "From the quietest listener to the most responsive. Where no listener is named, each "
+        "session counts as one.",
+        exhibits,
+    )
+
+
+def _rankings(results: Results) -> Iterator[Section]:
+    if results.rankings:
+        yield Section(
+            "Which cues matter",
+            "Features are ranked by how early they enter the model as an L1 penalty is relaxed. "
+            "↑ makes a backchannel likelier, ↓ less likely. Rankings describe all sessions; no "
+            "score depends on them.",
+            [Exhibit("top-cues", "Each expert’s top cues", tables.top_cues_table(results))],
+        )
+    for name, ranking in results.rankings.items():
+        title = title_of(name)
+        exhibits = [
+            Exhibit(f"ranking-{_slug(name)}", f"{title} ranking", tables.ranking_table(ranking)),
+            Exhibit(f"path-{_slug(name)}", f"{title} path", figures.regularisation_path(ranking)),
+        ]
+        hint = (
+            f"{ranking.ranked:,} of {counted(ranking.features, 'feature')} enter the path. “Rank "
+            "in folds” repeats the ranking on each training set: a narrow range is a stable rank."
+        )
+        if not ranking.top:
+            hint, exhibits = "No feature enters the path.", []
+        yield Section(f"{title} expert", hint, exhibits, side_by_side=True)
+
+
+def _selections(results: Results) -> Iterator[Section]:
+    for method, hint in _METHODS.items():
+        if not (found := [s for s in results.selections if s.method == method]):
+            continue
+        table = tables.selection_table(found)
+        exhibits = [Exhibit(f"{method}-steps", f"Steps of {method} selection", table)]
+        if method in ("joint", "greedy"):
+            series = {
+                ", ".join(filter(None, [title_of(s.pool), s.fold])): (
+                    [f"{n + 1}" for n in range(len(s.picks))],
+                    [pick.score for pick in s.picks],
+                )
+                for s in found
+                if method == "joint" or s.fold == found[0].fold
+            }
+            figure = figures.lines(series, "Features", "Validation score")
+            exhibits.append(Exhibit(f"{method}-search", f"The {method} search", figure))
+        yield Section(
+            f"{method.capitalize()} selection", f"{hint} It sees training data only.", exhibits
+        )
+
+
+def fusion_section(fusion: Fusion, whose: str) -> Section:
+    weights = figures.heat_map(
+        fusion.weights, fusion.inputs, fusion.states, "Hidden state", "Expert"
+    )
+    moves = figures.heat_map(fusion.transitions, fusion.states, fusion.states, "To", "From")
+    return Section(
+        "How the experts are mixed",
+        f"Left: how strongly each expert’s output draws {whose} into each hidden state. Right: its "
+        "scores for moving between states; a high diagonal makes a state last.",
+        [
+            Exhibit("mixing-weights", "Mixing weights", weights),
+            Exhibit("transitions", "Transitions", moves),
+        ],
+        side_by_side=True,
+    )

@@ -1,0 +1,52 @@
+"""The models that an experiment can compare, in the order in which they are shown."""
+
+from typing import Literal
+
+from lmde_core.features.experts import EXPERT_TITLES
+
+ModelName = Literal[
+    "lmde",
+    "experts",
+    "mixture",
+    "early-crf",
+    "early-ldcrf",
+    "hmm",
+    "lmde-sparse",
+    "lmde-greedy",
+    "joint",
+    "individual",
+    "unimodal",
+    "ward",
+    "pause-random",
+    "ward-random",
+    "chance",
+]
+RuleName = Literal["ward", "pause-random", "ward-random", "chance"]
+RULES: tuple[RuleName, ...] = ("ward", "pause-random", "ward-random", "chance")
+
+# Each one's title in results, and what the form says about it.
+MODELS: dict[ModelName, tuple[str, str]] = {
+    "lmde": ("LMDE", "LMDE"),
+    "experts": ("Experts", "Each expert alone"),
+    "mixture": ("CRF mixture", "CRF mixture of experts"),
+    "early-crf": ("Early CRF", "Early-fusion CRF"),
+    "early-ldcrf": ("Early LDCRF", "Early-fusion LDCRF"),
+    "hmm": ("HMM", "HMM"),
+    "lmde-sparse": ("LMDE{k}", "LMDE on sparsely ranked features"),
+    "lmde-greedy": ("Greedy{k}", "LMDE on greedily chosen features"),
+    "joint": ("Joint selection", "CRF with joint selection"),
+    "individual": ("Individual selection", "CRF with individual selection"),
+    "unimodal": ("Without visual cues", "The same without visual cues"),
+    "ward": ("Ward’s rule", "Ward and Tsukahara’s rule"),
+    "pause-random": ("Pause-random", "Random at pauses"),
+    "ward-random": ("Speech-random", "Random during speech"),
+    "chance": ("Chance", "Chance"),
+}
+_TITLES = {**EXPERT_TITLES, **{str(name): title for name, (title, _) in MODELS.items()}}
+
+
+def title_of(model: str, top_k: int = 5) -> str:
+    """An expert's name with `-sparse` is that expert on its top features."""
+    if model not in _TITLES and model.endswith("-sparse"):
+        return f"{title_of(model.removesuffix('-sparse'))}{top_k}"
+    return _TITLES[model].format(k=top_k) if model in _TITLES else model

@@ -1,0 +1,121 @@
+"""Extracted sessions as an experiment sees them: with labels, samples and hits."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from lmde_core.arrays import Flags, Floats, Integers
+from lmde_core.errors import InputError
+from lmde_core.evaluation.peaks import Candidates, Truth
+from lmde_core.evaluation.splits import Fold, Splitter
+from lmde_core.features.frames import first_frame_from, label_frames
+from lmde_core.sequences import Sequences, ranges
+from lmde_core.study import steps
+from lmde_core.study.bundle import Bundle
+from lmde_core.study.extraction import Extraction
+from lmde_core.study.workspace import Workspace
+
+
+def balance(step: steps.Balance, workspace: Workspace) -> Bundle:
+    counts = [len(onsets) for onsets in Extraction(step.extracts, workspace).onsets]
+    splitter = Splitter(step.views, step.inner_folds, step.seed, step.single_validation)
+    folds = splitter.cross_validate(step.folds, counts)
+    return Bundle({"folds": [fold.model_dump() for fold in folds], "notes": splitter.notes})
+
+
+def resolve(split: steps.Split, workspace: Workspace) -> Fold:
+    if isinstance(split, Fold):
+        return split
+    return Fold(**workspace.load(split.step).facts["folds"][split.number])
+
+
+class Sessions(Extraction):
+    """Frames are numbered through all sessions in turn."""
+
+    def __init__(self, data: steps.Labelled, workspace: Workspace) -> None:
+        super().__init__(data.extracts, workspace)
+        self.data = data
+        if data.gesture is not None:
+            self.onsets = [
+                o[g == data.gesture] for o, g in zip(self.onsets, self.gestures, strict=True)
+            ]
+        self._firsts = np.cumsum([0, *self.lengths])
+
+    def labels(self, session: int) -> Integers:
+        data = self.data
+        apart = data.classes > 2 and data.gesture is None
+        starts, kinds = self.onsets[session] - data.label_lead, self.gestures[session] + 1
+        return label_frames(
+            starts, self.lengths[session], data.label_duration, kinds if apart else None
+        )
+
+    @cached_property
+    def _labels(self) -> Integers:
+        return np.concatenate([self.labels(index) for index in range(len(self.lengths))])
+
+    def _scored_ranges(self, session: int) -> Integers:
+        edges = np.minimum(first_frame_from(self.spans[session]), self.lengths[session])
+        return edges[edges[:, 1] > edges[:, 0]]
+
+    def scored(self, session: int) -> Flags:
+        """Which of a session's frames are trained on and scored."""
+        flags, (firsts, stops) = (
+            np.zeros(self.lengths[session], bool),
+            self._scored_ranges(session).T,
+        )
+        flags[ranges(firsts, stops - firsts)] = True
+        return flags
+
+    def whole(self, X: Sequences, sessions: Sequence[int]) -> Sequences:
+        lengths = np.array(self.lengths)[list(sessions)]
+        return X.take(ranges(self._firsts[list(sessions)], lengths), tuple(lengths.tolist()))
+
+    def training(self, X: Sequences, sessions: Iterable[int]) -> tuple[Sequences, Sequences]:
+        frames, y = self.sample(sessions)
+        return X.take(frames, y.lengths), y
+
+    def sample(self, sessions: Iterable[int]) -> tuple[Integers, Sequences]:
+        """Frames and labels to fit on: the sessions' scored spans, or chunks of those."""
+        edges = np.vstack(
+            [np.zeros((0, 2), int), *(self._firsts[i] + self._scored_ranges(i) for i in sessions)]
+        )
+        if not len(edges):
+            raise InputError(
+                "A fold is left without any training data for one of the experts. Widen the parts "
+                "that count in the tier mapping, or leave that expert out."
+            )
+        lengths = edges[:, 1] - edges[:, 0]
+        frames = ranges(edges[:, 0], lengths)
+        if self.data.chunks:
+            firsts, lengths = self.data.chunks.draw(self._labels[frames], lengths)
+            frames = frames[ranges(firsts, lengths)]
+        return frames, Sequences(self._labels[frames], tuple(lengths.tolist()))
+
+    def truth(self, session: int) -> Truth:
+        return Truth(self.onsets[session], self.spans[session], self.data.window)
+
+    def curve(self, probabilities: Floats) -> Floats:
+        """The chance of what is scored, from that of each label but the first."""
+        if self.data.classes > 2 and self.data.gesture is not None:
+            return probabilities[:, self.data.gesture]
+        return probabilities[:, 0] if self.data.classes == 2 else probabilities.sum(axis=1)
+
+    def candidates(self, sessions: Iterable[int], outputs: Iterable[Floats]) -> list[Candidates]:
+        return [
+            Candidates.of_curve(self.curve(probabilities), self.truth(index))
+            for index, probabilities in zip(sessions, outputs, strict=True)
+        ]
+
+    def require_backchannels(self, sessions: Iterable[int]) -> None:
+        """A single gesture may well be absent from a fold; all of them may not."""
+        if not any(len(kinds) for kinds in self.gestures):
+            raise InputError(
+                "No annotation on the target tier counts as a backchannel, so there is "
+                "nothing to learn. Check the target in the tier mapping."
+            )
+        if not any(len(self.gestures[index]) for index in sessions):
+            raise InputError(
+                "All backchannels lie in sessions that are tested together, which leaves none to "
+                "learn from. Add sessions with backchannels, or use smaller groups."
+            )

@@ -1,0 +1,139 @@
+"""The steps behind each model of the catalogue. Models that need the same step share it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from lmde_core.features.grouping import ExpertDesign
+from lmde_core.study import steps
+from lmde_core.study.catalogue import title_of
+from lmde_core.study.graph import Plan
+from lmde_core.study.spec import Spec
+from lmde_core.study.steps import Key
+from lmde_core.wording import counted
+
+Method = Literal["sparse", "greedy", "individual", "joint"]
+FUSED = ("lmde", "mixture", "lmde-sparse", "lmde-greedy")
+_MOST_JOINT_ROUNDS = 20
+
+
+def expanded(model: str, designs: Sequence[ExpertDesign]) -> Iterator[str]:
+    """The models that are scored for one choice in the catalogue."""
+    if model != "experts":
+        yield model
+    if model in ("experts", "lmde-sparse"):
+        yield from (design.name + ("" if model == "experts" else "-sparse") for design in designs)
+
+
+@dataclass
+class Trainer:
+    """Adds the steps of one fold, under one labelling."""
+
+    plan: Plan
+    spec: Spec
+    designs: tuple[ExpertDesign, ...]
+    data: steps.Labelled
+    fold: steps.Split
+    title: str
+    ready: list[Key]  # what every step needs
+    selections: dict[Key, str] = field(default_factory=dict)  # each with its pool
+
+    def fits(self, model: str) -> tuple[Key, ...]:
+        """The alternatives among which validation chooses."""
+        spec, title = self.spec, title_of(model, self.spec.top_k)
+        if model in FUSED:
+            in_sample = spec.fusion_training == "in-sample"
+            opinions = steps.Opinions(
+                experts=self.experts(model), inputs=spec.fusion_inputs, in_sample=in_sample
+            )
+            hidden = (1,) if model == "mixture" else spec.hidden_states
+            # Restarts matter under the weakest prior, so the path starts there.
+            return tuple(self._fit(title, opinions, n, spec.fusion_variances[::-1]) for n in hidden)
+        if model in ("early-crf", "early-ldcrf", "hmm"):
+            everything = steps.Features(designs=self.designs)
+            hidden = (1,) if model == "early-crf" else spec.hidden_states
+            learner = "hmm" if model == "hmm" else "chain"
+            return tuple(
+                self._fit(title, everything, n, spec.variances, learner=learner) for n in hidden
+            )
+        if model in ("joint", "individual", "unimodal"):
+            kept = self._select("individual", self.designs, spec.individually_kept)
+            if model == "joint":
+                kept = self._select("joint", self.designs, _MOST_JOINT_ROUNDS, kept)
+            designs = [
+                d for d in self.designs if model != "unimodal" or "visual" not in d.origins()
+            ]
+            chosen = steps.Features(
+                designs=tuple(designs), selection=kept, every_encoding=model != "joint"
+            )
+            return (self._fit(title, chosen, 1, spec.variances),)
+        [design] = [d for d in self.designs if model in (d.name, f"{d.name}-sparse")]
+        return (self._expert(design, None if model == design.name else "sparse"),)
+
+    def experts(self, model: str) -> tuple[Key, ...]:
+        methods: dict[str, Method] = {"lmde-sparse": "sparse", "lmde-greedy": "greedy"}
+        return tuple(self._expert(d, methods.get(model)) for d in self.designs if model in FUSED)
+
+    def _expert(self, design: ExpertDesign, method: Method | None) -> Key:
+        selection = self._select(method, (design,), self.spec.top_k) if method else None
+        source = steps.Features(designs=(design,), selection=selection)
+        title = f"the {title_of(design.name).lower()} expert{' on its choice' if method else ''}"
+        return self._fit(
+            title,
+            source,
+            1,
+            self.spec.variances,
+            in_sample=self.spec.fusion_training == "in-sample",
+        )
+
+    def _select(
+        self,
+        method: Method,
+        designs: tuple[ExpertDesign, ...],
+        count: int,
+        among: Key | None = None,
+    ) -> Key:
+        tried = self.spec.ranking_steps if method == "sparse" else self.spec.preselected
+        step = steps.Select(
+            data=self.data,
+            fold=self.fold,
+            designs=designs,
+            method=method,
+            count=count,
+            tried=tried,
+            among=among,
+        )
+        pool = designs[0].name if method in ("sparse", "greedy") else ""
+        title = f"{self.title}: {method} selection of {title_of(pool).lower()} features".replace(
+            "  ", " "
+        )
+        key = self.plan.add(
+            step, title, [*self.ready, *filter(None, [among])], 1 if method == "sparse" else 15
+        )
+        self.selections[key] = pool
+        return key
+
+    def _fit(
+        self,
+        title: str,
+        source: steps.Features | steps.Opinions,
+        hidden_states: int,
+        variances: tuple[float, ...],
+        **options: Any,
+    ) -> Key:
+        if hidden_states > 1:
+            options |= {"restarts": self.spec.restarts, "seed": self.spec.seed}
+            title += f" with {counted(hidden_states, 'hidden state')}"
+        step = steps.Fit(
+            data=self.data,
+            fold=self.fold,
+            source=source,
+            hidden_states=hidden_states,
+            variances=variances,
+            **options,
+        )
+        needs = source.experts if isinstance(source, steps.Opinions) else [source.selection]
+        cost = 4 * hidden_states if hidden_states > 1 else 1
+        return self.plan.add(
+            step, f"{self.title}: fit {title}", [*self.ready, *filter(None, needs)], cost
+        )

@@ -1,0 +1,89 @@
+"""Which sessions an experiment uses, and how they are split."""
+
+from collections.abc import Sequence
+
+from lmde_core.annotations.mapping import SINGLE_PARTS, TierMapping
+from lmde_core.annotations.tiers import fold
+from lmde_core.annotations.views import View
+from lmde_core.errors import InputError
+from lmde_core.evaluation.splits import Fold, Splitter
+from lmde_core.study.spec import LEAST_GROUPS_TO_HOLD_OUT, Conditions, Protocol, Spec
+from lmde_core.wording import quoted, some
+
+_MOST_FOLDS = 200
+
+
+def meeting(views: Sequence[View], conditions: Conditions) -> list[int]:
+    """The views that have one of the given values in each given column of sessions.csv."""
+    kept = list(range(len(views)))
+    rows = [view.columns | {"session": view.recording} for view in views]
+    for column, wanted in conditions.items():
+        if not (values := {fold(row[fold(column)]) for row in rows if fold(column) in row}):
+            known = sorted({name for row in rows for name in row})
+            raise InputError(f"no column is named {quoted(column)}; there are {some(known, 12)}")
+        if unknown := [value for value in wanted if fold(value) not in values]:
+            raise InputError(
+                f"no session has {quoted(unknown[0])} under {quoted(column)}; "
+                f"there are {some(sorted(values), 12)}"
+            )
+        kept = [n for n in kept if fold(rows[n].get(fold(column), "")) in map(fold, wanted)]
+    return kept
+
+
+def choose_folds(spec: Spec, splitter: Splitter, foreign: int) -> tuple[Protocol, list[Fold]]:
+    """The last `foreign` sessions are another dataset's. Balanced folds are only a first draft."""
+    protocol, sessions, groups = spec.protocol, splitter.sessions, len(splitter.groups())
+    if protocol == "auto":
+        protocol = "held-out" if groups >= LEAST_GROUPS_TO_HOLD_OUT else "cross-validation"
+    if protocol == "held-out":
+        return protocol, [splitter.hold_out(spec.test_share)]
+    if protocol == "transfer":
+        return protocol, [splitter.fold(range(len(sessions) - foreign, len(sessions)))]
+    if protocol == "fixed":
+        test = {sessions[index].recording for index in meeting(sessions, spec.test_on)}
+        if not test or len({view.recording for view in sessions} - test) < 2:
+            raise InputError("the fixed split must leave one session to test and two to train on")
+        return protocol, [
+            splitter.fixed([n for n, v in enumerate(sessions) if v.recording in test])
+        ]
+    count = groups if protocol == "leave-one-group-out" else spec.folds
+    if count > _MOST_FOLDS:
+        raise InputError(
+            f"{count:,} groups are over the limit of {_MOST_FOLDS} folds; cross-validate instead"
+        )
+    if count > groups:
+        splitter.notes.append(
+            f"There are {groups} groups, so {groups} folds are used, not {count}."
+        )
+    return protocol, splitter.cross_validate(count)
+
+
+def under_training_names(
+    views: Sequence[View], theirs: TierMapping, trained: TierMapping, notes: list[str]
+) -> tuple[list[View], TierMapping]:
+    """A test dataset's views and mapping. Cues are named after their tiers, so where a part has
+    one tier left over on each side, the test dataset's takes the other's name."""
+    names, parts = {}, {}
+    for part, tiers in theirs.speaker.parts().items():
+        if part not in (*SINGLE_PARTS, "thresholds"):
+            ours = trained.speaker.parts()[part]
+            extra = [tier for tier in tiers if fold(tier) not in map(fold, ours)]
+            spare = [tier for tier in ours if fold(tier) not in map(fold, tiers)]
+            if len(extra) == len(spare) == 1:
+                names[extra[0]] = spare[0]
+            elif extra:
+                notes.append(
+                    f"The training dataset has no tier like {some(extra)}, which goes unused."
+                )
+            parts[part] = tuple(names.get(tier, tier) for tier in tiers)
+    renamed = [
+        view.model_copy(
+            update={
+                "name": f"{view.name} (test dataset)",
+                "recording": f"{view.recording} (test dataset)",
+                "sources": {names.get(name, name): s for name, s in view.sources.items()},
+            }
+        )
+        for view in views
+    ]
+    return renamed, theirs.model_copy(update={"speaker": theirs.speaker.model_copy(update=parts)})

@@ -1,0 +1,122 @@
+"""The `Score` step: the only one that reads test labels, to mark finished predictions as hits."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lmde_core.arrays import Floats
+from lmde_core.evaluation import baselines
+from lmde_core.evaluation.peaks import Candidates
+from lmde_core.evaluation.scores import FrameScores, Tally, frame_counts, score, sweep
+from lmde_core.evaluation.splits import Fold
+from lmde_core.study import steps
+from lmde_core.study.bundle import Bundle
+from lmde_core.study.labelled import Sessions, resolve
+from lmde_core.study.results import Choice
+from lmde_core.study.workspace import Workspace
+
+_CURVE_POINTS = 200
+# Precision over a handful of predictions is noise, and would set the plot's scale.
+_LEAST_CURVE_RECALL = 0.01
+_RULES = {
+    "chance": baselines.chance,
+    "pause-random": baselines.pause_random,
+    "ward-random": baselines.ward_random,
+    "ward": baselines.ward,
+}
+_FIXED_THRESHOLDS = {"ward": 1.0, "ward-random": 1 - baselines.WARD_RANDOM_SHARE}
+
+
+def score_model(step: steps.Score, workspace: Workspace) -> Bundle:
+    data, folds = Sessions(step.data, workspace), [resolve(f, workspace) for f in step.folds]
+    if not any(len(onsets) for onsets in data.onsets):
+        data.require_backchannels(range(len(data.lengths)))
+        return Bundle({"left_out": "that gesture never occurs"})
+    return _rule(step, data, folds) if step.rule else _learned(step, data, folds, workspace)
+
+
+def _rule(step: steps.Score, data: Sessions, folds: Sequence[Fold]) -> Bundle:
+    prosody = [session.get("prosody") for session in data.sessions]
+    if step.rule != "chance" and not any(map(baselines.utterances, prosody)):
+        return Bundle({"left_out": "nothing shows when the speaker speaks"})
+    if step.rule == "ward" and not any(map(baselines.low_pitch, prosody)):
+        reason = "there are no low-pitch events, from audio, a pitch track or a prosody tier"
+        return Bundle({"left_out": reason})
+    rule, criterion = _RULES[step.rule or "chance"], step.data.criterion
+    sessions = [
+        rule(events, data.truth(index), np.random.default_rng([step.seed, index]))
+        for index, events in enumerate(prosody)
+    ]
+    choices, tested = [], dict[int, Candidates]()
+    for fold in folds:
+        training = [sessions[index] for index in fold.train]
+        threshold = _FIXED_THRESHOLDS.get(step.rule or "") or criterion.best(training).threshold
+        reached = getattr(score(training, threshold, criterion.beta), f"{criterion.average}_f_beta")
+        choices.append(Choice(threshold=threshold, validation_score=reached or 0.0))
+        tested |= {index: sessions[index].relative_to(threshold) for index in fold.test}
+    return _outcome(choices, tested)
+
+
+def _learned(
+    step: steps.Score, data: Sessions, folds: Sequence[Fold], workspace: Workspace
+) -> Bundle:
+    choices, keys, tested, drawn = [], [], {}, Bundle()
+    frames = np.zeros(3)
+    for fold, fits in zip(folds, step.fits, strict=True):
+        keys.append(max(fits, key=lambda key: workspace.load(key, "facts").facts["validation"]))
+        fit = workspace.load(keys[-1], "outputs held-out", "states")
+        outputs, model = fit.get_list("outputs held-out"), fit.facts["model"]
+        validated = data.candidates(fold.validated, (outputs[i] for i in fold.validated))
+        threshold, reached = step.data.criterion.best(validated)
+        choices.append(
+            Choice(
+                threshold=threshold,
+                validation_score=reached,
+                variance=model["variance"],
+                hidden_states=model["hidden_states"] if model["hidden_states"] > 1 else None,
+            )
+        )
+        if not fold.test:
+            continue
+        hits, predicted, labelled = _frame_counts(data, fold.validated, outputs)
+        level = np.argmax(hits / np.maximum(predicted + labelled, 1))
+        frames += _frame_counts(data, fold.test, outputs)[:, level]
+        states = fit.get_list("states") if "states" in fit.arrays else None
+        for place, index in enumerate(fold.test):
+            curve = data.curve(outputs[index])
+            tested[index] = Candidates.of_curve(curve, data.truth(index)).relative_to(threshold)
+            drawn.arrays[f"{index}/curve"] = curve.astype(np.float16)
+            if states:
+                drawn.arrays[f"{index}/states"] = states[place]
+    bundle = _outcome(choices, tested)
+    bundle.facts |= {"fits": keys, "frames": FrameScores.of(*frames).model_dump()}
+    bundle.arrays |= drawn.arrays
+    return bundle
+
+
+def _frame_counts(data: Sessions, sessions: Sequence[int], outputs: list[Floats]) -> Floats:
+    curves = [data.curve(outputs[index])[data.scored(index)] for index in sessions]
+    labels = [data.labels(index)[data.scored(index)] > 0 for index in sessions]
+    return frame_counts(np.concatenate(curves), np.concatenate(labels))
+
+
+def _outcome(choices: list[Choice], tested: dict[int, Candidates]) -> Bundle:
+    """Each tested session's heights are relative to its own fold's threshold."""
+    bundle = Bundle({"choices": [choice.model_dump() for choice in choices]})
+    if not tested:
+        return bundle
+    order = sorted(tested)
+    thresholds, precision, recall = sweep([tested[index] for index in order])
+    # Evenly spaced in recall, plus the operating point and the curve's end.
+    points = np.searchsorted(recall, np.linspace(_LEAST_CURVE_RECALL, 1, _CURVE_POINTS))
+    points = np.unique([*points, np.count_nonzero(thresholds >= 1) - 1, len(recall) - 1])
+    points = points[(points >= 0) & (points < len(recall))]
+    bundle.facts |= {
+        "tallies": [(index, Tally.of(tested[index], 1.0)) for index in order],
+        "recall": recall[points].round(6).tolist(),
+        "precision": precision[points].round(6).tolist(),
+    }
+    for index, session in tested.items():
+        if session.times is not None:
+            bundle.arrays[f"{index}/peaks"] = np.c_[session.times, session.heights]
+    return bundle

@@ -1,0 +1,81 @@
+"""Two people in browsers, and a script on the API."""
+
+import re
+import shutil
+
+from playwright.sync_api import expect
+
+from tests.support import ROOT
+from tests.system.actions import run_quickly, upload
+from tests.system.conftest import site_in
+
+
+def saved(page, control):
+    with page.expect_download() as pending:
+        control.click()
+    return pending.value.path().read_bytes()
+
+
+def test_two_people_share_a_project_run_a_batch_compare_and_export(page, tmp_path, small_corpus):
+    with site_in(tmp_path) as site:
+        upload(page, site, sorted(small_corpus.iterdir()))
+        page.get_by_role("button", name="Save and continue").click()
+        page.get_by_role("link", name="Our study").click()
+        page.get_by_role("link", name="Team and settings").click()
+        page.get_by_label("Role to invite as").select_option("Editor")
+        page.get_by_role("button", name="Make an invitation").click()
+
+        other = page.context.browser.new_page()
+        other.set_default_timeout(120_000)
+        other.goto(page.locator("#secret").input_value())
+        other.get_by_label("Username").fill("colleague")
+        for label in ("Password", "Password confirmation"):
+            other.get_by_label(label, exact=True).fill("tea with lemon")
+        other.get_by_role("button", name="Join").click()
+        other.get_by_role("link", name="New experiment").click()
+        other.get_by_text("Batch: vary").click()
+        other.get_by_label("Setting 1").select_option("hidden_states")
+        other.get_by_label("Values 1").fill("1 | 2")
+        run_quickly(other)
+        other.get_by_role("button", name="Queue 2 runs").click()
+        other.locator("#upa-1 .point").first.wait_for()
+        expect(other.get_by_text("Best on validation")).to_be_visible()
+
+        page.goto(site.url)
+        page.get_by_role("link", name="Our study").click()
+        page.get_by_label("Tick all").check()
+        page.get_by_role("button", name="Compare").click()
+        expect(page.locator("#curves .js-line")).to_have_count(2, timeout=30_000)
+        curves, scores = (
+            page.get_by_label(f"Save {name}") for name in ("Precision and recall", "Scores")
+        )
+        assert saved(page, curves.get_by_text("SVG")).startswith(b"<svg")
+        assert saved(page, curves.get_by_text("PNG")).startswith(b"\x89PNG")
+        assert b"Series,Recall,Precision" in saved(page, curves.get_by_text("CSV"))
+        assert b"\\toprule" in saved(page, scores.get_by_text("LaTeX"))
+
+        page.get_by_role("link", name="label 2").click()
+        page.get_by_role("link", name="Timeline").click()
+        counts = re.compile(r"hits: (\d+), misses: \d+, false alarms: (\d+)")
+        expect(page.locator("#outcome")).to_have_text(counts)
+        before = sum(map(int, counts.match(page.locator("#outcome").inner_text()).groups()))
+        page.get_by_label("Expressiveness").fill("2")
+        assert sum(map(int, counts.match(page.locator("#outcome").inner_text()).groups())) > before
+        page.get_by_role("button", name="Next").click()
+        expect(page.get_by_label("Position")).not_to_have_text("0:00.0")
+
+
+def test_the_manuals_api_example_runs(page, tmp_path, small_corpus, monkeypatch):
+    [example] = re.findall(r"```py\n(.*?)```", (ROOT / "docs/api.md").read_text("utf-8"), re.S)
+    shutil.make_archive(tmp_path / "corpus", "zip", small_corpus)
+    with site_in(tmp_path) as site:
+        page.goto(site.link)
+        page.get_by_role("link", name="researcher").click()
+        page.get_by_role("button", name="Make a token").click()
+        monkeypatch.setenv("LMDE_TOKEN", page.locator("#secret").input_value())
+        monkeypatch.setenv("LMDE_URL", site.url)
+        monkeypatch.chdir(tmp_path)
+        exec(example, {})
+        assert (tmp_path / "scores.csv").read_text("utf-8-sig").startswith("Model,UPA")
+        page.goto(f"{site.url}/api/docs")
+        expect(page.get_by_text("Queue Experiments")).to_be_visible()

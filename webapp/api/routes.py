@@ -1,0 +1,167 @@
+"""The routes. `/api/openapi.json` describes them, and `/api/docs` shows that."""
+
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse
+from ninja import File, NinjaAPI, Query, UploadedFile
+from ninja.security import HttpBearer
+
+import lmde_core
+from lmde_core.annotations.mapping import TierMapping
+from lmde_core.annotations.views import check_mapping
+from lmde_core.errors import InputError
+from lmde_core.report.comparison import as_words
+from lmde_core.study.recipes import changed, recipe
+from lmde_core.study.results import Results
+from lmde_core.study.spec import Spec
+from webapp.api.schemas import DatasetOut, ExperimentOut, Named, NewExperiments, NewProject
+from webapp.datasets.access import get_dataset
+from webapp.datasets.imports import accept_uploads
+from webapp.datasets.models import Dataset
+from webapp.experiments.access import get_experiment
+from webapp.experiments.fields import setting_fields
+from webapp.experiments.launch import Axis, Order, Start
+from webapp.experiments.outputs import output_file
+from webapp.jobs import queue
+from webapp.teams.access import get_project, user_of, visible_projects
+from webapp.teams.models import ApiToken, Project, User
+
+
+class Token(HttpBearer):
+    def authenticate(self, request: HttpRequest, token: str) -> User | None:
+        found = ApiToken.matching(token).select_related("user").filter(user__is_active=True).first()
+        if found:
+            request.user = found.user
+        return found.user if found else None
+
+
+api = NinjaAPI(
+    title="LMDE",
+    version=lmde_core.__version__,
+    description="Make a token on your account page, and send it as `Authorization: Bearer …`.",
+    auth=Token(),
+    urls_namespace="api",
+)
+
+
+def _refusal(kind: type[Exception], status: int) -> None:
+    def respond(request: HttpRequest, error: Exception | type[Exception]) -> HttpResponse:
+        # A 404 reads the same whether the thing is missing or someone else's.
+        return api.create_response(
+            request, {"detail": "Not found." if status == 404 else str(error)}, status=status
+        )
+
+    api.add_exception_handler(kind, respond)
+
+
+_refusal(InputError, 422)
+_refusal(PermissionDenied, 403)
+_refusal(Http404, 404)
+
+
+@api.get("/projects", response=list[Named])
+def list_projects(request: HttpRequest) -> list[Named]:
+    return [Named(id=p.pk, name=p.name) for p in visible_projects(request).order_by("pk")]
+
+
+@api.post("/projects", response=Named)
+def create_project(request: HttpRequest, body: NewProject) -> Named:
+    return Named(id=Project.start(user_of(request), body.name).pk, name=body.name)
+
+
+@api.get("/projects/{int:project_id}/datasets", response=list[Named])
+def list_datasets(request: HttpRequest, project_id: int) -> list[Named]:
+    datasets = get_project(request, project_id).datasets.order_by("pk")
+    return [Named(id=dataset.pk, name=dataset.name) for dataset in datasets]
+
+
+@api.post("/projects/{int:project_id}/datasets", response=DatasetOut)
+def upload_dataset(
+    request: HttpRequest, project_id: int, files: File[list[UploadedFile]]
+) -> DatasetOut:
+    """Up to 200 files, or a ZIP. Poll the dataset until `reading` is false."""
+    dataset = Dataset(project=get_project(request, project_id))
+    accept_uploads(dataset, user_of(request), files)
+    return DatasetOut.of(dataset)
+
+
+@api.post("/datasets/{int:dataset_id}/files", response=DatasetOut)
+def add_files(request: HttpRequest, dataset_id: int, files: File[list[UploadedFile]]) -> DatasetOut:
+    dataset = get_dataset(request, dataset_id)
+    accept_uploads(dataset, user_of(request), files)
+    return DatasetOut.of(dataset)
+
+
+@api.get("/datasets/{int:dataset_id}", response=DatasetOut)
+def show_dataset(request: HttpRequest, dataset_id: int) -> DatasetOut:
+    return DatasetOut.of(get_dataset(request, dataset_id))
+
+
+@api.put("/datasets/{int:dataset_id}/mapping", response=DatasetOut)
+def set_mapping(request: HttpRequest, dataset_id: int, body: TierMapping) -> DatasetOut:
+    dataset = get_dataset(request, dataset_id)
+    check_mapping(dataset.corpus(), body)
+    dataset.mapping = body.model_dump_json()
+    dataset.save(update_fields=["mapping"])
+    return DatasetOut.of(dataset)
+
+
+@api.post("/datasets/{int:dataset_id}/experiments", response=list[ExperimentOut])
+def queue_experiments(
+    request: HttpRequest, dataset_id: int, body: NewExperiments
+) -> list[ExperimentOut]:
+    """One experiment, or with `grid`, a batch."""
+    dataset, test = get_dataset(request, dataset_id), None
+    saved = dataset.project.recipes.filter(name=body.recipe).first()
+    spec = changed(
+        Spec.model_validate_json(saved.spec) if saved else recipe(body.recipe), body.settings
+    )
+    if body.test_dataset:
+        if not (test := dataset.project.datasets.filter(pk=body.test_dataset).first()):
+            raise Http404
+        spec = changed(spec, {"protocol": "transfer"})
+    fields = setting_fields()
+    if unknown := body.grid.keys() - fields.keys():
+        raise InputError(f"grid: no setting is named {min(unknown)}")
+    axes = [
+        Axis(path, "Seed" if path == "seed" else path, {as_words(v): v for v in values})
+        for path, values in body.grid.items()
+    ]
+    return [
+        *map(
+            ExperimentOut.of,
+            Order([Start(dataset, spec, test)], axes).queue(user_of(request), body.name),
+        )
+    ]
+
+
+@api.get("/projects/{int:project_id}/experiments", response=list[ExperimentOut])
+def list_experiments(
+    request: HttpRequest, project_id: int, after: Query[int] = 0
+) -> list[ExperimentOut]:
+    """The first 200 whose id is above `after`."""
+    experiments = get_project(request, project_id).experiments.filter(pk__gt=after).order_by("pk")
+    return [*map(ExperimentOut.of, experiments.select_related("run").defer("spec")[:200])]
+
+
+@api.get("/experiments/{int:experiment_id}", response=ExperimentOut)
+def show_experiment(request: HttpRequest, experiment_id: int) -> ExperimentOut:
+    return ExperimentOut.of(get_experiment(request, experiment_id))
+
+
+@api.post("/experiments/{int:experiment_id}/cancel", response=ExperimentOut)
+def cancel_experiment(request: HttpRequest, experiment_id: int) -> ExperimentOut:
+    queue.cancel(get_experiment(request, experiment_id).run)
+    return show_experiment(request, experiment_id)
+
+
+@api.get("/experiments/{int:experiment_id}/results", response=Results)
+def fetch_results(request: HttpRequest, experiment_id: int) -> HttpResponse:
+    """404 until the experiment has finished."""
+    stored = output_file(get_experiment(request, experiment_id), "results.json")
+    return HttpResponse(stored.content, "application/json")
+
+
+@api.get("/experiments/{int:experiment_id}/files/{name}")
+def fetch_file(request: HttpRequest, experiment_id: int, name: str) -> HttpResponse:
+    """`model.lmde`, `report.html`, `spec.json`, or any table or figure, such as `scores.csv`."""
+    return output_file(get_experiment(request, experiment_id), name)

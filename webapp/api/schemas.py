@@ -1,0 +1,110 @@
+"""What the API takes and returns."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from lmde_core.annotations.mapping import TierMapping
+from lmde_core.record import Record
+from webapp.datasets.models import Dataset
+from webapp.experiments.models import Experiment
+
+Name = Annotated[str, Field(max_length=120, pattern=r"^[^\x00]*$")]
+
+
+class NewProject(Record):
+    name: Name = Field(min_length=1)
+
+
+class Named(Record):
+    id: int
+    name: str
+
+
+class TierOut(Record):
+    name: str
+    kind: str
+    sessions: int
+    count: int
+    labels: dict[str, int]
+
+
+class DatasetOut(Record):
+    id: int
+    name: str
+    reading: bool = Field(description="True until the workers have read every upload.")
+    sessions: list[str]
+    tiers: list[TierOut]
+    problems: dict[str, str] = Field(description="Each unreadable file's cause.")
+    blockers: list[str]
+    notes: list[str]
+    mapping: TierMapping | None
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> "DatasetOut":
+        reading, corpus = dataset.is_being_read(), dataset.corpus()
+        failed = dataset.imports.exclude(error="").values_list("uploads__name", "error")
+        return cls(
+            id=dataset.pk,
+            name=dataset.name,
+            reading=reading,
+            sessions=[session.name for session in corpus.included],
+            tiers=[
+                TierOut(
+                    name=t.name,
+                    kind=t.kind,
+                    sessions=len(t.sessions),
+                    count=t.count,
+                    labels=dict(t.labels.most_common(20)),
+                )
+                for t in corpus.tiers.values()
+            ],
+            problems={str(name): cause for name, cause in failed}
+            | {e.name: e.problem for e in corpus.bad},
+            blockers=corpus.blockers,
+            notes=corpus.notes,
+            mapping=dataset.tier_mapping() or corpus.settings.mapping,
+        )
+
+
+class NewExperiments(Record):
+    name: Name = ""
+    recipe: str = Field("default", description="A built-in recipe, or a saved one's name.")
+    settings: dict[str, Any] = Field({}, description="What differs from the recipe.")
+    grid: dict[str, list[Any]] = Field(
+        {}, max_length=12, description="Alternatives for some settings; one run each."
+    )
+    test_dataset: int | None = None
+
+
+class ExperimentOut(Record):
+    id: int
+    name: str
+    dataset: int
+    batch: int | None
+    state: str = Field(description="queued, running, finished, failed or cancelled")
+    percent: int
+    error: str
+    tags: list[str]
+    validation: float | None
+    upa: float | None
+    pooled_f1: float | None
+    test_basis: str = Field(description="Scores can be compared only where this is equal.")
+
+    @classmethod
+    def of(cls, experiment: Experiment) -> "ExperimentOut":
+        run = experiment.run
+        return cls(
+            id=experiment.pk,
+            name=experiment.name,
+            dataset=experiment.dataset_id,
+            batch=experiment.batch_id,
+            state=run.state,
+            percent=run.percent,
+            error=run.error,
+            tags=experiment.tag_list(),
+            validation=experiment.validation,
+            upa=experiment.upa,
+            pooled_f1=experiment.f1,
+            test_basis=experiment.test_basis,
+        )

@@ -1,0 +1,38 @@
+"""An experiment's files, for its page, its shared links and the API."""
+
+import re
+from collections.abc import Iterable
+
+from django.http import Http404, HttpResponse
+
+from lmde_core.report.export import exported
+from lmde_core.report.pages import standalone_report
+from lmde_core.report.sections import Section, sections
+from webapp.downloads import attachment
+from webapp.experiments.models import Experiment
+from webapp.storage import ProjectStorage
+
+
+def output_file(experiment: Experiment, name: str) -> HttpResponse:
+    if not experiment.results_digest:
+        raise Http404("The experiment has not finished.")
+    stored = {"results.json": experiment.results_digest, "model.lmde": experiment.model_digest}
+    if name in stored:
+        return attachment(
+            name, ProjectStorage(experiment.project_id).locate(stored[name]).read_bytes()
+        )
+    results = experiment.results()
+    if name == "spec.json":
+        return attachment(name, results.setup.spec.model_dump_json(indent=1))
+    if name == "report.html":
+        return attachment(name, standalone_report(results, experiment.name))
+    return exhibit_file(sections(results), name)
+
+
+def exhibit_file(shown: Iterable[Section], name: str) -> HttpResponse:
+    """A figure's or table's data, as NAME.csv or NAME.tex."""
+    if parts := re.fullmatch(r"(.+)\.(csv|tex)", name):
+        for exhibit in (exhibit for section in shown for exhibit in section.exhibits):
+            if exhibit.name == parts[1]:
+                return attachment(name, exported(exhibit.content, parts[2]))
+    raise Http404("There is no such file.")

@@ -1,0 +1,87 @@
+"""Applying a trained model to other sessions."""
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from lmde_core.errors import InputError
+from lmde_core.study.application import applicable_views, likely_names
+from lmde_core.study.spec import Spec
+from webapp.datasets.models import Dataset
+from webapp.experiments.access import get_experiment
+from webapp.experiments.models import Application, Experiment
+from webapp.forms import number
+from webapp.jobs import queue
+from webapp.jobs.models import Job
+from webapp.storage import ProjectStorage
+from webapp.teams.access import user_of
+
+
+def apply_page(request: HttpRequest, experiment_id: int) -> HttpResponse:
+    experiment = get_experiment(request, experiment_id)
+    trained = Spec.model_validate_json(experiment.spec).mapping
+    if not experiment.results_digest or trained is None:
+        raise Http404
+    datasets = experiment.project.datasets.filter(session_count__gt=0).order_by("-pk")
+    applications = (
+        experiment.applications.select_related("run", "data__dataset")
+        .defer("data__files")
+        .order_by("-pk")[:50]
+    )
+    context: dict[str, object] = {
+        "experiment": experiment,
+        "tab": "apply",
+        "datasets": datasets,
+        "applications": applications,
+    }
+    if dataset := datasets.filter(pk=number(request.GET.get("dataset"))).first():
+        corpus = dataset.corpus()
+        own = dataset.tier_mapping() or corpus.settings.mapping
+        names = {
+            ours: tier.name if (tier := corpus.tier_named(theirs)) else ""
+            for ours, theirs in likely_names(trained, own).items()
+        }
+        if request.method == "POST":
+            names = {
+                ours: request.POST.get(f"tier-{n}", "").replace("\0", "")
+                for n, ours in enumerate(names, 1)
+            }
+            try:
+                corpus.check_usable()
+                applicable_views(corpus, trained, own, names, [])
+                _queue(request, experiment, dataset, own.model_dump_json() if own else "", names)
+                return redirect(request.path)
+            except InputError as error:
+                messages.error(request, f"This cannot run: {error}.")
+        context |= {
+            "chosen": dataset,
+            "names": names,
+            "tiers": sorted(t.name for t in corpus.tiers.values()),
+        }
+    context["busy"] = any(application.run.active for application in applications)
+    return render(request, "experiments/apply.html", context)
+
+
+@transaction.atomic
+def _queue(
+    request: HttpRequest,
+    experiment: Experiment,
+    dataset: Dataset,
+    mapping: str,
+    names: dict[str, str],
+) -> None:
+    job = Job(kind=Job.Kind.PREDICT, title="Apply the model")
+    run = queue.submit(experiment.project, user_of(request), [job])
+    experiment.applications.create(data=dataset.snapshot(), run=run, mapping=mapping, tiers=names)
+
+
+def predictions(
+    request: HttpRequest, experiment_id: int, application_id: int, form: str
+) -> FileResponse:
+    experiment = get_experiment(request, experiment_id)
+    application = get_object_or_404(experiment.applications, pk=application_id)
+    if form not in Application.FILES or not (digest := getattr(application, form)):
+        raise Http404
+    stream = ProjectStorage(experiment.project_id).locate(digest).open("rb")
+    return FileResponse(stream, as_attachment=True, filename=f"predictions-{form}.zip")

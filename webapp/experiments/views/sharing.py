@@ -1,0 +1,57 @@
+"""Read-only links to one result."""
+
+from datetime import timedelta
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.http import require_safe
+
+from lmde_core.report.pages import results_fragment
+from lmde_core.report.sections import sections
+from webapp.experiments.access import get_experiment
+from webapp.experiments.models import ShareLink
+from webapp.experiments.outputs import exhibit_file
+from webapp.forms import number
+from webapp.secret_page import show_once
+from webapp.teams.models import Role
+
+DAYS = (7, 30, 365)
+
+
+def share_page(request: HttpRequest, experiment_id: int) -> HttpResponse:
+    experiment = get_experiment(request, experiment_id, Role.EDITOR)
+    if "revoke" in request.POST:
+        experiment.links.filter(pk=number(request.POST["revoke"])).delete()
+        return redirect(request.path)
+    if (days := number(request.POST.get("days"))) in DAYS and experiment.results_digest:
+        token = ShareLink.issue(
+            experiment=experiment, expires=timezone.now() + timedelta(days=days)
+        )
+        link = request.build_absolute_uri(reverse("shared", args=[token]))
+        about = f"Anyone who has it can read this result for {days} days."
+        return show_once(request, "A read-only link", link, about, request.path)
+    links = experiment.links.filter(expires__gt=timezone.now()).order_by("pk")
+    context = {"experiment": experiment, "tab": "share", "links": links, "days": DAYS}
+    return render(request, "experiments/share.html", context)
+
+
+@login_not_required
+@require_safe
+def shared(request: HttpRequest, token: str, name: str = "") -> HttpResponse:
+    """The figures and tables alone. The model file is not among them: it lists every word."""
+    if not (link := ShareLink.matching(token).select_related("experiment").first()):
+        return render(request, "gone.html", status=404)
+    results = link.experiment.results()
+    if name:
+        return exhibit_file(sections(results), name)
+    context = {
+        "title": link.experiment.name,
+        "link": link,
+        "results": results_fragment(results, request.path),
+    }
+    response = render(request, "experiments/shared.html", context)
+    response["X-Robots-Tag"] = "noindex"
+    return response

@@ -1,0 +1,57 @@
+"""A model's predictions over one tested session."""
+
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.views.decorators.gzip import gzip_page
+
+from lmde_core.report.pages import sections_fragment
+from lmde_core.report.sections import fusion_section
+from lmde_core.report.timeline import file_rows, prediction_rows
+from lmde_core.study.bundle import Bundle
+from webapp.experiments.access import get_experiment
+from webapp.storage import ProjectStorage
+
+
+@gzip_page
+def timeline_page(request: HttpRequest, experiment_id: int) -> HttpResponse:
+    """With `rows`, the JSON that the page draws."""
+    experiment = get_experiment(request, experiment_id)
+    if not experiment.results_digest:
+        raise Http404
+    results, storage = experiment.results(), ProjectStorage(experiment.project_id)
+    tallies = results.models[results.main].sessions
+    name = request.GET.get("name") or max(tallies, key=lambda name: tallies[name].backchannels > 0)
+    if name not in tallies:
+        raise Http404
+    index, info = next((n, s) for n, s in enumerate(results.setup.sessions) if s.name == name)
+    data = experiment.test_data or experiment.data
+    recording = (
+        info.recording.removesuffix(" (test dataset)") if experiment.test_data else info.recording
+    )
+    session = next(session for session in data.corpus().sessions if session.name == recording)
+    if "rows" in request.GET:
+        drawn = prediction_rows(
+            results, Bundle.load(storage.locate(experiment.curves_digest), f"{index}/"), index
+        )
+        drawn["rows"] += file_rows(session, results.setup.spec.mapping, storage.workspace())
+        return JsonResponse(drawn)
+    fold = next(f"Fold {n}" for n, f in enumerate(results.folds, 1) if name in f.test.sessions)
+    fusions = (
+        [fusion_section(results.fusions[fold], "this session’s model")] if results.fusions else []
+    )
+    stored = set(
+        data.dataset.files.filter(digest__in=[f.entry.digest for f in session.files]).values_list(
+            "digest", flat=True
+        )
+    )
+    context = {
+        "experiment": experiment,
+        "tab": "timeline",
+        "dataset": data.dataset,
+        "session": session,
+        "name": name,
+        "tallies": tallies,
+        "media": [file for file in session.playable() if file.entry.digest in stored],
+        "sections": sections_fragment(fusions),
+    }
+    return render(request, "experiments/timeline.html", context)
