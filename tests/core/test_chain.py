@@ -82,7 +82,7 @@ def test_vector_exponential_is_accurate():
 @given(st.lists(st.integers(1, 3000), min_size=1, max_size=40))
 def test_packing_gives_every_frame_its_own_place_inside_one_batch(lengths):
     packing = Packing(lengths)
-    owners = packing.pack([np.full(length, n + 1) for n, length in enumerate(lengths)], int)
+    owners = packing.pack(np.repeat(np.arange(len(lengths)) + 1, lengths), int)
     assert np.bincount(owners.ravel(), minlength=1).tolist() == [packing.padding, *lengths]
     assert not any(packing.linked[batch.start].any() for batch in packing.batches)
 

@@ -43,12 +43,13 @@ def plant(folder, seed=0):
     rows = ["session,listener,half"]
     for number in range(6):
         tiers = {name: [] for name in ("listener", "words", "face", "pitch")}
-        for start in np.arange(1, 100, 5) + random.random(20):
-            tiers["words"] += [
-                Annotation(start + n / 2, start + n / 2 + 0.5, random.choice([*"abcd"]))
-                for n in range(random.integers(3, 8))
-            ]
-            cue = random.choice(["wink", "low pitch", "frown"])
+        tiers["words"] = [
+            Annotation(start, start + 0.5, random.choice([*"abcd"]))
+            for start in np.arange(0, 105, 0.5)
+            if random.random() < 0.92
+        ]
+        cues = random.permutation(["wink", "low pitch", "frown"] * 7)
+        for start, cue in zip(np.arange(0, 105, 5) + random.random(21), cues, strict=True):
             tiers["pitch" if cue == "low pitch" else "face"].append(
                 Annotation(start + 1, start + 1.2, cue)
             )

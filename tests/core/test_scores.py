@@ -6,6 +6,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_bipartite_matching
 from scipy.stats import ttest_rel
 
+from lmde_core.annotations.tiers import Annotation
 from lmde_core.evaluation.baselines import chance, pause_random, ward, ward_random
 from lmde_core.evaluation.chunks import Chunks
 from lmde_core.evaluation.peaks import Candidates, Truth, find_peaks, match
@@ -18,7 +19,6 @@ from lmde_core.evaluation.scores import (
     summarise,
 )
 from lmde_core.evaluation.significance import Bootstrap, paired_t_test
-from lmde_core.annotations.tiers import Annotation
 from lmde_core.features.events import Events
 from lmde_core.features.transcript import speech_events
 from lmde_core.sequences import ranges

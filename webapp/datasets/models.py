@@ -8,7 +8,7 @@ from lmde_core.annotations.arrangement import Arrangement
 from lmde_core.annotations.corpus import Corpus
 from lmde_core.annotations.entries import Entry
 from lmde_core.annotations.mapping import TierMapping
-from webapp.jobs.models import Run
+from webapp.jobs.models import Job, Run
 from webapp.storage import ProjectStorage
 from webapp.teams.models import Project
 
@@ -60,7 +60,9 @@ class Dataset(models.Model):
         return TierMapping.model_validate_json(self.mapping) if self.mapping else None
 
     def is_being_read(self) -> bool:
-        return self.imports.filter(state__in=Run.ACTIVE).exists()
+        # By its jobs, since an import that is being committed may itself start an experiment.
+        jobs = Job.objects.filter(run__in=self.imports.filter(state__in=Run.ACTIVE))
+        return jobs.exclude(state=Job.State.DONE).exists()
 
 
 @lru_cache(maxsize=8)

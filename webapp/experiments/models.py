@@ -1,3 +1,5 @@
+from functools import lru_cache
+
 from django.db import models
 from django.urls import reverse
 
@@ -60,8 +62,13 @@ class Experiment(models.Model):
         return [tag for tag in self.tags.split(",") if tag]
 
     def results(self) -> Results:
-        stored = ProjectStorage(self.project_id).locate(self.results_digest)
-        return Results.model_validate_json(stored.read_bytes())
+        """They are shared between requests, and must not be changed."""
+        return _stored_results(self.project_id, self.results_digest)
+
+
+@lru_cache(maxsize=16)
+def _stored_results(project_id: int, digest: str) -> Results:
+    return Results.model_validate_json(ProjectStorage(project_id).locate(digest).read_bytes())
 
 
 class SavedRecipe(models.Model):
