@@ -1,7 +1,7 @@
 """Each page's server time on a full installation: python -m benchmarks.pages
 
-One project holds a simulated dataset of 1,000 sessions and 2,000 experiments: copies of one that was
-run on all of those sessions. Query counts are taken before and after the copies are made.
+One project holds a simulated dataset of 1,000 sessions and 2,000 experiments: copies of one that
+was run on all of those sessions. Query counts are taken before and after the copies are made.
 """
 
 import os

@@ -72,6 +72,7 @@ urlpatterns = [
     path(_EXPERIMENT + "details/", experiment.save_details, name="details"),
     path(_EXPERIMENT + "files/<str:name>", experiment.download, name="download"),
     path(_EXPERIMENT + "timeline/", timeline.timeline_page, name="predictions"),
+    path(_EXPERIMENT + "timeline/<str:file>", timeline.timeline_page, name="predictions-file"),
     path(_EXPERIMENT + "share/", sharing.share_page, name="share"),
     path(_EXPERIMENT + "apply/", applying.apply_page, name="apply"),
     path(

@@ -1,5 +1,7 @@
 """A model's predictions over one tested session."""
 
+from urllib.parse import urlencode
+
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.gzip import gzip_page
@@ -9,11 +11,12 @@ from lmde_core.report.sections import fusion_section
 from lmde_core.report.timeline import file_rows, prediction_rows
 from lmde_core.study.bundle import Bundle
 from webapp.experiments.access import get_experiment
+from webapp.experiments.outputs import exhibit_file
 from webapp.storage import ProjectStorage
 
 
 @gzip_page
-def timeline_page(request: HttpRequest, experiment_id: int) -> HttpResponse:
+def timeline_page(request: HttpRequest, experiment_id: int, file: str = "") -> HttpResponse:
     """With `rows`, the JSON that the page draws."""
     experiment = get_experiment(request, experiment_id)
     if not experiment.results_digest:
@@ -39,6 +42,8 @@ def timeline_page(request: HttpRequest, experiment_id: int) -> HttpResponse:
     fusions = (
         [fusion_section(results.fusions[fold], "this session’s model")] if results.fusions else []
     )
+    if file:
+        return exhibit_file(fusions, file)
     stored = set(
         data.dataset.files.filter(digest__in=[f.entry.digest for f in session.files]).values_list(
             "digest", flat=True
@@ -52,6 +57,6 @@ def timeline_page(request: HttpRequest, experiment_id: int) -> HttpResponse:
         "name": name,
         "tallies": tallies,
         "media": [file for file in session.playable() if file.entry.digest in stored],
-        "sections": sections_fragment(fusions),
+        "sections": sections_fragment(fusions, request.path, f"?{urlencode({'name': name})}"),
     }
     return render(request, "experiments/timeline.html", context)
