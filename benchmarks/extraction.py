@@ -3,10 +3,6 @@
 One thread. Each figure is the median of five runs, with nothing kept between them.
 """
 
-import os
-
-os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
-
 import argparse
 from functools import partial
 from pathlib import Path

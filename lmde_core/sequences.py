@@ -57,8 +57,20 @@ def stacked(X: "Sequence[Frames] | Sequences") -> Sequences:
             )
         if not np.isfinite(frames.data if is_sparse else frames).all():
             raise ValueError(f"X[{index}] holds a NaN or an infinite value")
-    table = sparse.vstack(arrays, "csr") if is_sparse else np.concatenate(arrays)
+    table = _joined(arrays) if is_sparse else np.concatenate(arrays)
     return Sequences(table, tuple(frames.shape[0] for frames in arrays))
+
+
+def _joined(arrays: list[Frames]) -> sparse.csr_array:
+    """scipy's `vstack` without its checks, which take as long as a prediction."""
+    values = np.concatenate([part.data[: part.indptr[-1]] for part in arrays])
+    columns = np.concatenate([part.indices[: part.indptr[-1]] for part in arrays])
+    frames, row = sum(part.shape[0] for part in arrays), 0
+    bounds = np.zeros(frames + 1, np.int32 if len(values) < 2**31 else np.int64)
+    for part in arrays:
+        np.add(part.indptr[1:], bounds[row], out=bounds[row + 1 : row + len(part.indptr)])
+        row += part.shape[0]
+    return sparse.csr_array((values, columns, bounds), (frames, arrays[0].shape[1]))
 
 
 def ranges(firsts: Integers, sizes: Integers) -> Integers:

@@ -52,7 +52,7 @@ class Design(Protocol):
         """Fill the batch's (steps, states, LANES) emissions."""
 
     def collect(self, batch: slice, marginals: Floats) -> None:
-        """Take the batch's (steps, states, LANES) marginals."""
+        """Take the batch's (steps, states, LANES) marginals, which it may overwrite."""
 
     def sums(self) -> Floats:
         """Each feature times each state's marginal, summed over the pass."""

@@ -27,7 +27,7 @@ class Likelihood:
         self.lattice = lattice
         self.hidden_states = hidden_states
         self.states = labels * hidden_states
-        self.labels = lattice.packing.pack(y, np.int16)
+        self.labels = lattice.packing.pack(y)
         codes = np.asarray(y[:-1], np.int16) * labels + y[1:]
         seams = codes[np.cumsum(lattice.lengths)[:-1] - 1]
         pairs = np.bincount(codes, minlength=labels**2) - np.bincount(seams, minlength=labels**2)
@@ -109,7 +109,7 @@ class Likelihood:
         rates = seen / np.maximum(seen.sum(axis=1, keepdims=True), 1e-300)
         variances = rates * (1 - rates) + 0.2 * shares
         curvature = self._squares[:, None] * variances * self._stretch + precision
-        return partial(np.multiply, 1 / np.maximum(curvature, 1e-12))
+        return partial(np.multiply, 1 / np.maximum(curvature.T, 1e-12))
 
     def _per_state(self, per_label: Floats) -> Floats:
         return np.repeat(per_label, self.hidden_states, axis=1)

@@ -11,10 +11,11 @@ from lmde_core.arrays import Floats, Integers
 from lmde_core.chain.compiled import kernel
 
 _COMMON_FEATURES = 128
+_FEW_ROWS = 1  # a feature that has company in no more is left to the diagonal
 _MOST_CELLS = 4_000_000
 
 
-# Multiplies a (vectors, features, states) array by an estimate of the weights' inverse Hessian.
+# Multiplies a (vectors, states, features) array by an estimate of the weights' inverse Hessian.
 WeightSolver = Callable[[Floats], Floats]
 
 
@@ -34,21 +35,28 @@ class Preconditioner:
     def __call__(self, vectors: Floats) -> Floats:
         pairs, count = len(self.transitions), len(vectors)
         states = math.isqrt(pairs)
-        weights, moves = vectors[:, :-pairs].reshape(count, -1, states), vectors[:, -pairs:]
-        if not self.weight_precision:
-            return np.hstack([self.weights(weights).reshape(count, -1), moves @ self.transitions])
+        result = np.empty_like(vectors)
+        # numpy is slow along a short last axis, so features go last.
+        given, solved = (
+            each[:, :-pairs].reshape(count, -1, states).transpose(0, 2, 1)
+            for each in (vectors, result)
+        )
+        weights, moves = given.copy(), vectors[:, -pairs:]
+        result[:, -pairs:] = moves @ self.transitions
+        if self.means is None:
+            solved[:] = self.weights(weights)
+            return result
         # Adding one number to a feature's weight in every state changes only the prior.
-        centre = np.eye(states) - 1 / states
-        centred = weights @ centre
-        common = (weights - centred) / self.weight_precision
-        if self.means is not None:
-            biases = moves.reshape(count, states, states).sum(axis=1) @ centre
-            centred -= self.means[:, None] * biases[:, None, :]
-        solved = self.weights(centred) @ centre
-        moves = moves @ self.transitions
-        if self.means is not None:
-            moves -= np.tile(self.means @ solved, states)
-        return np.hstack([(solved + common).reshape(count, -1), moves])
+        common = weights.sum(axis=1, keepdims=True) / states
+        biases = moves.reshape(count, states, states).sum(axis=1)
+        biases -= biases.sum(axis=1, keepdims=True) / states
+        weights -= common + biases[:, :, None] * self.means
+        # Centred weights sum to zero over the states, and so will the solved ones.
+        weights[:, 1:] = self.weights(weights[:, 1:])
+        weights[:, 0] = -weights[:, 1:].sum(axis=1)
+        result[:, -pairs:] -= np.tile(weights @ self.means, states)
+        solved[:] = weights + common / self.weight_precision
+        return result
 
 
 class Centred:
@@ -56,12 +64,12 @@ class Centred:
 
     def __init__(self, solver: WeightSolver, sums: Floats, total: float) -> None:
         self._solver, self.means = solver, sums / total
-        self._along = solver(sums[None, :, None])[0, :, 0]
+        self._along = solver(sums[None, None])[0, 0]
         self._scale = 1 / max(total - float(self._along @ sums), 1e-6 * total)
 
     def __call__(self, stacked: Floats) -> Floats:
-        extra = self._along[:, None] * (self._scale * (self._along @ stacked))[:, None, :]
-        return self._solver(stacked) + extra
+        extra = (self._scale * (stacked @ self._along))[:, :, None] * self._along
+        return np.asarray(self._solver(stacked) + extra)
 
 
 def transition_inverse(curvature: Floats, ends: Floats, precision: float) -> Floats:
@@ -90,28 +98,28 @@ class Arrowhead:
     def __init__(self, rows: csr_array, row_weights: Floats, precision: float) -> None:
         features = rows.shape[1]
         common = features if features <= 2.5 * _COMMON_FEATURES else _COMMON_FEATURES
-        count = min(common, _MOST_CELLS // features)
+        sizes = np.diff(rows.indptr)
+        shared = np.bincount(rows.indices, np.repeat(sizes > 1, sizes), features)
+        count = min(common, _MOST_CELLS // features, int(np.count_nonzero(shared > _FEW_ROWS)))
         mass = rows.power(2).T @ row_weights
-        self._common = np.sort(
-            np.argsort(-np.bincount(rows.indices, minlength=features), kind="stable")[:count]
-        )
+        self._common = np.sort(np.argsort(-shared, kind="stable")[:count])
         slots = np.full(features, -1)
         slots[self._common] = np.arange(count)
         products, rare = np.zeros((features, count)), np.zeros(features)
         _add_products(rows.indptr, rows.indices, rows.data, row_weights, slots, products, rare)
-        self._rare_inverse = np.where(slots < 0, 1.0 / (rare + precision), 0.0)[:, None]
-        self._coupling = products * self._rare_inverse
+        self._rare_inverse = np.where(slots < 0, 1.0 / (rare + precision), 0.0)
+        self._coupling = products * self._rare_inverse[:, None]
         core = products[self._common] - products.T @ self._coupling
         # The share of the diagonal absorbs rounding in the subtraction.
         core += np.diag(precision + 1e-10 * mass[self._common])
         self._core_inverse = np.linalg.inv(core)
 
     def __call__(self, stacked: Floats) -> Floats:
-        weights = np.hstack(list(stacked))
-        common = self._core_inverse @ (weights[self._common] - self._coupling.T @ weights)
-        solved = weights * self._rare_inverse - self._coupling @ common
-        solved[self._common] = common
-        return np.stack(np.hsplit(solved, len(stacked)))
+        weights = stacked.reshape(-1, stacked.shape[2])
+        common = (weights[:, self._common] - weights @ self._coupling) @ self._core_inverse
+        solved = weights * self._rare_inverse - common @ self._coupling.T
+        solved[:, self._common] = common
+        return np.asarray(solved.reshape(stacked.shape))
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from itertools import cycle
 from typing import Any, Self
 
@@ -111,9 +112,9 @@ class LDCRF:
 
     def predict_proba(self, X: Inputs) -> list[Floats]:
         """Each sequence's (frames, labels) marginal probabilities, in the order of `classes_`."""
-        hidden = range(self.hidden_states)
+        hidden = self.hidden_states
         return [
-            np.asarray(sum(states[:, state :: self.hidden_states] for state in hidden))
+            reduce(np.add, (states[:, state::hidden] for state in range(hidden)))
             for states in self.state_marginals(X)
         ]
 

@@ -28,9 +28,12 @@ def as_words(value: Any) -> str:
 
 def flat_settings(spec: Spec) -> dict[str, str]:
     """Each setting in words, by its dotted name."""
-    values = spec.model_dump() | {
+    values: dict[str, Any] = spec.model_dump() | {
         "encodings": {name: write_encodings(e) for name, e in spec.encodings}
     }
+    if spec.mapping:  # the order of tiers means nothing
+        speaker = values["mapping"]["speaker"]
+        speaker |= {part: sorted(speaker[part]) for part in ("prosody", "visual", "pos", "syntax")}
     for group in ("mapping", "encodings", "cues"):
         values |= {f"{group}.{key}": value for key, value in (values.pop(group) or {}).items()}
     return {name: as_words(value) for name, value in values.items()}
@@ -47,17 +50,21 @@ def comparison_sections(experiments: Named) -> Iterator[Section]:
     yield from _rankings(experiments)
 
 
+def _files(results: Results) -> frozenset[tuple[str, float]]:
+    return frozenset((file.digest, file.offset) for file in results.setup.files)
+
+
 def _settings(experiments: Named) -> Section:
     settings = [
         {"dataset": r.setup.dataset, "LMDE": r.libraries["lmde"]} | flat_settings(r.setup.spec)
         for r in experiments.values()
     ]
-    versions = list(dict.fromkeys(r.setup.files for r in experiments.values()))
+    versions = list(dict.fromkeys(map(_files, experiments.values())))
     rows: list[list[Cell]] = [
         [name, *(each.get(name) or "–" for each in settings)] for name in settings[0]
     ]
     rows.append(
-        ["files", *(f"version {versions.index(r.setup.files) + 1}" for r in experiments.values())]
+        ["files", *(f"version {versions.index(_files(r)) + 1}" for r in experiments.values())]
     )
     differing = [row for row in rows if len(set(row[1:])) > 1]
     table = Exhibit("settings", "Settings that differ", Table(["Setting", *experiments], differing))
@@ -186,4 +193,6 @@ def batch_sections(
             figure["layout"]["xaxis"]["type"] = "category"
             exhibits.append(Exhibit(f"{name}-{number}", f"{title} against {setting}", figure))
         hint = "Means over the other settings. Choose by the left plot, and report the right one."
+        if setting == "Seed":
+            hint = "This spread is luck. Report the mean over seeds, not the best one."
         yield Section(setting, hint, exhibits, side_by_side=True)

@@ -1,7 +1,11 @@
 """A paragraph that says what an experiment did, to start a paper's methods section from."""
 
+from collections.abc import Iterator
+
+from lmde_core.features.experts import EXPERTS
 from lmde_core.study.catalogue import RULES, title_of
 from lmde_core.study.results import Results
+from lmde_core.study.spec import Conditions, Spec
 from lmde_core.wording import counted
 
 
@@ -13,6 +17,29 @@ def _numbers(values: tuple[float, ...]) -> str:
     return _listed([f"{value:g}" for value in values])
 
 
+def _conditions(conditions: Conditions) -> str:
+    return _listed([f"{name} = {_listed([*values], 'or')}" for name, values in conditions.items()])
+
+
+def _restrictions(spec: Spec) -> Iterator[str]:
+    assert spec.mapping is not None
+    target, scope = spec.mapping.target, spec.mapping.scope
+    if kinds := [*target.values, *target.words]:
+        yield f"Backchannels were the instances of {_listed([f'“{k}”' for k in kinds], 'or')}."
+    for tier, word in [(target.during, "overlapped"), (target.not_during, "did not overlap")]:
+        if tier:
+            yield f"They counted only if they {word} {tier}."
+    if spec.only:
+        yield f"Only sessions with {_conditions(spec.only)} were used."
+    if scope.tier:
+        yield f"Training and scoring were limited to the spans of {scope.tier}."
+    if scope.floor:
+        yield "Training and scoring were limited to where the speaker held the floor."
+    if spec.gestures != "merged":
+        how = "one multi-label model" if spec.gestures == "joint" else "a model each"
+        yield f"The gestures {_listed(target.gestures())} were told apart by {how}."
+
+
 def methods_paragraph(results: Results) -> str:
     setup, spec, main = results.setup, results.setup.spec, results.models[results.main]
     assert spec.mapping is not None
@@ -20,7 +47,7 @@ def methods_paragraph(results: Results) -> str:
     tested = counted(main.scores.sessions, "session")
     splits = {
         "held-out": f"{tested} were held out for testing",
-        "fixed": f"{tested} were set aside beforehand for testing",
+        "fixed": f"{tested} with {_conditions(spec.test_on)} were set aside for testing",
         "transfer": f"Models were tested on {tested} of {setup.test_dataset}",
         "leave-one-group-out": f"Each of {setup.groups} groups was tested in turn",
         "balanced": f"We used {len(results.folds)} folds with about equally many backchannels",
@@ -28,7 +55,7 @@ def methods_paragraph(results: Results) -> str:
     }
     inner = len(results.folds[0].validation)
     validation = f"{inner}-fold cross-validation" if inner > 1 else "one validation set"
-    experts = [title_of(name).lower() for name in results.experts]
+    experts = [title_of(name).lower() if name in EXPERTS else name for name in results.experts]
     trained = [m for m in spec.models if m not in RULES]
     hidden = {"lmde", "early-ldcrf", "hmm", "lmde-sparse", "lmde-greedy"}.intersection(trained)
     anchor = "centred on" if spec.label_anchor == "centre" else "starting at"
@@ -37,6 +64,7 @@ def methods_paragraph(results: Results) -> str:
         f"We predicted the onsets of backchannels on {_listed([*spec.mapping.target.tier])} in "
         f"{counted(len(setup.sessions), 'simulated session' if setup.simulated else 'session')} "
         f"({setup.dataset}) from the speaker’s {_listed(experts)} cues, at 30 frames a second.",
+        *_restrictions(spec),
         f"{main.title} was compared with {_listed(others)}.",
         f"Training labels lasted {_numbers(spec.label_durations)} s, "
         f"{anchor} each onset, and models were trained on {sample}.",

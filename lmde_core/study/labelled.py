@@ -9,12 +9,15 @@ from lmde_core.arrays import Flags, Floats, Integers
 from lmde_core.errors import InputError
 from lmde_core.evaluation.peaks import Candidates, Truth
 from lmde_core.evaluation.splits import Fold, Splitter
+from lmde_core.features.experts import EXPERTS
 from lmde_core.features.frames import first_frame_from, label_frames
+from lmde_core.features.grouping import ExpertDesign
 from lmde_core.sequences import Sequences, ranges
 from lmde_core.study import steps
 from lmde_core.study.bundle import Bundle
 from lmde_core.study.extraction import Extraction
 from lmde_core.study.workspace import Workspace
+from lmde_core.wording import quoted, some
 
 
 def balance(step: steps.Balance, workspace: Workspace) -> Bundle:
@@ -106,6 +109,15 @@ class Sessions(Extraction):
             Candidates.of_curve(self.curve(probabilities), self.truth(index))
             for index, probabilities in zip(sessions, outputs, strict=True)
         ]
+
+    def require_cues(self, designs: Iterable[ExpertDesign]) -> None:
+        """A pattern that matches nothing is a typing error, not a finding."""
+        for design in (design for design in designs if design.name not in EXPERTS):
+            if not any(events and events.cues for events in map(design.select, self.sessions)):
+                raise InputError(
+                    f"No cue matches {some(design.takes)}, so the expert {quoted(design.name)} "
+                    "would see nothing. A session’s timeline shows the cues’ names."
+                )
 
     def require_backchannels(self, sessions: Iterable[int]) -> None:
         """A single gesture may well be absent from a fold; all of them may not."""

@@ -39,8 +39,10 @@ class TestData(NamedTuple):
 
 def make_plan(corpus: Corpus, spec: Spec, name: str, test: TestData | None = None) -> Plan:
     """Raises `InputError` if the corpus cannot support the experiment."""
-    if (spec.protocol == "transfer") != bool(test):
-        raise InputError("a test dataset and the protocol “transfer” go together")
+    if spec.protocol == "transfer" and not test:
+        raise InputError("the protocol “transfer” needs a test dataset; choose one in the settings")
+    if test and spec.protocol != "transfer":
+        raise InputError("a test dataset needs the protocol “transfer”")
     plan = Plan(notes=list(corpus.notes))
     mapping = _mapping_of(corpus, spec.mapping)
     theirs = _mapping_of(test.corpus, spec.test_mapping) if test else None

@@ -28,6 +28,7 @@ _PIECE_COLUMNS = 60
 def select(step: steps.Select, workspace: Workspace) -> Bundle:
     data, fold = Sessions(step.data, workspace), resolve(step.fold, workspace)
     data.require_backchannels(fold.train)
+    data.require_cues(step.designs)
     if step.method == "sparse":
         space = FeatureSpace.learn(step.designs, [data.sessions[index] for index in fold.train])
         seen = [index for index in fold.train if space.sees(data.sessions[index])]

@@ -130,6 +130,7 @@ def feature_space(
     source: steps.Features, data: Sessions, fold: Fold, workspace: Workspace
 ) -> FeatureSpace:
     if source.selection is None:
+        data.require_cues(source.designs)
         return FeatureSpace.learn(source.designs, [data.sessions[index] for index in fold.train])
     picks = [Pick(**pick) for pick in workspace.load(source.selection).facts["picks"]]
     features = [pick.feature for pick in picks if pick.kept]

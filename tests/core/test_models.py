@@ -211,3 +211,8 @@ def test_the_hmms_posterior_is_that_of_the_counted_model():
         emitted[0] /= (1 - rates[path[0]]).prod()  # the first frame is given
         expected[range(8), path] += emitted.prod() * moves[path[:-1], path[1:]].prod()
     assert_allclose(model.predict_proba([x])[0], expected / expected[0].sum(), rtol=0, atol=2e-3)
+
+
+def test_an_own_expert_that_matches_no_cue_is_refused(planted):
+    with pytest.raises(InputError, match="No cue matches visual/blink"):
+        Study(planted, own_experts={"Eyes": ["visual/blink*"]})

@@ -1,23 +1,18 @@
 import json
 import os
-import shutil
 import signal
 import subprocess
 import urllib.request
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.support import FORMATS, Study
 from tests.system.actions import download, run_quickly, scores, upload
-from tests.system.conftest import LMDE, site_in, wait_until
+from tests.system.processes import LMDE, Site, wait_until
 
 
-@pytest.mark.parametrize("services", ["embedded", "servers"])
-def test_from_upload_to_drawn_plots(page, tmp_path, small_corpus, services, request):
-    archive = shutil.make_archive(tmp_path / "corpus", "zip", small_corpus)
-    environment = request.getfixturevalue("servers") if services == "servers" else {}
-    with site_in(tmp_path, environment) as site:
+def test_from_upload_to_drawn_plots(page, tmp_path, archive, services):
+    with Site(tmp_path, services) as site:
         assert urllib.request.urlopen(f"{site.url}/healthz").status == 200
         upload(page, site, [archive, FORMATS / "tg_truncated.TextGrid"])
         expect(page.get_by_role("row", name="tg_truncated")).to_contain_text("cut off")
@@ -32,7 +27,7 @@ def test_from_upload_to_drawn_plots(page, tmp_path, small_corpus, services, requ
             page.get_by_label("Scores by listener", exact=True).locator("tbody tr")
         ).to_have_count(8)
         shown, spec = scores(page), download(page, "settings")
-        workers = site.workers()
+        workers = site.children()
     assert site.process.returncode == 0
     assert len(workers) == 3
     assert not any(os.path.exists(f"/proc/{pid}") for pid in workers)  # noqa: PTH110
@@ -46,7 +41,7 @@ def test_from_upload_to_drawn_plots(page, tmp_path, small_corpus, services, requ
 
 
 def test_cancel_frees_the_workers_and_a_killed_worker_loses_nothing(page, tmp_path, small_corpus):
-    with site_in(tmp_path, {"LMDE_JOB_TIMEOUT": "3"}) as site:
+    with Site(tmp_path, {"LMDE_JOB_TIMEOUT": "3"}) as site:
         upload(page, site, sorted(small_corpus.iterdir()))
         page.get_by_role("button", name="Save and continue").click()
         run_quickly(page, folds=8, inner_folds=7, restarts=20, hidden_states=(2, 3))
@@ -56,8 +51,8 @@ def test_cancel_frees_the_workers_and_a_killed_worker_loses_nothing(page, tmp_pa
 
         page.get_by_role("link", name="Clone and edit").click()
         run_quickly(page)
-        killed = site.workers()
+        killed = site.children()
         for pid in killed:
             os.kill(pid, signal.SIGKILL)
         assert scores(page) == Study(small_corpus).results.model_dump(mode="json")["models"]
-        assert wait_until(lambda: len(set(site.workers()) - set(killed)) == 3)
+        assert wait_until(lambda: len(set(site.children()) - set(killed)) == 3)

@@ -10,7 +10,7 @@ import pytest
 
 from lmde_core.annotations.formats.elan import read_elan
 from tests.support import FORMATS, QUICK, ROOT
-from tests.system.conftest import LMDE, site_in
+from tests.system.processes import LMDE, Site
 
 
 def lmde(*arguments):
@@ -78,6 +78,6 @@ def test_a_built_wheel_runs_predicts_and_serves(tmp_path, small_corpus):
     ).returncode
     assert (small_corpus / "story01.eaf").read_bytes() == before
 
-    with site_in(tmp_path, environment) as site:
+    with Site(tmp_path, environment) as site:
         for path in ("sign-in/", "static/lmde.css", "static/upload.js", "static/icon.svg"):
             assert urllib.request.urlopen(f"{site.url}/{path}").status == 200

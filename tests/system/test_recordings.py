@@ -10,7 +10,7 @@ from lmde_core.features.experts import EXPERTS
 from tests.sounds import hiss, spoken, with_beep, write_media
 from tests.support import needs_parser
 from tests.system.actions import run_quickly, scores, upload
-from tests.system.conftest import site_in
+from tests.system.processes import Site
 
 
 @pytest.fixture
@@ -33,7 +33,7 @@ def position(page):
 
 def test_audio_transcript_and_elan_give_five_experts(page, tmp_path, raw_files):
     needs_parser()
-    with site_in(tmp_path) as site:
+    with Site(tmp_path) as site:
         upload(page, site, raw_files)
         expect(page.get_by_label("Part of audio", exact=True)).to_have_value("audio")
         page.get_by_label("Language").fill("en")
@@ -61,7 +61,7 @@ def test_audio_transcript_and_elan_give_five_experts(page, tmp_path, raw_files):
 def test_aligning_by_a_click_on_a_video_that_cannot_be_played(page, tmp_path):
     video = write_media(tmp_path / "a.avi", with_beep(hiss(60), 40))
     (tmp_path / "a.csv").write_text("start,end,nod\n45,46,yes")
-    with site_in(tmp_path) as site:
+    with Site(tmp_path) as site:
         upload(page, site, [video, tmp_path / "a.csv"])
         page.get_by_role("link", name="Sessions").click()
         page.get_by_role("link", name="a", exact=True).click()

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.support import ROOT
 from tests.system.actions import run_quickly, upload
-from tests.system.conftest import site_in
+from tests.system.processes import Site
 
 
 def saved(page, control):
@@ -17,7 +17,7 @@ def saved(page, control):
 
 
 def test_two_people_share_a_project_run_a_batch_compare_and_export(page, tmp_path, small_corpus):
-    with site_in(tmp_path) as site:
+    with Site(tmp_path) as site:
         upload(page, site, sorted(small_corpus.iterdir()))
         page.get_by_role("button", name="Save and continue").click()
         page.get_by_role("link", name="Our study").click()
@@ -68,7 +68,7 @@ def test_two_people_share_a_project_run_a_batch_compare_and_export(page, tmp_pat
 def test_the_manuals_api_example_runs(page, tmp_path, small_corpus, monkeypatch):
     [example] = re.findall(r"```py\n(.*?)```", (ROOT / "docs/api.md").read_text("utf-8"), re.S)
     shutil.make_archive(tmp_path / "corpus", "zip", small_corpus)
-    with site_in(tmp_path) as site:
+    with Site(tmp_path) as site:
         page.goto(site.link)
         page.get_by_role("link", name="researcher").click()
         page.get_by_role("button", name="Make a token").click()

@@ -48,6 +48,7 @@ NEEDS = {
             "progress",
             "download",
             "predictions",
+            "predictions-file",
             "apply",
             "applied",
         ],
@@ -117,6 +118,7 @@ def test_every_route_admits_exactly_the_roles_that_it_should(owner, upload, fini
         "application_id": finished.applications.get().pk,
         "digest": dataset.files.get(name="story01.csv").digest,
         "form": "csv",
+        "file": "transitions.csv",
     }
     bodies = {
         "set_mapping": dataset.mapping,

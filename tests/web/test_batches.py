@@ -78,7 +78,7 @@ def test_other_hit_windows_are_never_ranked_together(client, owner, dataset, bro
         client.get(dataset.project.get_absolute_url(), {"sort": "-upa"}).text.count("Scored alike")
         == 2
     )
-    assert len(client.get(runs[0].batch.get_absolute_url()).context["winners"]) == 2
+    assert client.get(runs[0].batch.get_absolute_url()).context["winners"] == []
     page = act(client, dataset.project, "compare", runs).text
     assert "cannot be ranked" in page
     assert "Differences by listener" not in page

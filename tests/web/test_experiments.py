@@ -14,7 +14,7 @@ from lmde_core.report.tables import Table
 from lmde_core.study.recipes import RECIPES
 from lmde_core.study.spec import Spec
 from tests.support import QUICK, Study
-from tests.web.conftest import initial, send_form, zipped
+from tests.web.conftest import initial, send_form, signed_in, zipped
 from webapp.experiments.launch import launch
 from webapp.experiments.models import Experiment
 from webapp.storage import ProjectStorage
@@ -192,3 +192,9 @@ def test_a_model_is_applied_to_unlabelled_sessions_with_other_tier_names(
     assert times
     assert times == pytest.approx(added, abs=1e-3)
     assert times == pytest.approx([a.start for a in praat.annotations], abs=1e-3)
+
+
+def test_a_run_on_the_mapping_of_dataset_toml_can_be_applied(upload, small_corpus, owner, broker):
+    experiment = launch(upload({"small.zip": zipped(small_corpus)}), owner, QUICK)
+    broker.drain()
+    assert signed_in(owner).get(reverse("apply", args=[experiment.pk])).status_code == 200

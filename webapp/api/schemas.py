@@ -13,7 +13,7 @@ Name = Annotated[str, Field(max_length=120, pattern=r"^[^\x00]*$")]
 
 
 class NewProject(Record):
-    name: Name = Field(min_length=1)
+    name: Annotated[str, Field(max_length=120, pattern=r"^[^\x00]*[^\x00\s][^\x00]*$")]
 
 
 class Named(Record):
@@ -63,7 +63,7 @@ class DatasetOut(Record):
             | {e.name: e.problem for e in corpus.bad},
             blockers=corpus.blockers,
             notes=corpus.notes,
-            mapping=dataset.tier_mapping() or corpus.settings.mapping,
+            mapping=dataset.known_mapping(),
         )
 
 

@@ -59,6 +59,10 @@ class Dataset(models.Model):
     def tier_mapping(self) -> TierMapping | None:
         return TierMapping.model_validate_json(self.mapping) if self.mapping else None
 
+    def known_mapping(self) -> TierMapping | None:
+        """The saved one, or else that of its dataset.toml."""
+        return self.tier_mapping() or self.corpus().settings.mapping
+
     def is_being_read(self) -> bool:
         # By its jobs, since an import that is being committed may itself start an experiment.
         jobs = Job.objects.filter(run__in=self.imports.filter(state__in=Run.ACTIVE))

@@ -130,7 +130,9 @@ class ExperimentForm(GridForm):
             for name, title in EXPERT_TITLES.items()
         }
         others = (
-            dataset.project.datasets.exclude(pk=dataset.pk).exclude(mapping="").order_by("name")
+            dataset.project.datasets.exclude(pk=dataset.pk)
+            .exclude(session_count=0)
+            .order_by("name")
         )
         self.fields["test_dataset"] = forms.ModelChoiceField(
             others, required=False, empty_label="–", help_text="For testing on another dataset."

@@ -35,14 +35,17 @@ class Start:
 
     def complete(self) -> Spec:
         """With the datasets' saved mappings, where the spec has none of its own."""
-        theirs = self.test and (self.spec.test_mapping or self.test.tier_mapping())
-        mapping = self.spec.mapping or self.dataset.tier_mapping()
+        theirs = self.test and (self.spec.test_mapping or self.test.known_mapping())
+        mapping = self.spec.mapping or self.dataset.known_mapping()
         return self.spec.model_copy(update={"mapping": mapping, "test_mapping": theirs})
 
     def plan(self, spec: Spec) -> Plan:
         for dataset in filter(None, (self.dataset, self.test)):
             if dataset.is_being_read():
                 raise InputError(f"the files of {dataset} are still being read")
+        for data, mapping in [(self.dataset, spec.mapping), (self.test, spec.test_mapping)]:
+            if data and not mapping:
+                raise InputError(f"the tiers of {data} are not mapped yet")
         test = TestData(self.test.corpus(), str(self.test)) if self.test else None
         return make_plan(self.dataset.corpus(), spec, str(self.dataset), test)
 

@@ -37,7 +37,7 @@ def apply_page(request: HttpRequest, experiment_id: int) -> HttpResponse:
     }
     if dataset := datasets.filter(pk=number(request.GET.get("dataset"))).first():
         corpus = dataset.corpus()
-        own = dataset.tier_mapping() or corpus.settings.mapping
+        own = dataset.known_mapping()
         names = {
             ours: tier.name if (tier := corpus.tier_named(theirs)) else ""
             for ours, theirs in likely_names(trained, own).items()

@@ -90,10 +90,11 @@ def _winners(points: dict[int, Point]) -> list[dict[str, Any]]:
             f"{name} {value}" for name, value in sorted(point.settings.items()) if name != "Seed"
         )
         runs[point.series, ", ".join(settings)].append(pk)
+    rivals = Counter(series for series, _ in runs)
     best: dict[str, dict[str, Any]] = {}
     for (series, words), ids in runs.items():
         score = mean(points[pk].validation for pk in ids)
-        if words and score > best.get(series, {}).get("validation", -1):
+        if rivals[series] > 1 and score > best.get(series, {}).get("validation", -1):
             upa = mean(points[pk].upa or 0.0 for pk in ids)
             best[series] = {
                 "series": series,

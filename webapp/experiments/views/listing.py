@@ -34,7 +34,11 @@ _COLUMNS = {
     "pk": "Queued",
 }
 # A score is ranked only among the runs that agree on this.
-_BASES = {"validation": "validation_basis", "upa": "test_basis", "f1": "test_basis"}
+_BASES = {
+    "validation": ("test_basis", "validation_basis"),
+    "upa": ("test_basis",),
+    "f1": ("test_basis",),
+}
 _FLAGS = {
     "star": {"starred": True},
     "unstar": {"starred": False},
@@ -66,15 +70,14 @@ def listing(project: Project, query: QueryDict, default_sort: str = "-pk") -> di
     sort = sort if sort.removeprefix("-") in _COLUMNS else default_sort
     column = sort.removeprefix("-")
     order = [F(column).desc(nulls_last=True) if sort[0] == "-" else F(column).asc(nulls_last=True)]
-    if basis := _BASES.get(column):
-        order[:0] = [
-            Window(Max("pk", filter=~Q(**{basis: ""})), partition_by=F(basis)).desc(nulls_last=True)
-        ]
+    if basis := _BASES.get(column, ()):
+        newest = Window(Max("pk", filter=~Q(test_basis="")), partition_by=[*map(F, basis)])
+        order.insert(0, newest.desc(nulls_last=True))
     ids = filtered(project, query).order_by(*order, "-pk").values_list("pk", flat=True)
     page = Paginator(ids, _PAGE_SIZE).get_page(query.get("page"))
     found = Experiment.objects.select_related("run", "dataset").defer("spec").in_bulk(list(page))
     rows = [
-        {"experiment": found[pk], "set": basis and getattr(found[pk], basis)}
+        {"experiment": found[pk], "set": "".join(getattr(found[pk], name) for name in basis)}
         for pk in page
         if pk in found
     ]
@@ -84,7 +87,7 @@ def listing(project: Project, query: QueryDict, default_sort: str = "-pk") -> di
         "rows": rows,
         "query": query,
         "states": Run.State.values,
-        "several_sets": len({row["set"] for row in rows} - {"", None}) > 1,
+        "several_sets": len({row["set"] for row in rows} - {""}) > 1,
         "busy": any(experiment.run.active for experiment in found.values()),
         "columns": [
             {"title": title, "sort": key if sort == f"-{key}" else f"-{key}", "number": n > 2}

@@ -70,7 +70,10 @@ def new_experiment(request: HttpRequest, dataset_id: int) -> HttpResponse:
             saved, _ = project.recipes.update_or_create(
                 name=name, defaults={"spec": form.spec.model_dump_json()}
             )
-            messages.success(request, f"Saved the recipe {name}.")
+            rest = " A recipe holds no test dataset: choose one each time."
+            messages.success(
+                request, f"Saved the recipe {name}.{rest * (form.spec.protocol == 'transfer')}"
+            )
             return redirect(f"{request.path}?recipe=saved-{saved.pk}")
         form.add_error("name", "A recipe needs a name.")
     elif form.is_valid() and (response := _confirmed(request, form, form.starts(), context)):
