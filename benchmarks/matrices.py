@@ -17,7 +17,8 @@ LASTING = (Encoding(),)
 def expert_matrices(folder, encodings=LASTING, expanded=True):
     """Each expert's matrices, and the labels. Not `expanded`, they stay as the product has them."""
     with open_corpus(folder) as (corpus, store):
-        unparsed = Spec(mapping=corpus.settings.mapping.model_copy(update={"language": ""}))
+        mapping = corpus.settings.mapping.model_copy(update={"language": ""})
+        unparsed = Spec(mapping=mapping, cues={"phrasing": False})
         steps = {key: p.step for key, p in make_plan(corpus, unparsed, "").steps.items()}
         workspace, labelled = Workspace.of(store), [*steps.values()][-1].data
         for key in labelled.extracts:

@@ -65,6 +65,6 @@ def run(arguments: Namespace) -> None:
 def _print_scores(results: Results) -> None:
     setup, table = results.setup, score_table(results, results.models)
     simulated = " (simulated data)" if setup.simulated else ""
-    print(f"{setup.dataset}{simulated}: {results.mode} scores, {setup.protocol}, pooled")
+    print(f"{setup.dataset}{simulated}: {setup.protocol}, pooled; offline unless named live")
     for name, *cells in [list[Cell](table.columns), *table.rows]:
         print(f"{show(name):26}" + "".join(f"{show(cell):>11}" for cell in cells[:4]))

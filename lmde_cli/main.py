@@ -58,6 +58,10 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--test", type=Path, metavar="CORPUS", help="test on this other corpus")
     predict = command("predict", "prediction", "apply a trained model to a corpus")
     predict.add_argument("model", type=Path, help="a model.lmde file")
+    predict.add_argument("--live", action="store_true", help="use past input only")
+    predict.add_argument(
+        "--expressiveness", type=float, default=1.0, metavar="X", help="above 1 predicts more"
+    )
     for each in (run, predict):
         each.add_argument("corpus", type=Path, help="a folder or ZIP file")
         each.add_argument("--out", type=Path, required=True, metavar="DIR", help="output folder")

@@ -1,6 +1,7 @@
 """`lmde predict`."""
 
 from argparse import Namespace
+from functools import partial
 from pathlib import Path
 
 from lmde_cli.corpus import checked_corpus, tell, tell_unused
@@ -9,6 +10,7 @@ from lmde_core.errors import InputError
 from lmde_core.features.recording import Loader
 from lmde_core.report.predictions import COLUMNS, TIER, file_stem, prediction_csv, prediction_tiers
 from lmde_core.study.application import applicable_views, likely_names
+from lmde_core.study.listener import Listener, predict_live
 from lmde_core.study.prediction import Prediction
 from lmde_core.study.predictor import Predictor
 from lmde_core.wording import counted
@@ -17,6 +19,10 @@ from lmde_core.wording import counted
 def predict(arguments: Namespace) -> None:
     predictor = Predictor.load(arguments.model)
     out: Path = arguments.out
+    if not arguments.expressiveness > 0:
+        raise InputError("--expressiveness must be above zero")
+    if live := arguments.live:
+        Listener(predictor)  # refuses a file without a live model, before anything is written
     with checked_corpus(arguments.corpus, arguments.skip_bad_files) as (corpus, store):
         folders = {store.locate(e.digest).resolve().parent for e in corpus.entries if e.digest}
         if out.resolve().is_relative_to(arguments.corpus.resolve()) or out.resolve() in folders:
@@ -29,12 +35,14 @@ def predict(arguments: Namespace) -> None:
         tell_unused(corpus)
         for note in notes:
             tell(note)
-        loader = Loader.direct(store, predictor.header.cues)
+        loader = Loader(store, None) if live else Loader.direct(store, predictor.header.cues)
+        apply = partial(predict_live, predictor) if live else predictor.predict
         for view in views:
-            prediction = predictor.predict(loader.recording(view))
+            prediction = apply(loader.recording(view), arguments.expressiveness)
             _write(out, view.name, prediction, predictor.header.label_duration)
     trained = " by a model of simulated data" if predictor.header.simulated else ""
-    print(f"Wrote offline predictions{trained} for {counted(len(views), 'session')} to {out}")
+    mode = "live" if live else "offline"
+    print(f"Wrote {mode} predictions{trained} for {counted(len(views), 'session')} to {out}")
 
 
 def _paths(folder: Path, name: str) -> tuple[Path, Path]:

@@ -10,14 +10,16 @@ if TYPE_CHECKING:
     from lmde_core.models.crf import CRF, LDCRF
     from lmde_core.models.lmde import LMDE
     from lmde_core.selection.sparse import sparse_ranking
+    from lmde_core.study.listener import Listener
 
 __version__ = "0.1.0"
-__all__ = ["CRF", "LDCRF", "LMDE", "sparse_ranking"]
+__all__ = ["CRF", "LDCRF", "LMDE", "Listener", "sparse_ranking"]
 
 _HOMES = {
     "CRF": "models.crf",
     "LDCRF": "models.crf",
     "LMDE": "models.lmde",
+    "Listener": "study.listener",
     "sparse_ranking": "selection.sparse",
 }
 

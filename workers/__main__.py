@@ -5,6 +5,7 @@ import sys
 import threading
 import uuid
 import warnings
+from importlib import import_module
 
 import django
 from celery.exceptions import SecurityWarning
@@ -26,6 +27,8 @@ def main() -> None:
     threading.Thread(target=stop_with_parent, daemon=True).start()
     tasks.watch.trains = "--uploads-only" not in sys.argv
     tasks.watch.start()
+    if tasks.watch.trains:  # now, and not when someone has just pressed Run
+        import_module("lmde_core.study.execution")
     # Celery warns whoever runs as root, for fear of pickled messages, which are never accepted.
     warnings.simplefilter("ignore", SecurityWarning)
     # The other pools add a second to each task on the SQLite broker.

@@ -1,6 +1,6 @@
 """Finds the runs of equal frames in a sparse table, and the distinct rows among them."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -26,7 +26,7 @@ class Runs(NamedTuple):
     @classmethod
     def of(cls, sequences: Sequences, packing: Packing) -> "Runs":
         given, frames = csr_array(sequences.table, dtype=float), sequences.rows
-        table: tuple[Any, ...] = (
+        table: tuple[Any, Any, Any] = (
             given.indptr.astype(np.int32 if given.nnz < 2**31 else np.int64, copy=False),
             given.indices.astype(np.int32, copy=False),
             given.data.view(np.int64),
@@ -37,7 +37,9 @@ class Runs(NamedTuple):
         firsts = _find_runs(*table, frames, packing.pieces, rows, places, sizes)
         rows, places, sizes = (column[: firsts[-1]].copy() for column in (rows, places, sizes))
         distinct = _renumber(*table, rows)
-        return cls(given[distinct, :], rows, places, sizes, firsts[packing.first_pieces])
+        return cls(
+            cast(csr_array, given[distinct]), rows, places, sizes, firsts[packing.first_pieces]
+        )
 
 
 @helper

@@ -3,6 +3,7 @@
 The extension is OWL-QN (Andrew and Gao, 2007), with quasi-Newton steps on the free weights only.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -10,12 +11,13 @@ import numpy as np
 
 from lmde_core.arrays import Flags, Floats, Integers
 from lmde_core.chain.compiled import kernel
-from lmde_core.chain.preconditioner import Preconditioner
 from lmde_core.interruption import checkpoint
 
 _STALL_ITERATIONS = 10
 _SUFFICIENT_DECREASE = 1e-4
 _SHORTEST_STEP = 1e-10
+
+Preconditioner = Callable[[Floats], Floats]  # multiplies each row of an array of flat parameters
 
 
 class Loss(Protocol):

@@ -9,9 +9,12 @@ from lmde_core.arrays import Flags, Floats, Integers
 from lmde_core.features.frames import FRAME_RATE
 from lmde_core.features.spans import TIME_SLACK, inside
 
+REFRACTORY_FRAMES = FRAME_RATE
 
-def find_peaks(curve: Floats) -> tuple[Integers, Floats]:
-    """The frames and heights of a curve's local maxima. A flat top is one peak, at its middle.
+
+def find_peaks(curve: Floats, live: bool = False) -> tuple[Integers, Floats]:
+    """The frames and heights of a curve's local maxima. A flat top is one peak: at its middle, or
+    `live`, at its end.
 
     A session's first and last frame are never peaks: a chain's marginals rise there, because a
     label at the edge needs one transition instead of two.
@@ -21,8 +24,17 @@ def find_peaks(curve: Floats) -> tuple[Integers, Floats]:
     changes = np.flatnonzero(heights[1:] != heights[:-1])
     rising = heights[changes + 1] > heights[changes]
     tops = np.flatnonzero(rising[:-1] & ~rising[1:])
-    frames = (changes[tops] + 1 + changes[tops + 1]) // 2
+    frames = changes[tops + 1] if live else (changes[tops] + 1 + changes[tops + 1]) // 2
     return frames, heights[frames].astype(float)
+
+
+def rested(frames: Integers, loud: Flags, last: int = -REFRACTORY_FRAMES) -> Flags:
+    """Which peaks remain, if a `loud` one is dropped within a second of the last loud one kept."""
+    kept = np.ones(len(frames), bool)
+    for index in np.flatnonzero(loud).tolist():
+        kept[index] = frames[index] - last >= REFRACTORY_FRAMES
+        last = frames[index] if kept[index] else last
+    return kept
 
 
 def match(times: Floats, onsets: Floats, window: tuple[float, float]) -> Floats:
@@ -97,8 +109,12 @@ class Candidates:
     times: Floats | None = None  # a random baseline has none
 
     @classmethod
-    def of_curve(cls, curve: Floats, truth: Truth) -> "Candidates":
-        frames, heights = find_peaks(curve)
+    def of_curve(cls, curve: Floats, truth: Truth, live_at: float | None = None) -> "Candidates":
+        """`live_at` is the threshold of a listener who decides at once, and then rests."""
+        frames, heights = find_peaks(curve, live_at is not None)
+        if live_at is not None:
+            kept = rested(frames, heights >= live_at)
+            frames, heights = frames[kept], heights[kept]
         order = np.argsort(-heights, kind="stable")
         order = order[truth.covers(frames[order] / FRAME_RATE)]
         times = frames[order] / FRAME_RATE

@@ -24,11 +24,11 @@ SHAPES = {"binary": Shape(""), "step": Shape(""), "ramp": Shape("fading ", lambd
 
 class Encoding(Record):
     """`binary` is on while the event lasts. Other shapes last `width` seconds, from `delay`
-    seconds after the event's start or end."""
+    seconds after the event's start or end. A negative delay looks ahead."""
 
     shape: str = "binary"
     width: float = Field(0.5, gt=0, le=10)
-    delay: float = Field(0.0, ge=0, le=10)
+    delay: float = Field(0.0, ge=-10, le=10)
     anchor: Literal["start", "end"] = "start"
 
     @field_validator("shape")
@@ -37,6 +37,10 @@ class Encoding(Record):
         if shape not in SHAPES:
             raise ValueError(f"the shape must be one of {', '.join(SHAPES)}")
         return shape
+
+    @property
+    def looks_ahead(self) -> bool:
+        return self.shape != "binary" and self.delay < 0
 
     def spans(self, starts: Floats, ends: Floats) -> tuple[Floats, Floats]:
         if self.shape == "binary":
@@ -48,8 +52,12 @@ class Encoding(Record):
         if self.shape == "binary":
             return "while it lasts"
         verb = "starts" if self.anchor == "start" else "ends"
-        seconds = f"{self.delay:g}–{self.delay + self.width:g} s"
-        return f"{SHAPES[self.shape].adjective}{seconds} after it {verb}"
+        first, last = self.delay, round(self.delay + self.width, 6)
+        seconds = f"{first:g}–{last:g} s after"
+        if self.looks_ahead:
+            seconds = f"{abs(last):g}–{-first:g} s before"
+            seconds = seconds if last <= 0 else f"{-first:g} s before to {last:g} s after"
+        return f"{SHAPES[self.shape].adjective}{seconds} it {verb}"
 
     def __str__(self) -> str:
         if self.shape == "binary":
@@ -72,7 +80,7 @@ def read_encodings(text: str) -> list[Encoding]:
     """From a list such as `binary, ramp 2 1, step 0.5 0 end`. `templates` stands for all 13."""
     encodings: list[Encoding] = []
     for item in filter(None, map(str.strip, re.split(r"[;\n]|,(?!\d)", text.lower()))):
-        words = item.replace(",", ".").split()
+        words = item.replace(",", ".").replace("−", "-").split()
         anchor = words.pop() if words[-1] in ("start", "end") and len(words) > 1 else "start"
         try:
             sizes = dict(zip(("width", "delay"), words[1:], strict=len(words) > 3))

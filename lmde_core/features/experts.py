@@ -7,6 +7,7 @@ from typing import Literal, get_args
 from lmde_core.annotations.mapping import SpeakerTiers
 from lmde_core.annotations.tiers import Annotation, annotations_of, fold
 from lmde_core.features.events import Events
+from lmde_core.features.phrasing import last_word_events, phrase_events
 from lmde_core.features.prosody import Voice, as_decibels, as_hertz
 from lmde_core.features.recording import Recording
 from lmde_core.features.settings import CueSettings
@@ -91,9 +92,7 @@ class Speaker:
     def events(self, can_parse: bool) -> dict[str, Events]:
         """Each expert's events. An expert with none of its tiers is absent."""
         recording, tiers = self._recording, self._tiers
-        present = {*recording.tiers, *recording.series}
-        present |= {tiers.face or ""} if recording.face else set()
-        present |= {tiers.audio or ""} if recording.voice else set()
+        present = recording.inputs(tiers)
         experts = experts_present(tiers, present, can_parse)
         events = {expert: self._from_tiers(expert) for expert in experts}
         for rule in tiers.thresholds:
@@ -106,18 +105,22 @@ class Speaker:
             present |= {tiers.audio or "", tiers.pitch or "", tiers.intensity or ""}
         if self.words is not None:
             self._add_words(self.words, events)
+        if self._settings.phrasing and self.speech:
+            events["prosody"] += phrase_events(self.speech, recording.duration)
+            if self.words:
+                events["lexical"] += last_word_events(self.words, self.speech)
         for expert in experts:
             # Gives the expert a way to tell "not annotated" from "never happened".
             for name in sources(tiers)[expert]:
                 spans = recording.uncoded(name) if name in present else [(0.0, recording.duration)]
-                events[expert] += labelled(spans, f"{fold(name)} (not annotated)")
+                events[expert] += labelled(spans, not_annotated(name))
         return {expert: Events.of(found) for expert, found in events.items()}
 
     def _from_tiers(self, expert: str) -> list[Annotation]:
         events = []
         for name in self._tiers.parts().get(expert, ()):
             if tier := self._recording.tiers.get(name):
-                events += _tier_events(fold(name), tier.annotations, expert)
+                events += _tier_events(name, tier.annotations, expert)
                 if expert == "visual":
                     events += gaze_complement(
                         name, tier.annotations, self._recording.duration, self._settings
@@ -148,10 +151,15 @@ class Speaker:
                 events[expert] += parsed[expert]
 
 
-def _tier_events(tier: str, annotations: Sequence[Annotation], expert: str) -> list[Annotation]:
-    def cue(label: str) -> str:
-        value = fold(label).upper() if expert in ("pos", "syntax") else fold(label)
-        return f"{tier}: {value}" if value else tier
+def not_annotated(tier: str) -> str:
+    return f"{fold(tier)} (not annotated)"
 
-    cues = {label: cue(label) for label in {annotation.label for annotation in annotations}}
+
+def tier_cue(tier: str, label: str, expert: str) -> str:
+    value = fold(label).upper() if expert in ("pos", "syntax") else fold(label)
+    return f"{fold(tier)}: {value}" if value else fold(tier)
+
+
+def _tier_events(tier: str, annotations: Sequence[Annotation], expert: str) -> list[Annotation]:
+    cues = {label: tier_cue(tier, label, expert) for label in {a.label for a in annotations}}
     return [Annotation(start, end, cues[label]) for start, end, label in annotations]

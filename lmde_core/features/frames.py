@@ -1,19 +1,26 @@
 """The frame grid. Frame k stands for the time k / FRAME_RATE."""
 
+import math
+
 import numpy as np
 
 from lmde_core.arrays import Floats, Integers
 from lmde_core.sequences import ranges
 
 FRAME_RATE = 30
+_SLACK = 1e-6
 
 
 def first_frame_from(seconds: Floats) -> Integers:
-    return np.ceil(seconds * FRAME_RATE - 1e-6).astype(np.int64)
+    return np.ceil(seconds * FRAME_RATE - _SLACK).astype(np.int64)
+
+
+def frame_from(seconds: float) -> int:
+    return math.ceil(seconds * FRAME_RATE - _SLACK)
 
 
 def frame_count(duration: float) -> int:
-    return max(int(first_frame_from(np.array(duration))), 1)
+    return max(frame_from(duration), 1)
 
 
 def covered(starts: Floats, ends: Floats, length: int) -> tuple[Integers, Integers]:

@@ -24,6 +24,15 @@ class ExpertDesign(Record):
         """The built-in experts that it draws on."""
         return list(dict.fromkeys(fold(pattern).partition("/")[0] for pattern in self.takes))
 
+    def hindsight_free(self) -> "ExpertDesign":
+        """Without the encodings that come before their cue."""
+        kept = tuple(encoding for encoding in self.encodings if not encoding.looks_ahead)
+        return self.model_copy(update={"encodings": kept or (Encoding(),)})
+
+    def has(self, origin: str, cue: str) -> bool:
+        name = f"{origin}/{cue}"
+        return _matches(name, self.takes) and not _matches(name, self.leaves)
+
     def select(self, session: Mapping[str, Events]) -> Events | None:
         """None if the session has none of its origins."""
         present = {name: session[name] for name in self.origins() if name in session}
@@ -35,10 +44,7 @@ class ExpertDesign(Record):
         columns = []
         for origin, events in present.items():
             kinds = [
-                numbers.setdefault(cue, len(numbers))
-                if _matches(f"{origin}/{cue}", self.takes)
-                and not _matches(f"{origin}/{cue}", self.leaves)
-                else -1
+                numbers.setdefault(cue, len(numbers)) if self.has(origin, cue) else -1
                 for cue in events.cues
             ]
             renumbered = np.array(kinds, np.int32)[events.kinds]

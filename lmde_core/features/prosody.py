@@ -9,8 +9,8 @@ from lmde_core.features.acoustics import TRACK_RATE
 from lmde_core.features.settings import CueSettings
 from lmde_core.features.spans import Span, labelled, lasting, merge, where
 
-_SHORTEST_SOUND = 0.05
-_LOUD_PERCENTILE = 99
+SHORTEST_SOUND = 0.05
+QUIET_AND_LOUD = (5, 99)  # percentiles of intensity
 _LEAST_CONTRAST_DB = 10  # between loud and quiet; with less, nobody speaks
 _SEMITONE_BASE_HZ = 27.5  # openSMILE's
 
@@ -28,6 +28,13 @@ def as_decibels(track: Series) -> Series:
     return Series(track.times, 20 * np.log10(np.maximum(track.values, 1e-7))) if linear else track
 
 
+def silence_level(quiet: float, loud: float, settings: CueSettings) -> float:
+    """In a noisy recording, silence is louder than the setting expects."""
+    if loud - quiet < _LEAST_CONTRAST_DB:
+        return loud + _LEAST_CONTRAST_DB
+    return max(loud - settings.silence_db, quiet + _LEAST_CONTRAST_DB / 2)
+
+
 class Voice:
     """One speaker's tracks over a session. Either may be missing."""
 
@@ -40,12 +47,11 @@ class Voice:
         self.speech: list[Span] | None = None
         self._audible = np.ones(len(self._times), bool)
         if not np.isnan(self._level).all():
-            quiet, loud = np.nanpercentile(self._level, [5, _LOUD_PERCENTILE])
-            # In a noisy recording, silence is louder than the setting expects.
-            silence = max(loud - settings.silence_db, quiet + _LEAST_CONTRAST_DB / 2)
-            self._audible = (self._level > silence) & (loud - quiet >= _LEAST_CONTRAST_DB)
+            quiet, loud = np.nanpercentile(self._level, QUIET_AND_LOUD)
+            silence = silence_level(quiet, loud, settings)
+            self._audible = self._level > silence
             sounds = merge(where(self._times, self._audible), settings.shortest_pause)
-            self.speech = lasting(sounds, _SHORTEST_SOUND)
+            self.speech = lasting(sounds, SHORTEST_SOUND)
             # Changes within silence are no edges, and pitch found there is crosstalk or hum.
             self._level = np.maximum(self._level, silence)
             self.pitch[~self._audible] = np.nan
@@ -83,7 +89,7 @@ class Voice:
         amplitude = np.where(voiced, 10 ** (np.minimum(self._level, 300) / 20), np.nan)
         if not np.isnan(amplitude).all():
             soft = amplitude < settings.soft_vowel_share * np.nanmean(amplitude)
-            cues["soft vowel"] = lasting(where(self._times, soft), _SHORTEST_SOUND)
+            cues["soft vowel"] = lasting(where(self._times, soft), SHORTEST_SOUND)
         return [event for cue, spans in cues.items() for event in labelled(spans, cue)]
 
     def _falls(

@@ -1,10 +1,14 @@
 """Loads the data of a session's mapped tiers, on the session's clock."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 
-from lmde_core.annotations.formats.media import sound
+import numpy as np
+
+from lmde_core.annotations.formats.media import SAMPLE_RATE, Samples, sound
+from lmde_core.annotations.mapping import SpeakerTiers
 from lmde_core.annotations.sessions import FileRef, Source
 from lmde_core.annotations.store import Store
 from lmde_core.annotations.tiers import Document, Series, Tier, annotations_of
@@ -25,6 +29,12 @@ class Recording:
     face: dict[str, Series] = field(default_factory=dict)
     voice: tuple[Series, Series] | None = None  # pitch and intensity, measured from audio
     language: str = ""
+    sound: Callable[[], Iterator[Samples]] | None = None  # the audio, from the session's start
+
+    def inputs(self, speaker: SpeakerTiers) -> set[str]:
+        """The names of the tiers that it has."""
+        others = [(speaker.face, self.face), (speaker.audio, self.voice or self.sound)]
+        return {*self.tiers, *self.series, *(name for name, held in others if name and held)}
 
     def uncoded(self, tier: str) -> list[Span]:
         """When nothing is known of a tier. Under a second is only files that end a little apart."""
@@ -40,7 +50,8 @@ def analyse_source(source: Source, store: Store, floor: float, ceiling: float) -
 
 
 class Loader:
-    def __init__(self, store: Store, acoustics: Callable[[Source], Acoustics]) -> None:
+    def __init__(self, store: Store, acoustics: Callable[[Source], Acoustics] | None) -> None:
+        """Without `acoustics`, audio is left to be heard live."""
         self._store, self._acoustics = store, acoustics
         self._held: dict[tuple[FileRef, str], Document] = {}
 
@@ -70,6 +81,16 @@ class Loader:
         series = self._document(source).series[name or source.name]
         return Series(series.times - source.file.offset, series.values)
 
+    def _sound(self, source: Source) -> Iterator[Samples]:
+        offset = source.file.offset
+        silent = max(round(-offset * SAMPLE_RATE), 0)
+        for first in range(0, silent, SAMPLE_RATE):
+            yield np.zeros(min(SAMPLE_RATE, silent - first), np.float32)
+        try:
+            yield from sound(self._store.locate(source.file.digest), source.channel, max(offset, 0))
+        except InputError as error:
+            raise InputError(f"{source.file.name}: {error}") from None
+
     def recording(self, view: View) -> Recording:
         self._held.clear()
         recording = Recording(view.duration, language=view.language)
@@ -80,6 +101,8 @@ class Loader:
                 recording.series[name] = self.series(source)
             elif source.kind == "face":
                 recording.face = {n: self.series(source, n) for n in self._document(source).series}
+            elif not self._acoustics:
+                recording.sound = partial(self._sound, source)
             else:
                 heard, offset = self._acoustics(source), source.file.offset
                 recording.voice = (

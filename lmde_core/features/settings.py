@@ -14,6 +14,9 @@ class CueSettings(Record):
     shortest_turn: float = Field(
         1.5, gt=0, le=30, description="Seconds of speech that take the floor."
     )
+    phrasing: bool = Field(
+        True, description="Add cues for the lengths of speech and pauses, and for last words."
+    )
 
     fillers: Names = Field(
         ("um", "uh", "er", "erm", "eh", "ehm", "uhm"), description="Words that are filled pauses."

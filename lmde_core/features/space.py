@@ -107,7 +107,14 @@ class FeatureSpace(Record):
             first += len(sizes)
         return Sequences(sparse.vstack(tables, "csr"), tuple(lengths), np.concatenate(rows))
 
-    def _runs(self, session: Session, length: int) -> tuple[sparse.csr_array, Integers]:
+    def sample(self, session: Session, length: int, frames: Integers) -> sparse.csr_array:
+        """The rows of some sorted frames, at a cost that follows their number."""
+        table, sizes = self._runs(session, length, frames)
+        return sparse.csr_array(table[np.repeat(np.arange(len(sizes)), sizes), :])
+
+    def _runs(
+        self, session: Session, length: int, only: Integers | None = None
+    ) -> tuple[sparse.csr_array, Integers]:
         """A row for each stretch between two changes, and its number of frames."""
         pieces = [(np.zeros(0, int), np.zeros(0, int), np.zeros(0, int), np.zeros(0))]
         offset, missing = 0, set()
@@ -124,6 +131,8 @@ class FeatureSpace(Record):
             (marks, np.zeros_like(marks), np.full_like(marks, length), np.ones(len(marks)))
         )
         columns, firsts, stops, values = map(np.concatenate, zip(*pieces, strict=True))
+        if only is not None:
+            firsts, stops, length = *np.searchsorted(only, [firsts, stops]), len(only)
 
         changes = np.zeros(length + 1, bool)
         changes[np.concatenate([[0, length], firsts, stops])] = True
@@ -140,14 +149,19 @@ class FeatureSpace(Record):
         return sparse.csr_array((strongest, *indices), shape=(len(sizes), self.width)), sizes
 
 
+def values_at(encoding: Encoding, elapsed: Integers) -> Floats:
+    """So many frames after the encoding came on."""
+    curve, shares = SHAPES[encoding.shape].curve, elapsed / (encoding.width * FRAME_RATE)
+    return curve(np.minimum(shares, 1.0)) if curve else np.ones(len(elapsed))
+
+
 def _cells(
     encoding: Encoding, columns: Integers, starts: Floats, ends: Floats, length: int
 ) -> tuple[Integers, Integers, Integers, Floats]:
     """Columns, first frames, stops and values. A shape that changes is cut into single frames."""
     first, stop = covered(starts, ends, length)
-    if (curve := SHAPES[encoding.shape].curve) is None:
+    if SHAPES[encoding.shape].curve is None:
         return columns, first, stop, np.ones(len(columns))
     frames = ranges(first, stop - first)
     elapsed = frames - np.repeat(first_frame_from(starts), stop - first)
-    shares = np.minimum(elapsed / (encoding.width * FRAME_RATE), 1.0)
-    return np.repeat(columns, stop - first), frames, frames + 1, curve(shares)
+    return np.repeat(columns, stop - first), frames, frames + 1, values_at(encoding, elapsed)

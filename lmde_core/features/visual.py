@@ -13,15 +13,24 @@ from lmde_core.features.spans import Span, complement, labelled, lasting, merge,
 _FLICKER_SECONDS = 0.1  # shorter events and gaps are the tracker's noise
 
 
+def gaze_away(tier: str, settings: CueSettings) -> str | None:
+    """The cue for not looking at the listener, if `tier` is a gaze tier."""
+    is_gaze = any(fold(word) in fold(tier) for word in settings.gaze_tiers)
+    return f"{fold(tier)}: not at listener" if is_gaze else None
+
+
+def looking_labels(settings: CueSettings) -> set[str]:
+    return {"", *map(fold, settings.looking_labels)}
+
+
 def gaze_complement(
     tier: str, annotations: Sequence[Annotation], duration: float, settings: CueSettings
 ) -> list[Annotation]:
-    """When the speaker does not look at the listener, if `tier` is a gaze tier."""
-    if not any(fold(word) in fold(tier) for word in settings.gaze_tiers):
+    if not (cue := gaze_away(tier, settings)):
         return []
-    labels = {"", *map(fold, settings.looking_labels)}
+    labels = looking_labels(settings)
     looking = merge(annotation for annotation in annotations if fold(annotation.label) in labels)
-    return labelled(complement(looking, duration), f"{fold(tier)}: not at listener")
+    return labelled(complement(looking, duration), cue)
 
 
 def threshold_events(rule: Threshold, track: Series) -> list[Annotation]:
@@ -33,13 +42,19 @@ def threshold_events(rule: Threshold, track: Series) -> list[Annotation]:
     return labelled(where(track.times, inside), cue)
 
 
-def face_events(face: Mapping[str, Series], settings: CueSettings) -> list[Annotation]:
-    """Gaze, smile and eyebrows. Frames where the face was lost give no event either way."""
+def face_events(
+    face: Mapping[str, Series], settings: CueSettings, live: bool = False
+) -> list[Annotation]:
+    """Gaze, smile and eyebrows. Frames where the face was lost give no event either way.
+
+    `live`, each change comes when it can no longer be flicker, and gaze is judged by the past.
+    """
     tracks = {name.lower(): series.values for name, series in face.items()}
     times = next(iter(face.values())).times
 
     def steady(on: Flags) -> list[Span]:
-        return lasting(merge(where(times, on), _FLICKER_SECONDS), _FLICKER_SECONDS)
+        spans, wait = merge(where(times, on), _FLICKER_SECONDS), 2 * _FLICKER_SECONDS * live
+        return [(start + wait, end + wait) for start, end in lasting(spans, _FLICKER_SECONDS)]
 
     def active(units: Sequence[str], least: float) -> Flags:
         on = np.zeros(len(times), bool)
@@ -59,7 +74,10 @@ def face_events(face: Mapping[str, Series], settings: CueSettings) -> list[Annot
     angles = _gaze_angles(tracks)
     if angles is not None and not np.isnan(angles).all():
         # The camera is seldom where the listener is, but people look at their partner the most.
-        away = np.degrees(np.hypot(*(angles - np.nanmedian(angles, axis=1, keepdims=True))))
+        usual = np.nanmedian(angles, axis=1, keepdims=True)
+        if live:
+            usual = np.nancumsum(angles, axis=1) / np.maximum(np.cumsum(~np.isnan(angles), 1), 1)
+        away = np.degrees(np.hypot(*(angles - usual)))
         cues["gaze at listener"] = away <= settings.gaze_degrees
         cues["gaze not at listener"] = away > settings.gaze_degrees
     return [event for cue, on in cues.items() for event in labelled(steady(on), f"face: {cue}")]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from lmde_core.features.experts import EXPERTS
-from lmde_core.study.catalogue import RULES, title_of
+from lmde_core.study.catalogue import LIVE, RULES, title_of
 from lmde_core.study.results import Results
 from lmde_core.study.spec import Conditions, Spec
 from lmde_core.wording import counted
@@ -40,6 +40,15 @@ def _restrictions(spec: Spec) -> Iterator[str]:
         yield f"The gestures {_listed(target.gestures())} were told apart by {how}."
 
 
+def _frame_wise(spec: Spec) -> Iterator[str]:
+    if spec.training == "frames":
+        yield (
+            "LMDE’s experts and fusion were fitted frame by frame, so their variance and hidden "
+            "states went by the held-out likelihood of onsets instead, and their output was "
+            f"smoothed ({_numbers(spec.smoothing)} s, validated)."
+        )
+
+
 def methods_paragraph(results: Results) -> str:
     setup, spec, main = results.setup, results.setup.spec, results.models[results.main]
     assert spec.mapping is not None
@@ -73,9 +82,11 @@ def methods_paragraph(results: Results) -> str:
         + (f", the hidden states a label ({_numbers(spec.hidden_states)})" if hidden else "")
         + f" and the threshold were chosen by {validation} within the training data, for the best "
         f"{spec.criterion} F{spec.beta:g}.",
+        *_frame_wise(spec),
         f"A peak of the predicted probability was a hit from {spec.hit_before:g} s before to "
         f"{spec.hit_after:g} s after an onset, and each was matched once at most.",
         "Offline models saw whole sessions, including what followed each moment.",
+        *["The live model saw input up to 0.2 s after each moment."] * (LIVE in results.models),
         f"We used LMDE {results.libraries['lmde']} with seed {spec.seed}.",
     ]
     return " ".join(sentences)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from lmde_core.report import figures, tables
 from lmde_core.report.figures import Figure
 from lmde_core.report.tables import Table
-from lmde_core.study.catalogue import MODELS, title_of
+from lmde_core.study.catalogue import LIVE, MODELS, title_of
 from lmde_core.study.results import Fusion, Results
 from lmde_core.wording import counted
 
@@ -100,6 +100,8 @@ def _scores(results: Results) -> Iterator[Section]:
         "UPA lets a model make as many predictions as the listener made backchannels, and is the "
         "share that hit. Offline models see the whole session, including what follows a moment."
     )
+    if LIVE in models:
+        hint += " Only Live LMDE is not offline: it decides each moment within 0.2 s."
     if silent := models[results.main].scores.sessions_without_backchannels:
         hint += (
             f" Without backchannels, so not in UPA or the means: {counted(silent, 'session')}."
@@ -195,7 +197,7 @@ def _rankings(results: Results) -> Iterator[Section]:
             "Which cues matter",
             "Features are ranked by how early they enter the model as an L1 penalty is relaxed. "
             "↑ makes a backchannel likelier, ↓ less likely. Rankings describe all sessions; no "
-            "score depends on them.",
+            "score depends on them. They leave out what the speaker does after a moment.",
             [Exhibit("top-cues", "Each expert’s top cues", tables.top_cues_table(results))],
         )
     for name, ranking in results.rankings.items():
@@ -205,7 +207,7 @@ def _rankings(results: Results) -> Iterator[Section]:
             Exhibit(f"path-{_slug(name)}", f"{title} path", figures.regularisation_path(ranking)),
         ]
         hint = (
-            f"{ranking.ranked:,} of {counted(ranking.features, 'feature')} enter the path. “Rank "
+            f"{ranking.ranked:,} of {counted(ranking.features, 'feature')} entered the path. “Rank "
             "in folds” repeats the ranking on each training set: a narrow range is a stable rank."
         )
         if not ranking.top:
@@ -239,13 +241,18 @@ def fusion_section(fusion: Fusion, whose: str) -> Section:
     weights = figures.heat_map(
         fusion.weights, fusion.inputs, fusion.states, "Hidden state", "Expert"
     )
+    mixing = Exhibit("mixing-weights", "Mixing weights", weights)
+    if not fusion.transitions:
+        weights["layout"]["height"] = 140 + 22 * len(fusion.inputs)
+        hint = f"How strongly each expert’s output, and its means, draw {whose} into each state."
+        return Section("How the experts are mixed", hint, [mixing])
     moves = figures.heat_map(fusion.transitions, fusion.states, fusion.states, "To", "From")
     return Section(
         "How the experts are mixed",
         f"Left: how strongly each expert’s output draws {whose} into each hidden state. Right: its "
         "scores for moving between states; a high diagonal makes a state last.",
         [
-            Exhibit("mixing-weights", "Mixing weights", weights),
+            mixing,
             Exhibit("transitions", "Transitions", moves),
         ],
         side_by_side=True,

@@ -221,12 +221,20 @@ def split_table(results: Results) -> Table:
 def choice_table(results: Results) -> Table:
     def row(fold: str, name: str, choice: Choice) -> list[Cell]:
         variance = "–" if choice.variance is None else f"{choice.variance:g}"
-        chosen = [variance, choice.hidden_states, choice.threshold, choice.validation_score]
-        return [fold, results.models[name].title, *chosen]
+        chosen = [variance, choice.hidden_states, choice.smoothing, choice.threshold]
+        return [fold, results.models[name].title, *chosen, choice.validation_score]
 
     folds = {str(number): fold.choices for number, fold in enumerate(results.folds, 1)}
     folds["Final model"] = {results.main: results.final_choice}
     return Table(
-        ["Fold", "Model", "Variance", "Hidden states", "Threshold", "Validation score"],
+        [
+            "Fold",
+            "Model",
+            "Variance",
+            "Hidden states",
+            "Smoothing (s)",
+            "Threshold",
+            "Validation score",
+        ],
         [row(fold, *item) for fold, choices in folds.items() for item in choices.items()],
     )

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lmde_core.arrays import Floats
+from lmde_core.arrays import Flags, Floats
 from lmde_core.chain.lattice import Parameters
 from lmde_core.chain.likelihood import Likelihood
-from lmde_core.chain.solver import Solver
+from lmde_core.chain.solver import Loss, Solver
 from lmde_core.models.crf import Inputs, Labels, as_lattice
+from lmde_core.models.frame_loss import FrameLoss
 from lmde_core.models.labels import encode_labels
+from lmde_core.models.sample import Sample
 
 # Under L1 the transitions would vanish too, and the first features would stand in for base rates.
 TRANSITION_VARIANCE = 100.0
@@ -58,10 +60,8 @@ def sparse_ranking(
 
     They are log-spaced from the smallest that zeroes every weight down to a thousandth of it.
     `tolerance` bounds the share of the objective that each fit may leave ungained.
-    With `enough`, the path ends as soon as that many features have entered.
+    With `enough`, the path ends as soon as that many weights have entered.
     """
-    if steps < 2:
-        raise ValueError("steps must be at least 2")
     lattice = as_lattice(X)
     classes, labels = encode_labels(y, lattice.lengths)
     count = len(classes)
@@ -72,29 +72,58 @@ def sparse_ranking(
         weights = np.zeros_like(start.weights) + on_weights
         return Parameters(weights, np.full((count, count), on_transitions)).flat()
 
-    solver = Solver(likelihood, len(start.flat()))
-    precision = spread(0.0, 1.0 / TRANSITION_VARIANCE)
-    solution = solver.minimise(start.flat(), precision, spread(1e300, 0.0), tolerance=1e-14)
-    largest = np.abs(Parameters.from_flat(solution.gradient, count).weights).max(initial=0.0)
-    penalties = largest * np.geomspace(1.0, _SMALLEST_SHARE, steps)
     # With two labels only the difference of their weights matters, so the first is held at zero.
     pattern = spread([2.0, 1.0] if count == 2 else 1.0, 0.0)
-    points, entered = [solution.point], np.zeros(len(start.weights), bool)
+    precision = spread(0.0, 1.0 / TRANSITION_VARIANCE)
+    penalties, points = _path(
+        likelihood, start.flat(), precision, pattern, steps, tolerance, enough
+    )
+    path = [Parameters.from_flat(point, count) for point in points]
+    weights, transitions = map(np.stack, zip(*path, strict=True))
+    return Ranking(
+        _ranks((weights != 0).any(axis=2)),
+        penalties,
+        weights[..., 1] - weights[..., 0] if count == 2 else weights,
+        transitions,
+    )
+
+
+def frame_ranking(sample: Sample, steps: int, enough: int, offsets: bool) -> Ranking:
+    """The same for two labels under the frame-wise likelihood, which has no transitions."""
+    loss = FrameLoss(sample, 2, 1, offsets)
+    start, pattern = loss.start(), loss.flat(1.0, 0.0, 0.0)
+    penalties, points = _path(loss, start, loss.precisions(0.0), pattern, steps, 1e-7, enough)
+    weights = np.stack([loss.parts(point)[0][0] for point in points])
+    return Ranking(_ranks(weights != 0), penalties, weights, np.zeros((len(points), 0, 0)))
+
+
+def _path(
+    loss: Loss,
+    start: Floats,
+    precision: Floats,
+    pattern: Floats,
+    steps: int,
+    tolerance: float,
+    enough: int | None,
+) -> tuple[Floats, list[Floats]]:
+    """The penalties and their optima. `pattern` is each parameter's multiple of the penalty."""
+    if steps < 2:
+        raise ValueError("steps must be at least 2")
+    solver, penalised = Solver(loss, len(start)), pattern > 0
+    solution = solver.minimise(start, precision, 1e300 * pattern, tolerance=1e-14)
+    largest = np.abs(solution.gradient[penalised]).max(initial=0.0)
+    penalties = largest * np.geomspace(1.0, _SMALLEST_SHARE, steps)
+    points, entered = [solution.point], np.zeros(len(start), bool)
     for penalty in penalties[1:]:
         solution = solver.minimise(points[-1], precision, penalty * pattern, tolerance=tolerance)
         points.append(solution.point)
-        entered |= Parameters.from_flat(solution.point, count).weights.any(axis=1)
+        entered |= penalised & (solution.point != 0)
         if enough is not None and entered.sum() >= enough:
             break
+    return penalties[: len(points)], points
 
-    path = [Parameters.from_flat(point, count) for point in points]
-    weights = np.stack([parameters.weights for parameters in path])
-    active = (weights != 0).any(axis=2)
-    ranks = np.full(len(entered), np.inf)
+
+def _ranks(active: Flags) -> Floats:
+    entered, ranks = active.any(axis=0), np.full(active.shape[1], np.inf)
     ranks[entered] = np.unique(active.argmax(axis=0)[entered], return_inverse=True)[1] + 1
-    return Ranking(
-        ranks,
-        penalties[: len(path)],
-        weights[..., 1] - weights[..., 0] if count == 2 else weights,
-        np.stack([parameters.transitions for parameters in path]),
-    )
+    return ranks

@@ -6,7 +6,10 @@ from lmde_core.features.experts import EXPERT_TITLES
 
 ModelName = Literal[
     "lmde",
+    "lmde-live",
     "experts",
+    "logistic",
+    "boosted",
     "mixture",
     "early-crf",
     "early-ldcrf",
@@ -23,11 +26,16 @@ ModelName = Literal[
 ]
 RuleName = Literal["ward", "pause-random", "ward-random", "chance"]
 RULES: tuple[RuleName, ...] = ("ward", "pause-random", "ward-random", "chance")
+LIVE = "lmde-live"
+NEVER_MAIN = (*RULES, LIVE, "boosted")  # these cannot be the model file's offline model
 
 # Each one's title in results, and what the form says about it.
 MODELS: dict[ModelName, tuple[str, str]] = {
     "lmde": ("LMDE", "LMDE"),
+    "lmde-live": ("Live LMDE", "LMDE from past input only"),
     "experts": ("Experts", "Each expert alone"),
+    "logistic": ("Logistic regression", "Logistic regression on all features"),
+    "boosted": ("Boosted trees", "Boosted trees on all features"),
     "mixture": ("CRF mixture", "CRF mixture of experts"),
     "early-crf": ("Early CRF", "Early-fusion CRF"),
     "early-ldcrf": ("Early LDCRF", "Early-fusion LDCRF"),

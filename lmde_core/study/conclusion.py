@@ -30,7 +30,7 @@ from lmde_core.study.results import (
 from lmde_core.study.steps import BalancedFold, Conclude
 from lmde_core.study.workspace import Workspace
 
-_LIBRARIES = ("numpy", "scipy", "numba", "praat-parselmouth", "spacy")
+_LIBRARIES = ("numpy", "scipy", "numba", "praat-parselmouth", "spacy", "scikit-learn")
 _REPORTS_PAIRS = [("ward", "ward-random"), ("individual", "unimodal")]
 
 
@@ -102,7 +102,7 @@ def conclude(step: Conclude, workspace: Workspace) -> Bundle:
         },
     )
     bundle = Bundle({"results": results.model_dump(mode="json")})
-    bundle.put_bundle("model", model_bundle(setup, step.heads, workspace))
+    bundle.put_bundle("model", model_bundle(setup, step.heads, step.live, workspace))
     bundle.put_bundle("curves", curves)
     return bundle
 
@@ -148,15 +148,16 @@ def _fusion(model: Bundle, step: Conclude) -> Fusion:
     assert step.setup.spec.mapping is not None
     kinds = step.setup.spec.mapping.target.gestures() if step.data.classes > 2 else ["backchannel"]
     hidden = range(1, model.facts["hidden_states"] + 1)
-    weights = model.arrays["weights"]
+    weights, memory = model.arrays["weights"], model.facts["timing"]["memory"]
     return Fusion(
         inputs=tuple(
-            title_of(expert) + (f" ({kind})" if len(kinds) > 1 else "")
+            title_of(expert) + (f" ({kind})" if len(kinds) > 1 else "") + when
+            for when in ["", *(f", {side} {s:g} s" for side in ("last", "next") for s in memory)]
             for expert in step.experts
             for kind in kinds
         ),
         states=tuple(f"{kind} {n}" for kind in ["none", *kinds] for n in hidden),
         # Only differences between states matter.
         weights=np.round(weights - weights.mean(axis=1, keepdims=True), 5).tolist(),
-        transitions=np.round(model.arrays["transitions"], 5).tolist(),
+        transitions=np.round(model.arrays.get("transitions", np.zeros((0, 0))), 5).tolist(),
     )

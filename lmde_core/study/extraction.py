@@ -1,6 +1,6 @@
 """The `Analyse` and `Extract` steps, and their outputs as the other steps see them."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cached_property
 
@@ -13,6 +13,7 @@ from lmde_core.features.events import Events
 from lmde_core.features.experts import EXPERTS, Speaker
 from lmde_core.features.frames import frame_count
 from lmde_core.features.listener import backchannel_onsets, scored_spans
+from lmde_core.features.live.replay import live_events
 from lmde_core.features.recording import Loader, analyse_source
 from lmde_core.features.settings import CueSettings
 from lmde_core.features.spans import inside
@@ -35,6 +36,12 @@ def stored_acoustics(source: Source, cues: CueSettings, workspace: Workspace) ->
 
 @collector_paused()
 def extract(step: Extract, workspace: Workspace) -> Bundle:
+    if step.live:
+        loader = Loader(workspace, None)
+        speaker_tiers = step.mapping.speaker
+        return _with_events(
+            step, [live_events(loader.recording(v), speaker_tiers, step.cues) for v in step.views]
+        )
     loader = Loader(workspace, lambda source: stored_acoustics(source, step.cues, workspace))
     onsets, gestures, spans, events = [], [], [], []
     for view in step.views:
@@ -48,10 +55,15 @@ def extract(step: Extract, workspace: Workspace) -> Bundle:
         every, kinds = backchannel_onsets(recording, step.mapping.target, step.cues)
         onsets.append(every[inside(spans[-1], every)])
         gestures.append(kinds[inside(spans[-1], every)])
-    bundle = Bundle({"views": [(view.name, view.duration) for view in step.views]})
+    bundle = _with_events(step, events)
     bundle.put_list("onsets", onsets)
     bundle.put_list("gestures", gestures)
     bundle.put_list("spans", spans)
+    return bundle
+
+
+def _with_events(step: Extract, events: list[dict[str, Events]]) -> Bundle:
+    bundle = Bundle({"views": [(view.name, view.duration) for view in step.views]})
     for expert in EXPERTS:
         present = [session[expert] for session in events if expert in session]
         bundle.facts[expert] = [s[expert].cues if expert in s else None for s in events]
@@ -63,18 +75,20 @@ def extract(step: Extract, workspace: Workspace) -> Bundle:
 class Extraction:
     """Every extracted session, by its index. `sessions` holds each built-in expert's events."""
 
-    def __init__(self, extracts: Iterable[Key], workspace: Workspace) -> None:
-        bundles = [workspace.load(key) for key in extracts]
+    def __init__(
+        self, extracts: Sequence[Key], workspace: Workspace, live: Sequence[Key] = ()
+    ) -> None:
+        bundles = [workspace.load(key, "onsets", "spans", "gestures") for key in extracts]
         self.names: list[str] = [name for b in bundles for name, _ in b.facts["views"]]
         self.lengths = [frame_count(duration) for b in bundles for _, duration in b.facts["views"]]
         self.onsets = [onsets for bundle in bundles for onsets in bundle.get_list("onsets")]
         self.spans = [spans for bundle in bundles for spans in bundle.get_list("spans")]
         self.gestures = [kinds for bundle in bundles for kinds in bundle.get_list("gestures")]
-        self._bundles = bundles
+        self._workspace, self._with_events = workspace, live or extracts
 
     @cached_property
     def sessions(self) -> list[dict[str, Events]]:
-        return [session for bundle in self._bundles for session in _events(bundle)]
+        return [s for key in self._with_events for s in _events(self._workspace.load(key))]
 
 
 def _events(bundle: Bundle) -> list[dict[str, Events]]:

@@ -1,23 +1,33 @@
 """Extracted sessions as an experiment sees them: with labels, samples and hits."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
-from lmde_core.arrays import Flags, Floats, Integers
+from lmde_core.arrays import Flags, Floats, Frames, Integers
 from lmde_core.errors import InputError
 from lmde_core.evaluation.peaks import Candidates, Truth
+from lmde_core.evaluation.scores import OperatingPoint
 from lmde_core.evaluation.splits import Fold, Splitter
 from lmde_core.features.experts import EXPERTS
 from lmde_core.features.frames import first_frame_from, label_frames
 from lmde_core.features.grouping import ExpertDesign
+from lmde_core.features.space import FeatureSpace
+from lmde_core.models.sample import Sample, thinned
 from lmde_core.sequences import Sequences, ranges
 from lmde_core.study import steps
 from lmde_core.study.bundle import Bundle
 from lmde_core.study.extraction import Extraction
 from lmde_core.study.workspace import Workspace
 from lmde_core.wording import quoted, some
+
+NO_TRAINING_DATA = (
+    "A fold is left without any training data for one of the experts. Widen the parts that count "
+    "in the tier mapping, or leave that expert out."
+)
 
 
 def balance(step: steps.Balance, workspace: Workspace) -> Bundle:
@@ -37,7 +47,7 @@ class Sessions(Extraction):
     """Frames are numbered through all sessions in turn."""
 
     def __init__(self, data: steps.Labelled, workspace: Workspace) -> None:
-        super().__init__(data.extracts, workspace)
+        super().__init__(data.extracts, workspace, data.live)
         self.data = data
         if data.gesture is not None:
             self.onsets = [
@@ -84,16 +94,35 @@ class Sessions(Extraction):
             [np.zeros((0, 2), int), *(self._firsts[i] + self._scored_ranges(i) for i in sessions)]
         )
         if not len(edges):
-            raise InputError(
-                "A fold is left without any training data for one of the experts. Widen the parts "
-                "that count in the tier mapping, or leave that expert out."
-            )
+            raise InputError(NO_TRAINING_DATA)
         lengths = edges[:, 1] - edges[:, 0]
         frames = ranges(edges[:, 0], lengths)
         if self.data.chunks:
             firsts, lengths = self.data.chunks.draw(self._labels[frames], lengths)
             frames = frames[ranges(firsts, lengths)]
         return frames, Sequences(self._labels[frames], tuple(lengths.tolist()))
+
+    def frame_sample(
+        self, sessions: Iterable[int], rows_of: Callable[[int, Integers], Frames]
+    ) -> Sample:
+        """`rows_of` gives the inputs of some sorted frames of a session."""
+        frames = np.sort(self.sample(sessions)[0])
+        kept, weights = thinned(self._labels[frames])
+        frames = frames[kept]
+        owners = np.searchsorted(self._firsts, frames, "right") - 1
+        indices, starts = np.unique(owners, return_index=True)
+        parts = [
+            rows_of(index, own - self._firsts[index])
+            for index, own in zip(indices.tolist(), np.split(frames, starts[1:]), strict=True)
+        ]
+        X = sparse.vstack(parts, "csr") if sparse.issparse(parts[0]) else np.vstack(parts)
+        return Sample(X, self._labels[frames], weights, owners)
+
+    def feature_sample(self, space: FeatureSpace, sessions: Iterable[int]) -> Sample:
+        return self.frame_sample(
+            (index for index in sessions if space.sees(self.sessions[index])),
+            lambda index, frames: space.sample(self.sessions[index], self.lengths[index], frames),
+        )
 
     def truth(self, session: int) -> Truth:
         return Truth(self.onsets[session], self.spans[session], self.data.window)
@@ -104,11 +133,21 @@ class Sessions(Extraction):
             return probabilities[:, self.data.gesture]
         return probabilities[:, 0] if self.data.classes == 2 else probabilities.sum(axis=1)
 
-    def candidates(self, sessions: Iterable[int], outputs: Iterable[Floats]) -> list[Candidates]:
+    def candidates(
+        self, sessions: Iterable[int], outputs: Iterable[Floats], threshold: float = math.inf
+    ) -> list[Candidates]:
+        """The threshold matters only live: it decides after which peaks the listener rests."""
+        live_at = threshold if self.data.live else None
         return [
-            Candidates.of_curve(self.curve(probabilities), self.truth(index))
+            Candidates.of_curve(self.curve(probabilities), self.truth(index), live_at)
             for index, probabilities in zip(sessions, outputs, strict=True)
         ]
+
+    def operating_point(self, sessions: Sequence[int], outputs: Sequence[Floats]) -> OperatingPoint:
+        best = self.data.criterion.best(self.candidates(sessions, outputs))
+        if self.data.live:
+            best = self.data.criterion.best(self.candidates(sessions, outputs, best.threshold))
+        return best
 
     def require_cues(self, designs: Iterable[ExpertDesign]) -> None:
         """A pattern that matches nothing is a typing error, not a finding."""

@@ -6,14 +6,14 @@ from typing import Any, Literal
 
 from lmde_core.features.grouping import ExpertDesign
 from lmde_core.study import steps
-from lmde_core.study.catalogue import title_of
+from lmde_core.study.catalogue import LIVE, title_of
 from lmde_core.study.graph import Plan
 from lmde_core.study.spec import Spec
 from lmde_core.study.steps import Key
 from lmde_core.wording import counted
 
 Method = Literal["sparse", "greedy", "individual", "joint"]
-FUSED = ("lmde", "mixture", "lmde-sparse", "lmde-greedy")
+FUSED = ("lmde", "mixture", "lmde-sparse", "lmde-greedy", LIVE)
 _MOST_JOINT_ROUNDS = 20
 
 
@@ -38,17 +38,30 @@ class Trainer:
     ready: list[Key]  # what every step needs
     selections: dict[Key, str] = field(default_factory=dict)  # each with its pool
 
+    @property
+    def _framewise(self) -> bool:
+        return self.spec.training == "frames" or bool(self.data.live)
+
     def fits(self, model: str) -> tuple[Key, ...]:
         """The alternatives among which validation chooses."""
         spec, title = self.spec, title_of(model, self.spec.top_k)
         if model in FUSED:
-            in_sample = spec.fusion_training == "in-sample"
+            in_sample = spec.fusion_training == "in-sample" and not self._framewise
             opinions = steps.Opinions(
                 experts=self.experts(model), inputs=spec.fusion_inputs, in_sample=in_sample
             )
             hidden = (1,) if model == "mixture" else spec.hidden_states
+            if self._framewise:
+                memory = tuple(filter(None, spec.memory))
+                return tuple(
+                    self._fit_frames(title, opinions, n, spec.fusion_variances, memory=memory)
+                    for n in hidden
+                )
             # Restarts matter under the weakest prior, so the path starts there.
             return tuple(self._fit(title, opinions, n, spec.fusion_variances[::-1]) for n in hidden)
+        if model in ("logistic", "boosted"):
+            source, boosted = steps.Features(designs=self.designs), model == "boosted"
+            return (self._fit_frames(title.lower(), source, 1, spec.variances, boosted=boosted),)
         if model in ("early-crf", "early-ldcrf", "hmm"):
             everything = steps.Features(designs=self.designs)
             hidden = (1,) if model == "early-crf" else spec.hidden_states
@@ -77,7 +90,10 @@ class Trainer:
     def _expert(self, design: ExpertDesign, method: Method | None) -> Key:
         selection = self._select(method, (design,), self.spec.top_k) if method else None
         source = steps.Features(designs=(design,), selection=selection)
-        title = f"the {title_of(design.name).lower()} expert{' on its choice' if method else ''}"
+        title = f"the {'live ' * bool(self.data.live)}{title_of(design.name).lower()} expert"
+        title += " on its choice" if method else ""
+        if self._framewise:
+            return self._fit_frames(title, source, 1, self.spec.variances)
         return self._fit(
             title,
             source,
@@ -123,7 +139,6 @@ class Trainer:
     ) -> Key:
         if hidden_states > 1:
             options |= {"restarts": self.spec.restarts, "seed": self.spec.seed}
-            title += f" with {counted(hidden_states, 'hidden state')}"
         step = steps.Fit(
             data=self.data,
             fold=self.fold,
@@ -132,8 +147,34 @@ class Trainer:
             variances=variances,
             **options,
         )
+        return self._add(title, step, 4 * hidden_states if hidden_states > 1 else 1)
+
+    def _fit_frames(
+        self,
+        title: str,
+        source: steps.Features | steps.Opinions,
+        hidden_states: int,
+        variances: tuple[float, ...],
+        **options: Any,
+    ) -> Key:
+        step = steps.FitFrames(
+            data=self.data,
+            fold=self.fold,
+            source=source,
+            hidden_states=hidden_states,
+            variances=variances,
+            smoothing=self.spec.smoothing,
+            offsets=self.spec.rate_offsets,
+            seed=self.spec.seed if hidden_states > 1 or options.get("boosted") else 0,
+            **options,
+        )
+        return self._add(title, step, 20 if step.boosted else hidden_states)
+
+    def _add(self, title: str, step: steps.Fit | steps.FitFrames, cost: float) -> Key:
+        if step.hidden_states > 1:
+            title += f" with {counted(step.hidden_states, 'hidden state')}"
+        source = step.source
         needs = source.experts if isinstance(source, steps.Opinions) else [source.selection]
-        cost = 4 * hidden_states if hidden_states > 1 else 1
         return self.plan.add(
             step, f"{self.title}: fit {title}", [*self.ready, *filter(None, needs)], cost
         )

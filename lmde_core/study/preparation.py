@@ -35,14 +35,15 @@ def add_extraction(
     mapping: TierMapping,
     cues: CueSettings,
     parsers: dict[str, str],
+    live: bool = False,
 ) -> list[steps.Key]:
     keys = []
     for first in range(0, len(views), _VIEWS_PER_EXTRACT):
         chunk = tuple(views[first : first + _VIEWS_PER_EXTRACT])
         audio = [s for view in chunk for s in view.sources.values() if s.kind == "audio"]
-        analyses = [add_analysis(plan, source, cues) for source in audio]
-        step = steps.Extract(views=chunk, mapping=mapping, cues=cues, parsers=parsers)
-        title = f"Extract the cues of sessions {first + 1} to {first + len(chunk)}"
+        analyses = [add_analysis(plan, source, cues) for source in audio if not live]
+        step = steps.Extract(views=chunk, mapping=mapping, cues=cues, parsers=parsers, live=live)
+        title = f"Extract the {'live ' * live}cues of sessions {first + 1} to {first + len(chunk)}"
         keys.append(plan.add(step, title, analyses, 3 if parsers else 1))
     return keys
 

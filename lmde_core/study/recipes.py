@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from lmde_core.annotations.text import decode
 from lmde_core.errors import InputError, explain
 from lmde_core.features.encodings import TEMPLATES, Encoding
+from lmde_core.features.settings import CueSettings
 from lmde_core.study.spec import ExpertEncodings, Spec
 from lmde_core.wording import quoted
 
@@ -23,6 +24,10 @@ _PUBLISHED: dict[str, Any] = {
     "variances": (0.1, 1, 10, 100, 1000),
     "fusion_variances": (0.1, 1, 10, 100, 1000),
     "criterion": "mean",
+    "training": "sequences",
+    "hidden_states": (2, 3),
+    "least_count": 1,
+    "cues": CueSettings(phrasing=False),
 }
 _PAPER = _PUBLISHED | {
     "encodings": ExpertEncodings.everywhere((Encoding(),)),
@@ -33,7 +38,9 @@ _PAPER = _PUBLISHED | {
 _FUSIONS = ("lmde", "mixture", "early-crf", "early-ldcrf")
 
 RECIPES = {
-    "default": Recipe("Default", "The best model that we can make, beside its experts.", Spec()),
+    "default": Recipe(
+        "Default", "The best LMDE that we can make, offline and live, beside its experts.", Spec()
+    ),
     "paper": Recipe(
         "The paper",
         "LMDE against experts, early fusion and selection: figures 7 to 9, tables I to III.",

@@ -42,6 +42,7 @@ class Choice(Record):
     validation_score: float
     variance: float | None = None
     hidden_states: int | None = None
+    smoothing: float | None = None
 
 
 class Part(Record):
@@ -63,6 +64,7 @@ class Entry(Record):
     title: str
     label_duration: float
     gesture: str | None = None
+    mode: Literal["offline", "live"] = "offline"
 
 
 class ModelResult(Entry):
@@ -119,7 +121,7 @@ class Selection(Record):
 
 
 class Fusion(Record):
-    """A fitted second step. `weights` has a row an input, and `transitions` one a state."""
+    """A fitted second step. `weights` has a row an input, `transitions` one a state."""
 
     inputs: tuple[str, ...]
     states: tuple[str, ...]
@@ -129,7 +131,6 @@ class Fusion(Record):
 
 class Results(Record):
     format: Literal[1] = 1
-    mode: Literal["offline"] = "offline"
     setup: Setup
     libraries: dict[str, str]
     # Equal where scores can be compared: the same onsets, scored spans and hit window.

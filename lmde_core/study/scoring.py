@@ -9,6 +9,7 @@ from lmde_core.evaluation import baselines
 from lmde_core.evaluation.peaks import Candidates
 from lmde_core.evaluation.scores import FrameScores, Tally, frame_counts, score, sweep
 from lmde_core.evaluation.splits import Fold
+from lmde_core.models.timing import Timing
 from lmde_core.study import steps
 from lmde_core.study.bundle import Bundle
 from lmde_core.study.labelled import Sessions, resolve
@@ -65,15 +66,17 @@ def _learned(
     for fold, fits in zip(folds, step.fits, strict=True):
         keys.append(max(fits, key=lambda key: workspace.load(key, "facts").facts["validation"]))
         fit = workspace.load(keys[-1], "outputs held-out", "states")
-        outputs, model = fit.get_list("outputs held-out"), fit.facts["model"]
-        validated = data.candidates(fold.validated, (outputs[i] for i in fold.validated))
-        threshold, reached = step.data.criterion.best(validated)
+        model, timing = fit.facts["model"], Timing(**fit.facts["model"]["timing"])
+        outputs = [*map(timing.smoothed, fit.get_list("outputs held-out"))]
+        validated = [outputs[index] for index in fold.validated]
+        threshold, reached = data.operating_point(fold.validated, validated)
         choices.append(
             Choice(
                 threshold=threshold,
                 validation_score=reached,
                 variance=model["variance"],
                 hidden_states=model["hidden_states"] if model["hidden_states"] > 1 else None,
+                smoothing=timing.smoothing or None,
             )
         )
         if not fold.test:
@@ -84,7 +87,8 @@ def _learned(
         states = fit.get_list("states") if "states" in fit.arrays else None
         for place, index in enumerate(fold.test):
             curve = data.curve(outputs[index])
-            tested[index] = Candidates.of_curve(curve, data.truth(index)).relative_to(threshold)
+            [candidates] = data.candidates([index], [outputs[index]], threshold)
+            tested[index] = candidates.relative_to(threshold)
             drawn.arrays[f"{index}/curve"] = curve.astype(np.float16)
             if states:
                 drawn.arrays[f"{index}/states"] = states[place]

@@ -12,7 +12,7 @@ from lmde_core.features.events import count_cues
 from lmde_core.features.grouping import ExpertDesign
 from lmde_core.features.space import Block, FeatureSpace
 from lmde_core.selection.search import Search, Trial, co_occurrences
-from lmde_core.selection.sparse import sparse_ranking
+from lmde_core.selection.sparse import Ranking, frame_ranking, sparse_ranking
 from lmde_core.study import steps
 from lmde_core.study.bundle import Bundle
 from lmde_core.study.labelled import Sessions, resolve
@@ -21,6 +21,7 @@ from lmde_core.study.training import feature_space
 from lmde_core.study.workspace import Workspace
 
 _FEATURES_REPORTED = 30
+_FRAMEWISE_FEATURES = 100  # after which that path ends
 _ALTERNATIVES_REPORTED = 10
 _PIECE_COLUMNS = 60
 
@@ -113,16 +114,23 @@ def rank(step: steps.Rank, workspace: Workspace) -> Bundle:
     data = Sessions(step.data, workspace)
     data.require_backchannels(range(len(data.lengths)))
     space = FeatureSpace.learn([step.design], data.sessions)
-    X = space.frames(data.sessions, data.lengths)
     present = {index for index, session in enumerate(data.sessions) if space.sees(session)}
-    ranking = sparse_ranking(*data.training(X, sorted(present)), step.steps)
+    if step.framewise:
+        sample = data.feature_sample(space, sorted(present))
+    else:
+        X = space.frames(data.sessions, data.lengths)
 
+    def ranked(sessions: set[int], enough: int | None) -> Ranking:
+        if not step.framewise:
+            return sparse_ranking(*data.training(X, sorted(sessions)), step.steps, enough=enough)
+        part = sample.where(np.isin(sample.sessions, [*sessions]))
+        return frame_ranking(part, step.steps, enough or _FRAMEWISE_FEATURES, step.offsets)
+
+    ranking = ranked(present, None)
     folds = [resolve(split, workspace) for split in step.folds]
     parts = [f.train for f in folds] if len(folds) > 1 else [part for part, _ in folds[0].inner()]
     in_folds = [
-        sparse_ranking(*data.training(X, sorted(part)), step.steps, enough=_FEATURES_REPORTED).ranks
-        for part in map(present.intersection, parts)
-        if part
+        ranked(part, _FEATURES_REPORTED).ranks for part in map(present.intersection, parts) if part
     ]
     order, entry_weights, paths = ranking.order(), ranking.entry_weights(), ranking.towards()
     occurrences = count_cues(map(step.design.select, data.sessions))

@@ -13,7 +13,7 @@ from lmde_core.features.encodings import Encoding, read_encodings
 from lmde_core.features.experts import EXPERTS, ExpertName
 from lmde_core.features.settings import CueSettings
 from lmde_core.record import Names, Record
-from lmde_core.study.catalogue import MODELS, RULES, ModelName
+from lmde_core.study.catalogue import MODELS, NEVER_MAIN, ModelName
 from lmde_core.wording import quoted
 
 LEAST_GROUPS_TO_HOLD_OUT = 20  # with fewer, which ones are held out matters more than the model
@@ -47,17 +47,19 @@ def _steps(anchor: Literal["start", "end"], *edges: float) -> tuple[Encoding, ..
 
 
 _LASTING = (Encoding(),)
-_AFTER_WORDS = (*_LASTING, *_steps("end", 0, 0.5))
-_AROUND_CHANGES = (*_LASTING, *_steps("start", 0, 0.25, 0.5, 1), *_steps("end", 0, 0.25, 0.5, 1))
+_AFTER_TAGS = (*_LASTING, *_steps("end", 0, 0.5), *_steps("end", 0, 1.5))
+_AROUND_WORDS = (*_AFTER_TAGS, *_steps("end", 0, 4), *_steps("start", -1.5, 0))
+_AFTER_CHANGES = (*_LASTING, *_steps("start", 0, 0.25, 0.5, 1), *_steps("end", 0, 0.25, 0.5, 1))
+_AROUND_CHANGES = (*_AFTER_CHANGES, *_steps("start", -2, -1, -0.5, 0))
 
 
 class ExpertEncodings(Record):
     prosody: Encodings = Field(_AROUND_CHANGES, title="Prosody")
-    visual: Encodings = Field(_AROUND_CHANGES, title="Visual")
-    lexical: Encodings = Field(_AFTER_WORDS, title="Lexical")
-    pos: Encodings = Field(_AFTER_WORDS, title="Part of speech")
-    syntax: Encodings = Field(_AFTER_WORDS, title="Syntax")
-    own: Encodings = Field(_AROUND_CHANGES, title="Your own experts")
+    visual: Encodings = Field(_AFTER_CHANGES, title="Visual")
+    lexical: Encodings = Field(_AROUND_WORDS, title="Lexical")
+    pos: Encodings = Field(_AFTER_TAGS, title="Part of speech")
+    syntax: Encodings = Field(_AFTER_TAGS[:2], title="Syntax")
+    own: Encodings = Field(_AFTER_CHANGES, title="Your own experts")
 
     @classmethod
     def everywhere(cls, encodings: tuple[Encoding, ...]) -> "ExpertEncodings":
@@ -74,7 +76,9 @@ class Spec(Record):
     mapping: TierMapping | None = None  # None: the corpus's own dataset.toml
     test_mapping: TierMapping | None = None  # the same for a test dataset
     models: Distinct[ModelName] = _setting(
-        ("lmde", "experts", "pause-random"), "Models", "Chance is always scored beside them."
+        ("lmde", "lmde-live", "experts", "logistic", "pause-random"),
+        "Models",
+        "Chance is always scored beside them.",
     )
     main_model: ModelName | None = _setting(
         None, "Main model", "It heads the results and becomes the model file."
@@ -92,7 +96,7 @@ class Spec(Record):
     encodings: ExpertEncodings = ExpertEncodings()
     cues: CueSettings = CueSettings()
     least_count: int = _setting(
-        1, "Rarest cue kept", "Occurrences needed in the training data.", ge=1, le=10_000
+        3, "Rarest cue kept", "Occurrences needed in the training data.", ge=1, le=10_000
     )
 
     label_durations: Distinct[Annotated[float, Field(ge=0.03, le=5)]] = _setting(
@@ -127,6 +131,9 @@ class Spec(Record):
     seed: int = _setting(0, "Seed", "Decides splits, samples and starting points.", ge=0, lt=2**32)
 
     sampling: Literal["sessions", "chunks"] = _setting("sessions", "Train on")
+    training: Literal["frames", "sequences"] = _setting(
+        "frames", "Experts and fusion are fitted on", "Sequences make them CRFs, as in the paper."
+    )
     chunk_count: int = _setting(
         500, "Chunks", "At most this many with a backchannel, and as many without.", ge=1, le=10**5
     )
@@ -137,17 +144,28 @@ class Spec(Record):
         (3, 60), "Borders around a backchannel", "Their least and most frames."
     )
     variances: Grid[Variance] = _setting(
-        (0.001, 0.01, 0.1, 1.0), "Variances", "To validate. Smaller regularises more."
+        (0.003, 0.01, 0.03, 0.1, 0.3, 1.0), "Variances", "To validate. Smaller regularises more."
     )
-    fusion_variances: Grid[Variance] = _setting((0.01, 1.0), "Fusion variances", "To validate.")
+    fusion_variances: Grid[Variance] = _setting(
+        (0.003, 0.03, 0.3), "Fusion variances", "To validate."
+    )
     hidden_states: Grid[Annotated[int, Field(ge=1, le=6)]] = _setting(
-        (2, 3), "Hidden states a label", "To validate."
+        (1, 2), "Hidden states a label", "To validate."
     )
     fusion_inputs: Literal["log-odds", "probability"] = _setting("log-odds", "Experts’ outputs")
     fusion_training: Literal["out-of-fold", "in-sample"] = _setting(
         "out-of-fold", "The fusion learns from outputs that are"
     )
-    restarts: int = _setting(2, "Restarts", "Starting points for hidden states.", ge=1, le=20)
+    restarts: int = _setting(2, "Restarts", "For a chain with hidden states.", ge=1, le=20)
+    memory: Grid[Annotated[float, Field(ge=0, le=60)]] = _setting(
+        (0.5, 2.0),
+        "The fusion’s memory (s)",
+        "Frame-wise: it sees means over these spans. 0: none.",
+    )
+    smoothing: Grid[Annotated[float, Field(ge=0, le=5)]] = _setting(
+        (0.15, 0.3, 0.45), "Smoothing (s)", "Frame-wise: to validate."
+    )
+    rate_offsets: bool = _setting(True, "A rate for each session", "Frame-wise: in training only.")
 
     ranking_steps: int = _setting(76, "Penalties on the L1 path", ge=2, le=300)
     top_k: int = _setting(
@@ -177,10 +195,12 @@ class Spec(Record):
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
-        if set(self.models) <= set(RULES):
-            raise ValueError("choose at least one model that is trained")
-        if self.main_model and (self.main_model in RULES or self.main_model not in self.models):
-            raise ValueError("the main model must be one of the trained models")
+        if not (possible := set(self.models) - set(NEVER_MAIN)):
+            raise ValueError("choose a trained model other than Live LMDE and boosted trees")
+        if self.main_model and self.main_model not in possible:
+            raise ValueError(f"the main model must be one of {', '.join(sorted(possible))}")
+        if self.fusion_training == "in-sample" and self.training == "frames":
+            raise ValueError("in-sample outputs need experts and fusion fitted on sequences")
         if not self.hit_before + self.hit_after:
             raise ValueError("the hit window has no length")
         if self.protocol == "fixed" and not self.test_on:

@@ -63,6 +63,7 @@ class Extract(BaseStep):
     mapping: TierMapping
     cues: CueSettings
     parsers: dict[str, str]  # for each language that is parsed, its model and version
+    live: bool = False  # only events, and only as a live listener gets them
 
 
 class Describe(BaseStep):
@@ -103,6 +104,7 @@ class Labelled(Record):
     chunks: Chunks | None
     classes: int = 2  # more: a label for each gesture
     gesture: int | None = None  # the only one that counts
+    live: tuple[Key, ...] = ()  # live extracts, whose events are then used
 
 
 class Select(BaseStep):
@@ -150,6 +152,22 @@ class Fit(BaseStep):
     in_sample: bool = False  # also keep each fit's outputs on its own training sessions
 
 
+class FitFrames(BaseStep):
+    """The same for a model that is fitted frame by frame. Its smoothing is validated too."""
+
+    kind: Literal["fit-frames"] = "fit-frames"
+    data: Labelled
+    fold: Split
+    source: Features | Opinions
+    boosted: bool = False
+    hidden_states: int = 1
+    variances: tuple[float, ...]
+    memory: tuple[float, ...] = ()
+    smoothing: tuple[float, ...]
+    offsets: bool
+    seed: int = 0
+
+
 class Score(BaseStep):
     """Scores one model on every fold, with thresholds from validation.
 
@@ -172,6 +190,8 @@ class Rank(BaseStep):
     folds: tuple[Split, ...]
     design: ExpertDesign
     steps: int
+    framewise: bool
+    offsets: bool
 
 
 class Head(Record):
@@ -194,12 +214,25 @@ class Conclude(BaseStep):
     entries: dict[str, tuple[Entry, Key]]
     left_out: dict[str, str]
     heads: tuple[Head, ...]
+    live: Head | None
     experts: tuple[str, ...]
     rankings: tuple[Key, ...]
     selections: tuple[tuple[str, str, Key], ...]  # each with its fold and pool
 
 
-Step = Compile | Analyse | Extract | Describe | Balance | Select | Fit | Score | Rank | Conclude
+Step = (
+    Compile
+    | Analyse
+    | Extract
+    | Describe
+    | Balance
+    | Select
+    | Fit
+    | FitFrames
+    | Score
+    | Rank
+    | Conclude
+)
 
 
 @cache

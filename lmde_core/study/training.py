@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from lmde_core.arrays import Floats
+from lmde_core.chain.decay import Decay
 from lmde_core.chain.lattice import Lattice
 from lmde_core.evaluation.peaks import Candidates
 from lmde_core.evaluation.splits import Fold
@@ -31,6 +32,7 @@ def compile_kernels(step: steps.Compile, workspace: Workspace) -> Bundle:
     sparse_ranking([csr_array(X[0])], y, steps=2)
     for hidden_states in (2, 3):
         LDCRF(hidden_states, restarts=1).fit(X, y)
+    Decay(1.0, 2)(X[0])
     return Bundle()
 
 
@@ -69,6 +71,7 @@ def fit(step: steps.Fit, workspace: Workspace) -> Bundle:
     # states it lands in an optimum like those for which the threshold was chosen.
     seen = [sum(len(data.onsets[index]) for index in fitted) for fitted, _ in fold.inner()]
     start = paths[int(np.argmax(seen))][best].model
+    assert isinstance(start, LDCRF)
     [final] = path(inputs(_WHOLE), fold.train, [step.variances[best]], start)
 
     bundle = Bundle({"validation": scores[best]})
@@ -85,15 +88,15 @@ def fit(step: steps.Fit, workspace: Workspace) -> Bundle:
         )
         curves |= {index: (found[index], member.rates) for index in part}
         if step.in_sample:
-            _put_outputs(bundle, name, [(found[index], member.rates) for index in sessions])
-    _put_outputs(bundle, "held-out", [curves[index] for index in sorted(curves)])
-    if step.hidden_states > 1 and fold.test:
+            put_outputs(bundle, name, [(found[index], member.rates) for index in sessions])
+    put_outputs(bundle, "held-out", [curves[index] for index in sorted(curves)])
+    if step.hidden_states > 1 and fold.test and isinstance(final.model, LDCRF):
         marginals = final.model.state_marginals(data.whole(inputs(_WHOLE), fold.test))
         bundle.put_list("states", [states.argmax(axis=1).astype(np.uint8) for states in marginals])
     return bundle
 
 
-def _put_outputs(bundle: Bundle, name: str, outputs: list[tuple[Floats, Floats]]) -> None:
+def put_outputs(bundle: Bundle, name: str, outputs: list[tuple[Floats, Floats]]) -> None:
     bundle.put_list(f"outputs {name}", [curves for curves, _ in outputs])
     bundle.arrays[f"rates {name}"] = np.array([rates for _, rates in outputs])
 
@@ -112,18 +115,23 @@ def _inputs(
         # Out-of-fold opinions keep the fusion from trusting whichever expert overfits most.
         name = name if source.in_sample else "held-out"
         if name not in held:
-            columns = []
-            for key in source.experts:
-                expert = workspace.load(key, f"outputs {name}", f"rates {name}")
-                said = zip(
-                    expert.get_list(f"outputs {name}"), expert.arrays[f"rates {name}"], strict=True
-                )
-                columns.append(np.concatenate([opinion(*pair, source.inputs) for pair in said]))
             held.clear()
-            held[name] = Sequences(np.hstack(columns), tuple(data.lengths))
+            held[name] = Sequences(
+                np.vstack(opinions_of(source, name, workspace)), tuple(data.lengths)
+            )
         return held[name]
 
     return None, opinions
+
+
+def opinions_of(source: steps.Opinions, name: str, workspace: Workspace) -> list[Floats]:
+    """Each session's inputs to the fusion."""
+    columns = []
+    for key in source.experts:
+        expert = workspace.load(key, f"outputs {name}", f"rates {name}")
+        said = zip(expert.get_list(f"outputs {name}"), expert.arrays[f"rates {name}"], strict=True)
+        columns.append([opinion(*pair, source.inputs) for pair in said])
+    return [np.hstack(parts) for parts in zip(*columns, strict=True)]
 
 
 def feature_space(

@@ -10,7 +10,7 @@ from lmde_core.errors import InputError
 from lmde_core.features.encodings import read_encodings, write_encodings
 from lmde_core.features.experts import EXPERT_TITLES
 from lmde_core.features.settings import CueSettings
-from lmde_core.study.catalogue import MODELS, RULES
+from lmde_core.study.catalogue import MODELS, NEVER_MAIN
 from lmde_core.study.spec import ExpertEncodings, Spec
 from lmde_core.wording import quoted
 from webapp.forms import ListField
@@ -33,6 +33,8 @@ _CHOICES = {
     "every-fold": "Every validation fold",
     "one-fold": "One validation fold",
     "sessions": "Whole sessions",
+    "frames": "Single frames",
+    "sequences": "Sequences",
     "chunks": "Balanced chunks",
 }
 
@@ -114,7 +116,7 @@ def _field(path: str, about: FieldInfo) -> forms.Field:
             **options,
         )
     if path == "main_model":
-        trained = {str(name): text for name, (_, text) in MODELS.items() if name not in RULES}
+        trained = {str(name): text for name, (_, text) in MODELS.items() if name not in NEVER_MAIN}
         choices = {"": "The first that is ticked", **trained}
         return forms.TypedChoiceField(choices=choices, empty_value=None, required=False, **options)
     if path.startswith("encodings."):

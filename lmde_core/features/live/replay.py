@@ -1,0 +1,92 @@
+"""Gives a recording to a stream, each input with the time at which it would have arrived."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable
+from functools import cache
+
+import numpy as np
+
+from lmde_core.annotations.mapping import SpeakerTiers
+from lmde_core.annotations.tiers import Annotation, Series
+from lmde_core.arrays import Floats
+from lmde_core.features.acoustics import TRACK_RATE
+from lmde_core.features.events import Events
+from lmde_core.features.experts import not_annotated, sources
+from lmde_core.features.live.stream import CueStream
+from lmde_core.features.prosody import as_decibels, as_hertz
+from lmde_core.features.recording import Recording
+from lmde_core.features.settings import CueSettings
+from lmde_core.features.spans import labelled
+from lmde_core.features.transcript import tokenise
+from lmde_core.features.visual import face_events, threshold_events
+
+_HELD_SECONDS = 0.1  # a track's last value counts for this long
+
+
+def replay(recording: Recording, tiers: SpeakerTiers, stream: CueStream) -> None:
+    def switch(expert: str, events: Iterable[Annotation]) -> None:
+        for start, end, cue in events:
+            if end >= 0:
+                stream.switch(expert, start, cue, True)
+                stream.switch(expert, end, cue, False)
+
+    def annotations(name: str | None) -> list[Annotation]:
+        tier = recording.tiers.get(name or "")
+        return [each for each in (tier.annotations if tier else []) if each.end >= 0]
+
+    is_spoken = cache(lambda label: bool(tokenise(label, stream.settings)))
+    for start, end, label in annotations(tiers.words):
+        if is_spoken(label):
+            stream.word_starts(start)
+            stream.word_ends(end, label)
+    for name in (*tiers.prosody, *tiers.visual):
+        for start, end, label in annotations(name):
+            stream.begin(start, name, label)
+            stream.end(end, name, label)
+    for rule in tiers.thresholds:
+        if rule.track in recording.series:
+            switch(rule.expert, threshold_events(rule, recording.series[rule.track]))
+    if recording.face:
+        switch("visual", face_events(recording.face, stream.settings, live=True))
+    for expert in stream.experts:
+        for name in sources(tiers)[expert]:
+            switch(expert, labelled(recording.uncoded(name), not_annotated(name)))
+    _replay_voice(recording, tiers, stream)
+
+
+def _replay_voice(recording: Recording, tiers: SpeakerTiers, stream: CueStream) -> None:
+    pitch, level = (recording.series.get(name or "") for name in (tiers.pitch, tiers.intensity))
+    if recording.sound:
+        for samples in recording.sound():
+            stream.hear(samples)
+    elif pitch or level:
+        times = np.arange(1, recording.duration * TRACK_RATE + 1) / TRACK_RATE
+        tracks = pitch and as_hertz(tiers.pitch or "", pitch), level and as_decibels(level)
+        for values in zip(*(_latest(track, times).tolist() for track in tracks), strict=True):
+            stream.voice.take(*values)
+
+
+def _latest(track: Series | None, times: Floats) -> Floats:
+    if track is None or not len(track.times):
+        return np.full(len(times), np.nan)
+    last = np.searchsorted(track.times, times + 1e-9, "right") - 1
+    fresh = (last >= 0) & (times - track.times[last] <= _HELD_SECONDS)
+    return np.where(fresh, track.values[last], np.nan)
+
+
+def live_events(
+    recording: Recording, tiers: SpeakerTiers, settings: CueSettings
+) -> dict[str, Events]:
+    """What a `Listener` would see, as events to train on."""
+    stream = CueStream(tiers, settings, recording.inputs(tiers))
+    replay(recording, tiers, stream)
+    found: dict[str, list[Annotation]] = defaultdict(list)
+    begun: dict[tuple[str, str], deque[float]] = defaultdict(deque)
+    for time, ends, expert, cue in stream.changes_until(recording.duration):
+        if not ends:
+            begun[expert, cue].append(time)
+        elif begun[expert, cue]:
+            found[expert].append(Annotation(begun[expert, cue].popleft(), time, cue))
+    for (expert, cue), starts in begun.items():
+        found[expert] += [Annotation(start, recording.duration, cue) for start in starts]
+    return {expert: Events.of(found[expert]) for expert in stream.experts}

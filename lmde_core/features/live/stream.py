@@ -1,0 +1,154 @@
+"""Takes a speaker's input as it arrives, and gives the cues that start and end."""
+
+import heapq
+import math
+from collections import Counter
+from collections.abc import Collection
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lmde_core.annotations.formats.media import SAMPLE_RATE
+from lmde_core.annotations.mapping import SpeakerTiers
+from lmde_core.annotations.tiers import fold
+from lmde_core.features.experts import experts_present, not_annotated, sources, tier_cue
+from lmde_core.features.live.pitch import PitchTracker
+from lmde_core.features.live.speech import Speech
+from lmde_core.features.live.voice import LiveVoice
+from lmde_core.features.phrasing import last_word
+from lmde_core.features.settings import CueSettings
+from lmde_core.features.transcript import tokenise
+from lmde_core.features.visual import gaze_away, looking_labels
+from lmde_core.wording import quoted, some
+
+# Tags and parses depend on words that are not spoken yet.
+LIVE_EXPERTS = ("prosody", "visual", "lexical")
+
+
+class Change(NamedTuple):
+    """Sorts by time, with starts before ends."""
+
+    time: float
+    ends: bool
+    expert: str
+    cue: str
+
+
+class CueStream:
+    """Times are seconds since the start. Input whose time has already passed counts from now."""
+
+    def __init__(self, tiers: SpeakerTiers, settings: CueSettings, inputs: Collection[str]) -> None:
+        """`inputs` names the tiers that will be given."""
+        self.settings, self.now = settings, 0.0
+        self.experts = [e for e in experts_present(tiers, inputs, False) if e in LIVE_EXPERTS]
+        self._changes: list[Change] = []
+        self._inputs: list[tuple[float, bool, str, str]] = []
+        self._expert_of = {fold(rule.track): str(rule.expert) for rule in tiers.thresholds}
+        for expert, names in [("prosody", tiers.prosody), ("visual", (*tiers.visual, "face"))]:
+            self._expert_of |= dict.fromkeys(map(fold, names), expert)
+        self._away = {
+            fold(name): cue
+            for name in tiers.visual
+            if name in inputs and (cue := gaze_away(name, settings))
+        }
+        self._looks, self._looking = Counter[str](), looking_labels(settings)
+        for cue in self._away.values():
+            self.switch("visual", 0.0, cue, True)
+
+        prosody, self._last_word = partial(self.switch, "prosody"), ""
+        self._speech = None
+        if tiers.words in inputs:
+            self._speech = Speech(prosody, settings, "", settings.phrasing, self._at_pause)
+        self._tracker = PitchTracker(settings.pitch_floor, settings.pitch_ceiling)
+        self.voice = LiveVoice(prosody, settings, settings.phrasing and not self._speech)
+        voice = {tiers.audio, tiers.pitch, tiers.intensity}
+        given = {*inputs, *(() if voice.isdisjoint(inputs) else voice)}
+        for expert in self.experts:
+            for name in set(sources(tiers)[expert]) - given:
+                self.switch(expert, 0.0, not_annotated(name), True)
+
+    def hear(self, samples: ArrayLike) -> None:
+        """The next samples of the speaker's voice: mono, 16 kHz, between -1 and 1."""
+        sound = np.asarray(samples)
+        if sound.ndim != 1 or (sound.size and sound.dtype.kind != "f"):
+            raise ValueError("samples must be one channel of floats")
+        sound = np.nan_to_num(sound.astype(np.float32), posinf=0.0, neginf=0.0)
+        for first in range(0, len(sound), SAMPLE_RATE):
+            pitches, levels = self._tracker.measure(sound[first : first + SAMPLE_RATE])
+            for pitch, level in zip(pitches.tolist(), levels.tolist(), strict=True):
+                self.voice.take(pitch, level)
+
+    def word_starts(self, time: float) -> None:
+        """The speaker is heard to say something, though not yet what."""
+        self._queue(time, False, "", "")
+
+    def word_ends(self, time: float, text: str) -> None:
+        self._queue(time, True, "", text)
+
+    def begin(self, time: float, tier: str, label: str = "") -> None:
+        """An annotation starts, such as `begin(3.2, "speaker gaze", "listener")`."""
+        self._queue(time, False, self._known(tier), label)
+
+    def end(self, time: float, tier: str, label: str = "") -> None:
+        self._queue(time, True, self._known(tier), label)
+
+    def switch(self, expert: str, time: float, cue: str, on: bool) -> None:
+        """A cue by the name that the timeline and the rankings show."""
+        heapq.heappush(self._changes, Change(max(time, self.now), not on, expert, cue))
+
+    def changes_until(self, time: float) -> list[Change]:
+        """Call it once all input from before `time` has been given."""
+        while self._inputs and self._inputs[0][0] < time:
+            at, ends, tier, label = heapq.heappop(self._inputs)
+            if tier:
+                self._annotation(at, tier, label, not ends)
+            elif self._speech:
+                self._word(self._speech, at, label, not ends)
+        if self._speech:
+            self._speech.pass_until(time)
+        self.now, due = max(self.now, time), []
+        while self._changes and self._changes[0].time < time:
+            due.append(heapq.heappop(self._changes))
+        return due
+
+    def _known(self, tier: str) -> str:
+        if fold(tier) not in self._expert_of:
+            raise ValueError(
+                f"the model has no tier {quoted(tier)}, only {some([*self._expert_of])}"
+            )
+        return fold(tier)
+
+    def _queue(self, time: float, ends: bool, tier: str, label: str) -> None:
+        if not math.isfinite(time):
+            raise ValueError("a time must be a finite number of seconds")
+        heapq.heappush(self._inputs, (max(time, self.now), ends, tier, label))
+
+    def _annotation(self, time: float, tier: str, label: str, on: bool) -> None:
+        expert = self._expert_of[tier]
+        self.switch(expert, time, tier_cue(tier, label, expert), on)
+        if tier in self._away and fold(label) in self._looking:
+            before = self._looks[tier]
+            self._looks[tier] = max(before + (1 if on else -1), 0)
+            if bool(before) != bool(self._looks[tier]):
+                self.switch(expert, time, self._away[tier], not on)
+
+    def _word(self, speech: Speech, time: float, text: str, starts: bool) -> None:
+        speech.voice(time, starts)
+        for token in tokenise(text, self.settings):
+            self._last_word = token.word
+            for expert, cues in [
+                ("lexical", (token.word, *token.lexical)),
+                ("prosody", token.prosodic),
+            ]:
+                for cue in cues:
+                    self._flash(expert, time, cue)
+
+    def _at_pause(self, time: float) -> None:
+        if self.settings.phrasing and self._last_word:
+            self._flash("lexical", time, last_word(self._last_word))
+
+    def _flash(self, expert: str, time: float, cue: str) -> None:
+        self.switch(expert, time, cue, True)
+        self.switch(expert, time, cue, False)

@@ -1,0 +1,43 @@
+"""Single frames to fit on."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lmde_core.arrays import Flags, Floats, Frames, Integers
+
+_LABELLED_STRIDE, _LONGEST_STRIDE = 3, 18
+_UNLABELLED_WANTED = 100_000
+
+
+class Sample(NamedTuple):
+    """A row a frame. Weights count tenths of a second."""
+
+    X: Frames
+    y: Integers
+    weights: Floats
+    sessions: Integers
+
+    def where(self, kept: Flags) -> "Sample":
+        rows = np.flatnonzero(kept)
+        return Sample(self.X[rows], self.y[rows], self.weights[rows], self.sessions[rows])
+
+    def rates(self, labels: int) -> Floats:
+        """Each label's share, which is never quite zero."""
+        counts = np.bincount(self.y, self.weights, labels) + 1e-3
+        return np.asarray(counts / counts.sum())
+
+    def onset_likelihood(self, chances: Floats) -> float:
+        """How well `chances` tell when, within its own session, a labelled frame comes."""
+        chances = np.maximum(chances, 1e-12)
+        sums, sizes = (np.bincount(self.sessions, self.weights * each) for each in (chances, 1.0))
+        means = sums[self.sessions] / sizes[self.sessions]
+        return float(np.log(chances / means)[self.y > 0].sum())
+
+
+def thinned(labels: Integers) -> tuple[Integers, Floats]:
+    """The frames worth keeping, and their weights: neighbours say almost the same."""
+    stride = int(np.clip(len(labels) // _UNLABELLED_WANTED, _LABELLED_STRIDE, _LONGEST_STRIDE))
+    labelled, others = np.flatnonzero(labels), np.flatnonzero(labels == 0)
+    kept = np.sort(np.concatenate([labelled[1::_LABELLED_STRIDE], others[::stride]]))
+    return kept, np.where(labels[kept] > 0, 1.0, stride / _LABELLED_STRIDE)

@@ -1,0 +1,56 @@
+"""What ties a frame-wise model's frames together: memory before it, and smoothing after it."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+from scipy.ndimage import gaussian_filter1d
+
+from lmde_core.arrays import Floats
+from lmde_core.chain.decay import Decay
+from lmde_core.features.frames import FRAME_RATE
+from lmde_core.record import Record
+
+# A live curve is read this much later than it is stamped, and a peak takes one frame more to see.
+LIVE_LAG_FRAMES = 5
+Filter = Callable[[Floats], Floats]
+
+
+class Timing(Record):
+    """The default changes nothing, as a chain needs."""
+
+    memory: tuple[Annotated[float, Field(gt=0, le=60)], ...] = Field((), max_length=20)
+    smoothing: float = Field(0.0, ge=0, le=5)
+    live: bool = False
+
+    @property
+    def copies(self) -> int:
+        """How many inputs `remembered` makes of one."""
+        return 1 + len(self.memory) * (1 if self.live else 2)
+
+    def past(self, columns: int) -> Filter:
+        """Adds each column's running means."""
+        decays = [Decay(seconds, columns) for seconds in self.memory]
+        return lambda values: np.hstack([values, *(decay(values) for decay in decays)])
+
+    def remembered(self, opinions: Floats) -> Floats:
+        """One session's columns, then their means over the past, and offline over the future."""
+        columns = opinions.shape[1]
+        past = self.past(columns)(opinions)
+        if self.live or not self.memory:
+            return past
+        return np.hstack([past, self.past(columns)(opinions[::-1])[::-1, columns:]])
+
+    def live_smoother(self, columns: int) -> Filter:
+        first, second = (Decay(self.smoothing / 3, columns) for _ in range(2))
+        return lambda values: second(first(values)).astype(np.float32)
+
+    def smoothed(self, curves: Floats) -> Floats:
+        """One session's (frames, columns) probabilities."""
+        if self.live:
+            read_at = np.minimum(np.arange(len(curves)) + LIVE_LAG_FRAMES, len(curves) - 1)
+            return self.live_smoother(curves.shape[1])(curves)[read_at]
+        if not self.smoothing:
+            return curves
+        return np.asarray(gaussian_filter1d(curves, self.smoothing * FRAME_RATE, 0, mode="nearest"))
