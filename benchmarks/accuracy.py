@@ -38,7 +38,7 @@ ABLATIONS = {
     "The fusion's memory": {"memory": [0]},
     "Hidden states": {"hidden_states": [1]},
     "Smoothing": {"smoothing": [0]},
-    "Frame-wise fitting": {"training": "sequences"},
+    "Frame-wise fitting": {"training": "sequences", "variances": [0.003, 0.03], "restarts": 1},
 }
 
 

@@ -26,6 +26,7 @@ QUICK = Spec(
     variances=(0.01, 1.0),
     fusion_variances=(1.0,),
     hidden_states=(2,),
+    smoothing=(0.3,),
     restarts=1,
     ranking_steps=8,
 )
@@ -36,10 +37,10 @@ def corpus_at(path):
         return corpus
 
 
-def recordings_at(path):
+def recordings_at(path, live=False):
     """Each view of a corpus, by name, loaded under its own mapping."""
     with open_corpus(path) as (corpus, store):
-        loader = Loader.direct(store, CueSettings())
+        loader = Loader(store, None) if live else Loader.direct(store, CueSettings())
         views = usable_views(corpus, corpus.settings.mapping, [])
         return {view.name: loader.recording(view) for view in views}
 

@@ -9,7 +9,7 @@ from lmde_core.arrays import Flags, Floats, Integers
 from lmde_core.features.frames import FRAME_RATE
 from lmde_core.features.spans import TIME_SLACK, inside
 
-REFRACTORY_FRAMES = FRAME_RATE
+REFRACTORY_FRAMES = 24  # 0.8 s, as in Ward and Tsukahara's rule
 
 
 def find_peaks(curve: Floats, live: bool = False) -> tuple[Integers, Floats]:
@@ -29,7 +29,7 @@ def find_peaks(curve: Floats, live: bool = False) -> tuple[Integers, Floats]:
 
 
 def rested(frames: Integers, loud: Flags, last: int = -REFRACTORY_FRAMES) -> Flags:
-    """Which peaks remain, if a `loud` one is dropped within a second of the last loud one kept."""
+    """Which peaks remain, if a `loud` one is dropped when it comes too soon after another."""
     kept = np.ones(len(frames), bool)
     for index in np.flatnonzero(loud).tolist():
         kept[index] = frames[index] - last >= REFRACTORY_FRAMES

@@ -1,7 +1,7 @@
 """scikit-learn's boosted trees, as a baseline."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,7 +36,9 @@ def _dense(X: Frames, columns: Integers) -> Floats:
     return np.hstack([X[:, columns].toarray(), np.zeros((X.shape[0], 1))])
 
 
-def boosted_path(sample: Sample, labels: int, seed: int) -> Iterator[Trees]:
+def boosted_path(
+    sample: Sample, labels: int, seed: int, stages: Sequence[int] = _ROUNDS
+) -> Iterator[Trees]:
     """Ever more rounds, on the features whose labelled share is furthest from the base rate."""
     from sklearn.ensemble import HistGradientBoostingClassifier  # slow to import
 
@@ -54,7 +56,7 @@ def boosted_path(sample: Sample, labels: int, seed: int) -> Iterator[Trees]:
         warm_start=True,
         random_state=seed,
     )
-    for rounds in _ROUNDS:
+    for rounds in stages:
         checkpoint()
         # With sample weights, binning alone takes minutes.
         classifier.set_params(max_iter=rounds).fit(dense, y)

@@ -14,6 +14,7 @@ from lmde_core.record import Record
 
 # A live curve is read this much later than it is stamped, and a peak takes one frame more to see.
 LIVE_LAG_FRAMES = 5
+_LIVE_SHARE = 0.45  # of the smoothing; more would make live peaks too late
 Filter = Callable[[Floats], Floats]
 
 
@@ -43,7 +44,7 @@ class Timing(Record):
         return np.hstack([past, self.past(columns)(opinions[::-1])[::-1, columns:]])
 
     def live_smoother(self, columns: int) -> Filter:
-        first, second = (Decay(self.smoothing / 3, columns) for _ in range(2))
+        first, second = (Decay(self.smoothing * _LIVE_SHARE, columns) for _ in range(2))
         return lambda values: second(first(values)).astype(np.float32)
 
     def smoothed(self, curves: Floats) -> Floats:

@@ -117,8 +117,7 @@ def _validated(
     # As for chains, the refit starts from the inner model that saw the most backchannels.
     start = chosen[int(np.argmax([np.count_nonzero(part.y) for part in parts]))]
     if isinstance(start, Trees):
-        refits = boosted_path(sample, len(rates), step.seed)
-        return best, [*chosen, next(trees for trees in refits if trees.rounds == start.rounds)]
+        return best, [*chosen, *boosted_path(sample, len(rates), step.seed, [start.rounds])]
     fitted = [*chosen, next(path(sample, [start.variance], start))]
     # One base rate for all, so that a threshold means the same in every fold.
     pairs = zip(fitted, [*parts, sample], strict=True)

@@ -5,26 +5,17 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from lmde_core.annotations.readers import read_document
 from lmde_core.features.experts import EXPERTS
-from tests.sounds import hiss, spoken, with_beep, write_media
+from tests.sounds import hiss, with_beep, write_media
 from tests.support import needs_parser
 from tests.system.actions import run_quickly, scores, upload
 from tests.system.processes import Site
+from tests.talk import write_recordings
 
 
 @pytest.fixture
 def raw_files(small_corpus, tmp_path):
-    """Simulated sessions as a recording, a transcript and an ELAN file."""
-    files = []
-    for elan in sorted(small_corpus.glob("*.eaf")):
-        grid = read_document(elan.with_suffix(".TextGrid"))
-        words, pitch = (grid.tiers[f"speaker {name}"].annotations for name in ("words", "pitch"))
-        transcript = tmp_path / f"{elan.stem}.csv"
-        transcript.write_text("start,end,word\n" + "".join(f"{a},{b},{w}\n" for a, b, w in words))
-        audio = write_media(tmp_path / f"{elan.stem}.wav", spoken(words, pitch, grid.end))
-        files += [elan, transcript, audio]
-    return files
+    return write_recordings(small_corpus, tmp_path / "raw")
 
 
 def position(page):
