@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := PYTHONWARNINGS=ignore $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: up test lint pins
+.PHONY: up test faults lint pins
 
 up: .venv/.product .venv/.parser
 	@exec $(BIN)/lmde up --demo $(ARGS)
 
 test: lint
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
+
+faults: .venv/.tools
+	$(BIN)/pytest tests/system/test_faults.py -m "" $(ARGS)
 
 lint: .venv/.tools
 	$(BIN)/ruff check .

@@ -43,6 +43,13 @@ def _parser() -> argparse.ArgumentParser:
     for each in (up, account):
         each.add_argument("--port", type=_between(1, 65535), default=8000, help="default: 8000")
 
+    backup = command("backup", "maintenance", "write the whole installation to one file")
+    restore = command("restore", "maintenance", "read a backup into an empty installation")
+    for each in (backup, restore):
+        each.add_argument("file", type=Path)
+    check = command("check", "maintenance", "find missing, corrupt and orphaned files")
+    check.add_argument("--clean", action="store_true", help="delete orphans over an hour old")
+
     inspect = command("inspect", "inspection", "show the tiers of an annotation file")
     inspect.add_argument("file", type=Path)
     inspect.add_argument("--json", action="store_true", help="print every annotation as JSON")

@@ -8,7 +8,7 @@ from argparse import Namespace
 import django
 from django.core.exceptions import ValidationError
 from django.core.management import call_command
-from django.db import DatabaseError, OperationalError, connection, connections
+from django.db import OperationalError, connection, connections
 
 from lmde_cli.supervisor import Supervisor
 from lmde_core import limits
@@ -27,6 +27,14 @@ def set_up(migrate: bool = True) -> None:
             call_command("migrate", verbosity=0)
     except OperationalError as error:
         raise InputError(f"cannot use the database: {error}") from None
+
+
+def require_current_schema() -> None:
+    from django.db.migrations.executor import MigrationExecutor
+
+    executor = MigrationExecutor(connection)
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        raise InputError("the database is not set up for this version; first run “lmde up”")
 
 
 def up(arguments: Namespace) -> None:
@@ -76,12 +84,8 @@ def worker(arguments: Namespace) -> None:
     from webapp.jobs.broker import check_broker
     from webapp.jobs.installation import check_version
 
-    try:
-        check_version()
-    except DatabaseError:
-        raise InputError(
-            "the database is not set up; start the site first, with “lmde up”"
-        ) from None
+    require_current_schema()
+    check_version()
     check_broker()
     connections.close_all()
     _supervise(arguments.workers or core_count(), "Workers are running. Ctrl-C stops them.")

@@ -38,7 +38,7 @@ def corpus_at(path):
 
 
 def recordings_at(path, live=False):
-    """Each view of a corpus, by name, loaded under its own mapping."""
+    """Each view of a corpus, by name, under its own mapping. Live sound needs a folder."""
     with open_corpus(path) as (corpus, store):
         loader = Loader(store, None) if live else Loader.direct(store, CueSettings())
         views = usable_views(corpus, corpus.settings.mapping, [])

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import secrets
+import sys
 import tempfile
 from pathlib import Path
 
@@ -17,3 +18,8 @@ def stored_secret(folder: Path) -> str:
             with contextlib.suppress(FileExistsError):
                 os.link(draft.name, path)
     return path.read_text()
+
+
+if __name__ == "__main__":  # Compose makes the database's password so, for other users to read
+    stored_secret(Path(sys.argv[1]))
+    Path(sys.argv[1], "secret-key").chmod(0o644)

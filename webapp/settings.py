@@ -17,10 +17,12 @@ DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 DEBUG = False
 SECRET_KEY = env.str("LMDE_SECRET_KEY", "") or stored_secret(DATA_DIR)
-ALLOWED_HOSTS = env.list("LMDE_ALLOWED_HOSTS", default=["127.0.0.1", "localhost"])
+ALLOWED_HOSTS = [*(env.list("LMDE_ALLOWED_HOSTS", default=[]) or ["localhost"]), "127.0.0.1"]
 
 if env.str("DATABASE_URL", ""):
     DATABASES = {"default": env.db("DATABASE_URL")}
+    if password_file := env.str("LMDE_DATABASE_PASSWORD_FILE", ""):
+        DATABASES["default"]["PASSWORD"] = Path(password_file).read_text().strip()
 else:
     DATABASES = {
         "default": {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "lmde.sqlite3"}

@@ -1,12 +1,8 @@
 """Jobs that plan an experiment, or run one step of its plan."""
 
 import tempfile
-import time
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
-
-from django.conf import settings
 
 from lmde_core.study.plan import TestData, make_plan
 from lmde_core.study.results import Results
@@ -17,8 +13,7 @@ from webapp.jobs import queue
 from webapp.jobs.models import Job, Run
 from webapp.jobs.plans import step_jobs
 from webapp.storage import ProjectStorage
-
-_FRESH_SECONDS = 600
+from workers.cache import trim_cache
 
 
 def plan_experiment(job: Job) -> Callable[[], None]:
@@ -69,19 +64,3 @@ def perform_step(job: Job) -> Callable[[], None]:
         )
 
     return commit
-
-
-def trim_cache(project_id: int) -> None:
-    """Delete the least recently used step outputs past the limit, except those still needed."""
-    active = Job.objects.filter(run__project=project_id, run__state__in=Run.ACTIVE)
-    needed = set(active.values_list("key", flat=True))
-    with suppress(FileNotFoundError):  # another worker is trimming too
-        outputs = ProjectStorage(project_id).workspace().cache.glob("[!.]*")
-        total = 0
-        for path in sorted(outputs, key=lambda path: -path.stat().st_mtime):
-            status = path.stat()
-            total += status.st_size
-            # A run queued a moment ago may just have found this output.
-            fresh = time.time() - status.st_mtime < _FRESH_SECONDS
-            if total > settings.CACHE_BYTES and path.stem not in needed and not fresh:
-                path.unlink()

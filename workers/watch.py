@@ -18,9 +18,12 @@ from webapp.jobs import queue
 from webapp.jobs.broker import tidy_broker
 from webapp.jobs.installation import check_version
 from webapp.jobs.models import Job, Worker
+from webapp.teams.models import Project
 from workers import OTHER_VERSION
+from workers.cache import trim_cache
 
 _BEAT_SECONDS = 0.5  # also how soon a cancelled step stops
+_TRIM_SECONDS = 600
 logger = logging.getLogger(__name__)
 
 
@@ -47,7 +50,7 @@ class Watch(threading.Thread):
         Worker.objects.filter(name=self.name).delete()
 
     def run(self) -> None:
-        next_recovery = next_report = 0.0
+        next_recovery = next_report = next_trim = 0.0
         while True:
             try:
                 if (current := self._current) and not queue.beat(current[0]):
@@ -62,6 +65,10 @@ class Watch(threading.Thread):
                     queue.recover()
                     if not self.trains:
                         tidy_broker()
+                if not self.trains and time.monotonic() >= next_trim:
+                    next_trim = time.monotonic() + _TRIM_SECONDS
+                    for project in list(Project.objects.values_list("pk", flat=True)):
+                        trim_cache(project)
             except InputError as error:
                 logger.error("%s", error)
                 os._exit(OTHER_VERSION)

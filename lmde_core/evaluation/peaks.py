@@ -9,6 +9,9 @@ from lmde_core.arrays import Flags, Floats, Integers
 from lmde_core.features.frames import FRAME_RATE
 from lmde_core.features.spans import TIME_SLACK, inside
 
+# A live curve is read this much later than it is stamped, and a peak takes one frame more to see.
+LIVE_LAG_FRAMES = 5
+LIVE_DELAY = (LIVE_LAG_FRAMES + 1) / FRAME_RATE
 REFRACTORY_FRAMES = 24  # 0.8 s, as in Ward and Tsukahara's rule
 
 

@@ -9,11 +9,10 @@ from scipy.ndimage import gaussian_filter1d
 
 from lmde_core.arrays import Floats
 from lmde_core.chain.decay import Decay
+from lmde_core.evaluation.peaks import LIVE_LAG_FRAMES
 from lmde_core.features.frames import FRAME_RATE
 from lmde_core.record import Record
 
-# A live curve is read this much later than it is stamped, and a peak takes one frame more to see.
-LIVE_LAG_FRAMES = 5
 _LIVE_SHARE = 0.45  # of the smoothing; more would make live peaks too late
 Filter = Callable[[Floats], Floats]
 

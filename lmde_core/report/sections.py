@@ -11,7 +11,7 @@ from lmde_core.study.catalogue import LIVE, MODELS, title_of
 from lmde_core.study.results import Fusion, Results
 from lmde_core.wording import counted
 
-_MOST_CURVES = 9
+_MOST_CURVES = 10
 _MOST_BREAKDOWNS, _MOST_VALUES = 12, 40
 _SELECTORS = {"lmde-sparse", "lmde-greedy", "joint", "individual", "unimodal"}
 _METHODS = {

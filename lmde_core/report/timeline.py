@@ -11,6 +11,7 @@ from lmde_core.annotations.sessions import Session, Source
 from lmde_core.annotations.tiers import Annotation, Series
 from lmde_core.annotations.views import View, views_of
 from lmde_core.arrays import Floats
+from lmde_core.evaluation.peaks import LIVE_DELAY, REFRACTORY_FRAMES
 from lmde_core.features.acoustics import TRACK_RATE
 from lmde_core.features.events import Events
 from lmde_core.features.frames import FRAME_RATE
@@ -18,7 +19,7 @@ from lmde_core.features.recording import Loader
 from lmde_core.features.settings import CueSettings
 from lmde_core.report.figures import style
 from lmde_core.study.bundle import Bundle
-from lmde_core.study.catalogue import title_of
+from lmde_core.study.catalogue import LIVE, title_of
 from lmde_core.study.extraction import Extraction, stored_acoustics
 from lmde_core.study.graph import Plan
 from lmde_core.study.preparation import add_analysis, add_default_extraction
@@ -175,10 +176,12 @@ def prediction_rows(results: Results, curves: Bundle, index: int) -> dict[str, A
                     (Annotation(a, b, "") for a, b in runs.tolist()),
                 )
             )
-    spec = results.setup.spec
+    spec, live = results.setup.spec, arrays.get(f"{index}/peaks/{LIVE}")
     return {
         "rows": rows,
         "peaks": arrays[f"{index}/peaks/{results.main}"].tolist(),
+        "live": live is not None
+        and {"peaks": live.tolist(), "delay": LIVE_DELAY, "rest": REFRACTORY_FRAMES / FRAME_RATE},
         "onsets": arrays[f"{index}/onsets"].tolist(),
         "window": (spec.hit_before, spec.hit_after),
     }

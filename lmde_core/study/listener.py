@@ -9,7 +9,13 @@ import numpy as np
 
 from lmde_core.arrays import Floats
 from lmde_core.errors import InputError
-from lmde_core.evaluation.peaks import REFRACTORY_FRAMES, find_peaks, rested
+from lmde_core.evaluation.peaks import (
+    LIVE_DELAY,
+    LIVE_LAG_FRAMES,
+    REFRACTORY_FRAMES,
+    find_peaks,
+    rested,
+)
 from lmde_core.features.frames import FRAME_RATE, frame_count, frame_from
 from lmde_core.features.live.replay import replay
 from lmde_core.features.live.scores import RunningScore
@@ -17,7 +23,6 @@ from lmde_core.features.live.stream import Change, CueStream
 from lmde_core.features.recording import Recording
 from lmde_core.models.framewise import FrameModel
 from lmde_core.models.lmde import opinion
-from lmde_core.models.timing import LIVE_LAG_FRAMES
 from lmde_core.study.member import Member, resting
 from lmde_core.study.prediction import Prediction
 from lmde_core.study.predictor import Predictor
@@ -56,7 +61,7 @@ class Listener(CueStream):
         inputs: the names of the speaker's tiers that will be given; by default all of the model's.
     """
 
-    delay = (LIVE_LAG_FRAMES + 1) / FRAME_RATE
+    delay = LIVE_DELAY
 
     def __init__(
         self,

@@ -1,14 +1,13 @@
 import json
 import os
-import signal
 import subprocess
 import urllib.request
 
 from playwright.sync_api import expect
 
-from tests.support import FORMATS, Study
+from tests.support import FORMATS
 from tests.system.actions import download, run_quickly, scores, upload
-from tests.system.processes import LMDE, Site, wait_until
+from tests.system.processes import LMDE, Site
 
 
 def test_from_upload_to_drawn_plots(page, tmp_path, archive, services):
@@ -21,8 +20,8 @@ def test_from_upload_to_drawn_plots(page, tmp_path, archive, services):
         run_quickly(page)
 
         page.locator("#path-syntax .scatterlayer .js-line").first.wait_for(state="attached")
-        expect(page.locator("#precision-recall .trace .js-line")).to_have_count(8)
-        expect(page.locator("#precision-recall .trace .point")).to_have_count(8)
+        expect(page.locator("#precision-recall .trace .js-line")).to_have_count(10)
+        expect(page.locator("#precision-recall .trace .point")).to_have_count(10)
         expect(
             page.get_by_label("Scores by listener", exact=True).locator("tbody tr")
         ).to_have_count(8)
@@ -37,22 +36,18 @@ def test_from_upload_to_drawn_plots(page, tmp_path, archive, services):
     subprocess.run([*LMDE, "run", archive, "--spec", spec, "--out", out], check=True)
     assert json.loads((out / "results.json").read_text())["models"] == shown
     page.goto((out / "report.html").as_uri())
-    expect(page.locator("#precision-recall .trace .js-line")).to_have_count(8)
+    expect(page.locator("#precision-recall .trace .js-line")).to_have_count(10)
 
 
-def test_cancel_frees_the_workers_and_a_killed_worker_loses_nothing(page, tmp_path, small_corpus):
-    with Site(tmp_path, {"LMDE_JOB_TIMEOUT": "3"}) as site:
+def test_cancel_frees_the_workers(page, tmp_path, small_corpus, undisturbed):
+    with Site(tmp_path) as site:
         upload(page, site, sorted(small_corpus.iterdir()))
         page.get_by_role("button", name="Save and continue").click()
-        run_quickly(page, folds=8, inner_folds=7, restarts=20, hidden_states=(2, 3))
+        run_quickly(page, folds=8, inner_folds=7, hidden_states=(2, 3, 4))
         page.get_by_text("fit LMDE").first.wait_for()
         page.get_by_role("button", name="Cancel").click()
         expect(page.get_by_text("This experiment was cancelled")).to_be_visible()
 
         page.get_by_role("link", name="Clone and edit").click()
         run_quickly(page)
-        killed = site.children()
-        for pid in killed:
-            os.kill(pid, signal.SIGKILL)
-        assert scores(page) == Study(small_corpus).results.model_dump(mode="json")["models"]
-        assert wait_until(lambda: len(set(site.children()) - set(killed)) == 3)
+        assert scores(page) == undisturbed

@@ -63,6 +63,11 @@ def test_two_people_share_a_project_run_a_batch_compare_and_export(page, tmp_pat
         assert sum(map(int, counts.match(page.locator("#outcome").inner_text()).groups())) > before
         page.get_by_role("button", name="Next").click()
         expect(page.get_by_label("Position")).not_to_have_text("0:00.0")
+        expect(page.locator("[data-head=offline]")).to_have_class("head nodding")
+        page.get_by_role("button", name="Whole session").click()
+        page.locator("canvas.tracks").press("Home")
+        page.get_by_role("button", name="Play").click()
+        page.locator("[data-head=live].nodding").wait_for()
 
 
 def test_the_manuals_api_example_runs(page, tmp_path, small_corpus, monkeypatch):

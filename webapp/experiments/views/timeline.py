@@ -10,6 +10,7 @@ from lmde_core.report.pages import sections_fragment
 from lmde_core.report.sections import fusion_section
 from lmde_core.report.timeline import file_rows, prediction_rows
 from lmde_core.study.bundle import Bundle
+from lmde_core.study.catalogue import LIVE
 from webapp.experiments.access import get_experiment
 from webapp.experiments.outputs import exhibit_file
 from webapp.storage import ProjectStorage
@@ -56,6 +57,7 @@ def timeline_page(request: HttpRequest, experiment_id: int, file: str = "") -> H
         "session": session,
         "name": name,
         "tallies": tallies,
+        "has_live": LIVE in results.models,
         "media": [file for file in session.playable() if file.entry.digest in stored],
         "sections": sections_fragment(fusions, request.path, f"?{urlencode({'name': name})}"),
     }

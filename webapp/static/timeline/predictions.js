@@ -1,23 +1,37 @@
 // An experiment's timeline: marks hits, misses and false alarms at the chosen expressiveness.
+import { Head } from "./head.js";
 import { makeRow } from "./rows.js";
 import { Timeline } from "./timeline.js";
 
 const root = document.querySelector(".timeline");
 const timeline = (root.timeline = new Timeline(root));
-const { peaks, onsets, window: [before, after] } = await timeline.loaded;
+const { peaks, live, onsets, window: [before, after] } = await timeline.loaded;
 const slider = document.querySelector("#expressiveness");
 const COLOURS = { hits: "#009e73", misses: "#0072b2", "false alarms": "#d55e00" };
 const curves = timeline.rows;
 const main = curves.find((row) => row.group === "Predictions");
 const validated = main.threshold;
+const heads = Object.fromEntries([...document.querySelectorAll("[data-head]")].map((each) => [each.dataset.head, new Head(each)]));
 let marks;
+
+function reaching(candidates, level) {
+  return candidates.filter(([, height]) => height >= level).map(([time]) => time).sort((a, b) => a - b);
+}
+
+// It nods when it would have decided to, and then rests.
+function liveNods(level) {
+  const nods = [];
+  for (const time of reaching(live.peaks, level)) {
+    if (!(time + live.delay - nods.at(-1) < live.rest - 1e-6)) nods.push(time + live.delay);
+  }
+  return nods;
+}
 
 // With windows of one length, pairing in order of time gives as many hits as any pairing.
 function outcomes(level) {
   const found = { hits: [], misses: [], "false alarms": [] };
-  const times = peaks.filter(([, height]) => height >= level).map(([time]) => time);
   let next = 0;
-  for (const time of times.sort((a, b) => a - b)) {
+  for (const time of reaching(peaks, level)) {
     while (onsets[next] + after + 1e-9 < time) found.misses.push(onsets[next++]);
     const hit = onsets[next] - before - 1e-9 <= time;
     found[hit ? "hits" : "false alarms"].push(time);
@@ -31,6 +45,8 @@ function update() {
   const level = 2 ** -slider.value;
   marks = outcomes(level);
   main.threshold = validated * level;
+  heads.offline.nods = reaching(peaks, level);
+  if (live) heads.live.nods = liveNods(level);
   const rows = Object.entries(marks).map(([name, times]) =>
     makeRow({ kind: "spans", group: "Predictions", name, colour: COLOURS[name], items: times.map((t) => [t, t, ""]) }),
   );
@@ -39,6 +55,8 @@ function update() {
 }
 
 timeline.bands = onsets.map((onset) => [onset - before, onset + after]);
+heads.real.nods = onsets;
+timeline.addEventListener("time", ({ detail }) => Object.values(heads).forEach((head) => head.show(detail)));
 slider.addEventListener("input", update);
 update();
 

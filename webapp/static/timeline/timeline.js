@@ -171,6 +171,7 @@ export class Timeline extends EventTarget {
       if (this.clock.playing && (now > this.view.end || now < this.view.start - 0.5)) this.show(now);
       this.#scheduled = false;
       this.paint(now);
+      this.dispatchEvent(new CustomEvent("time", { detail: now }));
       if (this.clock.playing) this.redraw();
     });
   }

@@ -1,0 +1,44 @@
+"""`lmde backup`, `lmde restore` and `lmde check`."""
+
+from argparse import Namespace
+from collections import Counter
+
+from lmde_cli.server import require_current_schema, set_up
+from lmde_core.errors import InputError
+from lmde_core.wording import counted
+
+
+def backup(arguments: Namespace) -> None:
+    set_up(migrate=False)
+    require_current_schema()
+    from webapp.backup import write_backup
+
+    missing = write_backup(arguments.file)
+    print(f"Wrote {arguments.file}")
+    if missing:
+        raise InputError(f"it lacks {counted(len(missing), 'missing file')}; see “lmde check”")
+
+
+def restore(arguments: Namespace) -> None:
+    set_up(migrate=False)
+    from webapp.backup import restore_backup
+
+    restore_backup(arguments.file)
+    print(f"Restored {arguments.file}")
+
+
+def check(arguments: Namespace) -> None:
+    """Orphans only take space, so they alone do not fail it."""
+    set_up(migrate=False)
+    require_current_schema()
+    from webapp.integrity import findings, remove_orphan
+
+    counts = Counter[str]()
+    for kind, path in findings():
+        removed = kind == "orphaned" and arguments.clean and remove_orphan(path)
+        print(f"{'removed' if removed else kind}: {path}")
+        counts[kind] += not removed
+    summary = ", ".join(f"{counts[kind]} {kind}" for kind in ("missing", "corrupt", "orphaned"))
+    if counts["missing"] or counts["corrupt"]:
+        raise InputError(f"stored files: {summary}")
+    print(f"Stored files: {summary}")

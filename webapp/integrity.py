@@ -1,0 +1,55 @@
+"""Compares the stored files with what the database says they should be."""
+
+import hashlib
+import shutil
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from django.conf import settings
+
+from webapp.housekeeping import files_in_use
+from webapp.jobs.models import Job, Run
+from webapp.storage import ProjectStorage
+from webapp.teams.models import Project
+
+_SETTLED_SECONDS = 3600  # a younger file may be about to get its row
+
+
+class Finding(NamedTuple):
+    kind: Literal["missing", "corrupt", "orphaned"]
+    path: Path
+
+
+def needed_files() -> set[Path]:
+    projects = Project.objects.values_list("pk", flat=True)
+    return {ProjectStorage(pk).locate(digest) for pk in projects for digest in files_in_use(pk)}
+
+
+def findings() -> Iterator[Finding]:
+    needed = needed_files()
+    for path in sorted(needed):
+        try:
+            with path.open("rb") as stream:
+                if hashlib.file_digest(stream, "sha256").hexdigest() != path.name:
+                    yield Finding("corrupt", path)
+        except FileNotFoundError:
+            yield Finding("missing", path)
+    roots = {ProjectStorage(pk).root for pk in Project.objects.values_list("pk", flat=True)}
+    for root in sorted((settings.MEDIA_ROOT / "projects").glob("*")):
+        patterns = ("files/*", ".partial-*", "cache/.partial-*")
+        found = {path for p in patterns for path in root.glob(p)} if root in roots else {root}
+        yield from (Finding("orphaned", path) for path in sorted(found - needed))
+
+
+def remove_orphan(path: Path) -> bool:
+    """Unless something may still come to refer to it."""
+    importing = Job.objects.filter(kind__in=Job.QUICK, run__state__in=Run.ACTIVE)
+    if importing.exists() or time.time() - path.stat().st_mtime < _SETTLED_SECONDS:
+        return False
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink()
+    return True
