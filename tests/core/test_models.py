@@ -31,6 +31,8 @@ prosody = "pitch"
 EVERYTHING = {
     "models": list(MODELS),
     "encodings": dict.fromkeys(["prosody", "visual", "lexical"], "binary, step 0.5 1"),
+    "training": "sequences",
+    "cues": {"phrasing": False},
     "top_k": 2,
     "preselected": 12,
     "individually_kept": 4,
@@ -75,7 +77,9 @@ def study(planted):
 FUSING = ["lmde", "mixture", "early-crf", "early-ldcrf", "hmm", "lmde-sparse", "lmde-greedy"]
 
 
-@pytest.mark.parametrize("model", [*FUSING, "joint", "individual"])
+@pytest.mark.parametrize(
+    "model", [*FUSING, "lmde-live", "logistic", "boosted", "joint", "individual"]
+)
 def test_a_model_of_all_cues_finds_both_rules(study, model):
     assert study.results.models[model].scores.upa > 0.9
 
@@ -126,9 +130,11 @@ def test_no_model_or_selection_depends_on_test_labels(study, planted, tmp_path):
     assert before == after
 
 
+@pytest.mark.parametrize("training", ["frames", "sequences"])
 @pytest.mark.parametrize("gestures", ["joint", "separate"])
-def test_gestures_are_told_apart_in_scores_and_in_the_model_file(planted, gestures):
-    study = Study(planted, **EVERYTHING | {"models": ["lmde", "experts"]}, gestures=gestures)
+def test_gestures_are_told_apart_in_scores_and_in_the_model_file(planted, gestures, training):
+    settings = EVERYTHING | {"models": ["lmde", "lmde-live", "experts"], "training": training}
+    study = Study(planted, **settings, gestures=gestures)
     upa = {name: model.scores.upa for name, model in study.results.models.items()}
     assert min(upa["lmde/nod"], upa["lmde/hum"], upa["visual/nod"]) > 0.9 > 0.5 > upa["visual/hum"]
     recording = recordings_at(planted)["s0"]
@@ -153,7 +159,15 @@ def test_any_main_model_makes_a_model_file(planted, main):
             {"protocol": "balanced", "folds": 3, "validation": "one-fold", "sampling": "chunks"},
             [2] * 3,
         ),
-        ({"protocol": "fixed", "test_on": {"Half": "SECOND"}, "fusion_training": "in-sample"}, [2]),
+        (
+            {
+                "protocol": "fixed",
+                "test_on": {"Half": "SECOND"},
+                "fusion_training": "in-sample",
+                "training": "sequences",
+            },
+            [2],
+        ),
         ({"protocol": "held-out", "only": {"half": "first"}}, [1]),
     ],
 )

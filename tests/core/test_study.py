@@ -32,7 +32,7 @@ def edit_elan(path, **changes):
 
 def test_baselines_and_experts_stand_beside_lmde_which_finds_the_planted_rule(study):
     scores = {name: model.scores for name, model in study.results.models.items()}
-    assert list(scores) == ["lmde", *EXPERTS, "pause-random", "chance"]
+    assert list(scores) == ["lmde", "lmde-live", *EXPERTS, "logistic", "pause-random", "chance"]
     assert scores["lmde"].upa > 2 * scores["chance"].upa
     assert scores["pause-random"].upa > scores["chance"].upa
     assert {s.sessions for s in scores.values()} == {8}
@@ -61,10 +61,10 @@ def test_changing_test_labels_changes_no_model_that_is_scored_on_them(study, cor
         return [
             out.get_bundle("model")
             for step, out in of.outputs
-            if step.kind == "fit" and step.fold == split
+            if step.kind == "fit-frames" and step.fold == split
         ]
 
-    assert len(models(study, 0)) == len(EXPERTS) + 1
+    assert len(models(study, 0)) == len(EXPERTS) + 1 + 3 + 1 + 1  # offline, live, logistic
     for before, after in zip(models(study, 0), models(changed, 0), strict=True):
         assert before.facts == after.facts
         for name, array in before.arrays.items():
@@ -75,7 +75,10 @@ def test_changing_test_labels_changes_no_model_that_is_scored_on_them(study, cor
     )
 
 
-def test_vocabulary_comes_from_training_sessions_only(study, small_corpus):
+def test_vocabulary_comes_from_training_sessions_only(small_corpus):
+    study = Study(
+        small_corpus, experts=["lexical"], models=["lmde"], least_count=1, cues={"phrasing": False}
+    )
     words = [
         {a.label.lower() for a in recording.tiers["speaker words"].annotations}
         for recording in recordings_at(small_corpus).values()
@@ -83,7 +86,9 @@ def test_vocabulary_comes_from_training_sessions_only(study, small_corpus):
     lexical = [
         (s, out)
         for s, out in study.outputs
-        if s.kind == "fit" and [d.name for d in getattr(s.source, "designs", [])] == ["lexical"]
+        if s.kind == "fit-frames"
+        and not s.data.live
+        and [d.name for d in getattr(s.source, "designs", [])] == ["lexical"]
     ]
     assert len(lexical) == 3
     for step, output in lexical:

@@ -45,7 +45,7 @@ CASES = {
         lambda: b'<!DOCTYPE a [<!ENTITY e SYSTEM "private.txt">]><Trans>&e;</Trans>',
         "entit",
     ),
-    "ages.csv": (lambda: b"start,end,label\n0,1e15,nod\n", "hours"),
+    "ages.csv": (lambda: b"start,end,label\n0.5,1e15,nod\n", "hours"),
     "ages.ctm": (lambda: b"a 1 0 9e99 word\n", "hours"),
     "deep.json": (lambda: b"[" * 200_000, "deep.json"),
     "cut.lmde": (lambda: MODEL.read_bytes()[:5000], "damaged"),

@@ -118,7 +118,7 @@ def test_every_route_admits_exactly_the_roles_that_it_should(owner, upload, fini
         "application_id": finished.applications.get().pk,
         "digest": dataset.files.get(name="story01.csv").digest,
         "form": "csv",
-        "file": "transitions.csv",
+        "file": "mixing-weights.csv",
     }
     bodies = {
         "set_mapping": dataset.mapping,

@@ -1,6 +1,7 @@
 import pytest
 from django.urls import reverse
 
+from lmde_core.errors import InputError
 from lmde_core.study import execution
 from lmde_core.study.spec import Spec
 from tests.support import QUICK
@@ -53,11 +54,15 @@ def test_a_bad_grid_is_refused(client, dataset, changes, message):
 def test_shared_steps_run_once_and_the_winner_is_picked_on_validation(
     client, owner, dataset, broker, monkeypatch
 ):
-    fitted, fit = [], execution._RUNNERS["fit"]
-    monkeypatch.setitem(execution._RUNNERS, "fit", lambda s, w: fitted.append(s.key) or fit(s, w))
+    fitted, fit = [], execution._RUNNERS["fit-frames"]
+    monkeypatch.setitem(
+        execution._RUNNERS, "fit-frames", lambda s, w: fitted.append(s.key) or fit(s, w)
+    )
     first, second = batch_of(dataset, owner, "hidden_states", 1, 2)
     broker.drain()
-    assert len(fitted) == len(set(fitted)) == 3 * (5 + 2)
+    assert (
+        len(fitted) == len(set(fitted)) == 3 * (5 + 2 + 3 + 2 + 1) - 1
+    )  # offline, live and logistic
     Experiment.objects.filter(pk=first.pk).update(validation=0.9, upa=0.1)
     page = client.get(first.batch.get_absolute_url())
     assert [winner["ids"] for winner in page.context["winners"]] == [[first.pk]]
@@ -142,3 +147,11 @@ def test_deleting_frees_the_disk_but_not_what_others_need(client, owner, finishe
     assert "type the project" in client.post(url, {"delete": "", "name": "x"}, follow=True).text
     client.post(url, {"delete": "", "name": "Lab"})
     assert not storage.root.exists()
+
+
+def test_a_grid_of_a_million_runs_is_refused_before_any_is_made(dataset):
+    axes = [
+        Axis(name, name, {str(n): n for n in range(100)}) for name in ("seed", "folds", "top_k")
+    ]
+    with pytest.raises(InputError, match="1,000,000 runs"):
+        Order([Start(dataset, QUICK)], axes)

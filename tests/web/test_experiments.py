@@ -18,7 +18,7 @@ from tests.web.conftest import initial, send_form, signed_in, zipped
 from webapp.experiments.launch import launch
 from webapp.experiments.models import Experiment
 from webapp.storage import ProjectStorage
-from workers import stepping
+from workers import cache
 from workers.tasks import run_job
 
 
@@ -54,12 +54,12 @@ def test_results_equal_the_librarys_and_outlive_the_cache(
     assert "Waiting for a free worker" in client.get(experiment.get_absolute_url()).text
     broker.drain()
     settings.CACHE_BYTES = 0
-    monkeypatch.setattr(stepping, "_FRESH_SECONDS", 0)
-    stepping.trim_cache(dataset.project_id)
+    monkeypatch.setattr(cache, "_FRESH_SECONDS", 0)
+    cache.trim_cache(dataset.project_id)
     assert not list(ProjectStorage(dataset.project_id).workspace().cache.iterdir())
 
     page = client.get(experiment.get_absolute_url()).text
-    assert page.count('class="plot"') == 8
+    assert page.count('class="plot"') == 7
     assert "Simulated data" in page
     download = client.get(reverse("download", args=[experiment.pk, "results.json"]))
     expected = Study(small_corpus).results.model_dump(mode="json")
@@ -132,7 +132,7 @@ def test_the_timeline_has_each_models_curve_and_the_scored_peaks(client, finishe
     drawn = client.get(url, {"name": "story03", "rows": ""}).json()
     tally = finished.results().models["lmde"].sessions["story03"]
     assert (len(drawn["onsets"]), sum(height >= 1 for _, height in drawn["peaks"])) == tally[:2]
-    assert [row["name"] for row in drawn["rows"]][:3] == ["LMDE", "Prosody", "Visual"]
+    assert [row["name"] for row in drawn["rows"]][:3] == ["LMDE", "Live LMDE", "Prosody"]
     assert "Likeliest hidden state" in {row["group"] for row in drawn["rows"]}
 
 
