@@ -9,6 +9,7 @@ from importlib import import_module
 
 import django
 from celery.exceptions import SecurityWarning
+from celery.signals import setup_logging
 
 
 def main() -> None:
@@ -29,6 +30,7 @@ def main() -> None:
     tasks.watch.start()
     if tasks.watch.trains:  # now, and not when someone has just pressed Run
         import_module("lmde_core.study.execution")
+    setup_logging.connect(lambda **_: None, weak=False)  # or Celery would replace our level
     # Celery warns whoever runs as root, for fear of pickled messages, which are never accepted.
     warnings.simplefilter("ignore", SecurityWarning)
     # The other pools add a second to each task on the SQLite broker.

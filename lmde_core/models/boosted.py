@@ -60,4 +60,6 @@ def boosted_path(
         checkpoint()
         # With sample weights, binning alone takes minutes.
         classifier.set_params(max_iter=rounds).fit(dense, y)
-        yield Trees(rounds, labels, columns, weights.max(), copy.deepcopy(classifier))
+        yield Trees(
+            rounds, labels, columns, weights.max() / weights.min(), copy.deepcopy(classifier)
+        )

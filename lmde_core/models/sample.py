@@ -8,6 +8,7 @@ from lmde_core.arrays import Flags, Floats, Frames, Integers
 
 _LABELLED_STRIDE, _LONGEST_STRIDE = 3, 18
 _UNLABELLED_WANTED = 100_000
+_MOST_FRAMES = 250_000  # bounds a fit's memory; reached at about 25 hours
 
 
 class Sample(NamedTuple):
@@ -38,6 +39,7 @@ class Sample(NamedTuple):
 def thinned(labels: Integers) -> tuple[Integers, Floats]:
     """The frames worth keeping, and their weights: neighbours say almost the same."""
     stride = int(np.clip(len(labels) // _UNLABELLED_WANTED, _LABELLED_STRIDE, _LONGEST_STRIDE))
-    labelled, others = np.flatnonzero(labels), np.flatnonzero(labels == 0)
-    kept = np.sort(np.concatenate([labelled[1::_LABELLED_STRIDE], others[::stride]]))
-    return kept, np.where(labels[kept] > 0, 1.0, stride / _LABELLED_STRIDE)
+    labelled, others = np.flatnonzero(labels)[1::_LABELLED_STRIDE], np.flatnonzero(labels == 0)
+    more = (len(labelled) + len(others) // stride) // _MOST_FRAMES + 1
+    kept = np.sort(np.concatenate([labelled[::more], others[:: stride * more]]))
+    return kept, more * np.where(labels[kept] > 0, 1.0, stride / _LABELLED_STRIDE)

@@ -81,10 +81,11 @@ def test_the_frame_wise_path_meets_the_optimality_conditions():
         assert (np.abs(pulls[~used]) <= penalty + 0.15).all()
 
 
-@pytest.mark.parametrize("frames", [3000, 1_500_000])
+@pytest.mark.parametrize("frames", [3000, 1_500_000, 11_000_000])
 def test_thinning_keeps_the_labels_shares(frames):
     labels = (np.arange(frames) % 300 < 15) * 1
     kept, weights = thinned(labels)
+    assert len(kept) <= 250_000
     assert_allclose(np.average(labels[kept], weights=weights), 0.05, rtol=0.01)
 
 
