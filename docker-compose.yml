@@ -4,12 +4,12 @@ x-app: &app
   build: .
   init: true
   restart: unless-stopped
+  env_file:
+    - {path: .env, required: false}
   environment:
     DATABASE_URL: postgres://lmde@database:5432/lmde
     LMDE_DATABASE_PASSWORD_FILE: /srv/secrets/secret-key
     REDIS_URL: redis://broker:6379/0
-    LMDE_ALLOWED_HOSTS: ${LMDE_ALLOWED_HOSTS:-localhost}
-    LMDE_HTTPS: ${LMDE_HTTPS:-false}
     LMDE_LOG_LEVEL: ${LMDE_LOG_LEVEL:-INFO}
   volumes:
     - data:/srv/data

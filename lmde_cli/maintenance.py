@@ -5,7 +5,6 @@ from collections import Counter
 
 from lmde_cli.server import require_current_schema, set_up
 from lmde_core.errors import InputError
-from lmde_core.wording import counted
 
 
 def backup(arguments: Namespace) -> None:
@@ -13,10 +12,8 @@ def backup(arguments: Namespace) -> None:
     require_current_schema()
     from webapp.backup import write_backup
 
-    missing = write_backup(arguments.file)
+    write_backup(arguments.file)
     print(f"Wrote {arguments.file}")
-    if missing:
-        raise InputError(f"it lacks {counted(len(missing), 'missing file')}; see “lmde check”")
 
 
 def restore(arguments: Namespace) -> None:
@@ -31,11 +28,13 @@ def check(arguments: Namespace) -> None:
     """Orphans only take space, so they alone do not fail it."""
     set_up(migrate=False)
     require_current_schema()
-    from webapp.integrity import findings, remove_orphan
+    from webapp.integrity import findings, removable, remove
 
-    counts = Counter[str]()
-    for kind, path in findings():
-        removed = kind == "orphaned" and arguments.clean and remove_orphan(path)
+    counts, found = Counter[str](), list(findings())
+    doomed = removable(found) if arguments.clean else set()
+    for kind, path in found:
+        if removed := path in doomed:
+            remove(path)
         print(f"{'removed' if removed else kind}: {path}")
         counts[kind] += not removed
     summary = ", ".join(f"{counts[kind]} {kind}" for kind in ("missing", "corrupt", "orphaned"))

@@ -26,6 +26,7 @@ from django.db.models import Model
 import lmde_core
 from lmde_core.annotations.archive import member_chunks
 from lmde_core.errors import InputError
+from lmde_core.wording import counted
 from webapp.integrity import needed_files
 from webapp.jobs.installation import announce
 from webapp.storage import ProjectStorage
@@ -58,8 +59,10 @@ def _is_backup(path: Path) -> bool:
     return zipfile.is_zipfile(path) and zipfile.Path(path, _MANIFEST).exists()
 
 
-def write_backup(path: Path) -> list[Path]:
-    """Whole or not at all, while the site runs. Returns the files that could not be found."""
+def write_backup(path: Path) -> None:
+    """While the site runs. One that lacks files gets another name, and so replaces no whole one."""
+    if not path.parent.is_dir():
+        raise InputError(f"{path.parent}: no such folder")
     if path.exists() and not _is_backup(path):
         raise InputError(f"{path} exists and is not a backup; choose another name")
     missing = []
@@ -75,8 +78,10 @@ def write_backup(path: Path) -> list[Path]:
                     missing.append(file)
         with draft.open("rb") as stream:
             os.fsync(stream.fileno())
-        draft.replace(path)
-    return missing
+        written = draft.replace(f"{path}.incomplete" if missing else path)
+    if missing:
+        lack = counted(len(missing), "stored file")
+        raise InputError(f"{lack} could not be found (see “lmde check”); the rest is in {written}")
 
 
 @transaction.atomic
@@ -112,6 +117,8 @@ def restore_backup(path: Path) -> None:
         raise InputError(f"{path}: not an LMDE backup, or a damaged one") from None
     call_command("migrate", verbosity=0)
     announce()  # the step cache is not kept, so unfinished experiments are planned again
+    if missing := sum(not file.exists() for file in needed_files()):
+        raise InputError(f"{path} is restored, but lacks {counted(missing, 'stored file')}")
 
 
 def _require_unused() -> None:

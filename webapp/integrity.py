@@ -3,7 +3,7 @@
 import hashlib
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -43,13 +43,26 @@ def findings() -> Iterator[Finding]:
         yield from (Finding("orphaned", path) for path in sorted(found - needed))
 
 
-def remove_orphan(path: Path) -> bool:
-    """Unless something may still come to refer to it."""
+def removable(found: Sequence[Finding]) -> set[Path]:
+    """The orphans that nothing can come to refer to.
+
+    With the wrong database every file looks orphaned. So there are none while a file is missing,
+    and none in a project that this database knows no file of.
+    """
     importing = Job.objects.filter(kind__in=Job.QUICK, run__state__in=Run.ACTIVE)
-    if importing.exists() or time.time() - path.stat().st_mtime < _SETTLED_SECONDS:
-        return False
+    if importing.exists() or any(finding.kind == "missing" for finding in found):
+        return set()
+    known = {path.parent.parent for path in needed_files()}
+    return {
+        path
+        for kind, path in found
+        if kind == "orphaned" and not known.isdisjoint(path.parents)
+        if time.time() - path.stat().st_mtime > _SETTLED_SECONDS
+    }
+
+
+def remove(path: Path) -> None:
     if path.is_dir():
         shutil.rmtree(path)
     else:
         path.unlink()
-    return True

@@ -73,8 +73,7 @@ class Listener(CueStream):
         header, tiers = predictor.header, predictor.header.mapping.speaker
         if header.live is None:
             raise InputError("this model file has no live model; train with “lmde-live” in models")
-        if not expressiveness > 0:
-            raise InputError("the expressiveness must be above zero")
+        inputs = [inputs] if isinstance(inputs, str) else inputs
         if unknown := set(inputs or ()) - set(tiers.tiers()):
             raise InputError(f"the model has no input {min(unknown)!r}, only {tiers.tiers()}")
         super().__init__(tiers, header.cues, tiers.tiers() if inputs is None else inputs)
@@ -83,13 +82,18 @@ class Listener(CueStream):
         self._experts = [_Expert(predictor.members[n], self.experts) for n in header.live.experts]
         self._remember = self._fusion.timing.past(len(self._experts))
         self._smooth = self._fusion.timing.live_smoother(1)
-        self._frames, self._last_nod = 0, -REFRACTORY_FRAMES
+        self._frames, self._last_nod, self._finished = 0, -REFRACTORY_FRAMES, False
         self._recent: Floats = np.zeros(0, np.float32)  # the last two different heights
         self._smooth(np.zeros((0, 1)))  # loads the compiled code now, and not in the first frame
 
     def advance(self, time: float) -> list[Moment]:
         """Call it once all input from before `time` has been given. Returns the frames that are
         newly decided, at 30 a second."""
+        self.check_time(time)
+        if not self.expressiveness > 0:
+            raise InputError("the expressiveness must be above zero")
+        if self._finished:
+            raise InputError("this listener has finished; make a new one")
         first, count = self._frames, max(frame_from(time) - self._frames, 0)
         changes = self.changes_until(time)
         said = [expert.advance(changes, count) for expert in self._experts]
@@ -103,7 +107,10 @@ class Listener(CueStream):
         return self._decide(heights[skipped:], first + skipped - LIVE_LAG_FRAMES)
 
     def finish(self) -> list[Moment]:
-        """The frames that are still undecided when the input has ended."""
+        """The frames that the end of input leaves undecided: the last probability, and no nod."""
+        if self._finished:
+            return []
+        self._finished = True
         height = float(self._recent[-1]) if len(self._recent) else 0.0
         undecided = range(max(self._frames - LIVE_LAG_FRAMES - 1, 0), self._frames)
         return [Moment(frame / FRAME_RATE, height, False) for frame in undecided]

@@ -183,3 +183,14 @@ def test_expressiveness_and_refusals(predictor, recordings, small_corpus):
     offline = Study(small_corpus, models=["lmde"], experts=["visual"])
     with pytest.raises(InputError, match="no live model"):
         Listener(Predictor(offline.conclusion.get_bundle("model")))
+
+
+def test_a_repeated_start_or_a_cough_does_not_hide_later_pauses(predictor):
+    listener = Listener(predictor)
+    for time in (1.0, 1.1, 1.2):
+        listener.word_starts(time)
+    listener.word_ends(1.5, "")
+    pauses = [c.time for c in listener.changes_until(3) if c.cue == "pause" and not c.ends]
+    assert pauses == pytest.approx([0, 1.6])
+    with pytest.raises(ValueError, match="since the start"):
+        listener.advance(1.8e9)

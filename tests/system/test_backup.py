@@ -58,11 +58,23 @@ def test_backup_wipe_restore_check(tmp_path, services, archive, undisturbed):
     gone, changed, *_ = sorted(new.data.glob("storage/projects/*/files/*"))
     gone.rename(orphan := gone.with_name("0" * 64))
     changed.write_text("x")
+    (foreign := new.data / "storage/projects/99").mkdir()
+    for path in (orphan, foreign):
+        os.utime(path, (0, 0))
     found = new.lmde("check", "--clean")
-    expected = {f"missing: {gone}", f"corrupt: {changed}", f"orphaned: {orphan}"}
+    expected = {
+        f"missing: {gone}",
+        f"corrupt: {changed}",
+        f"orphaned: {orphan}",
+        f"orphaned: {foreign}",
+    }
     assert (found.returncode, set(found.stdout.splitlines())) == (1, expected)
-    os.utime(orphan, (0, 0))
-    assert f"removed: {orphan}" in new.lmde("check", "--clean").stdout
+    whole = again.read_bytes()
+    assert "again.zip.incomplete" in new.lmde("backup", again).stderr
+    assert again.read_bytes() == whole
+    shutil.copy(orphan, gone)
+    new.lmde("check", "--clean")
+    assert (orphan.exists(), foreign.exists()) == (False, True)
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)

@@ -1,5 +1,6 @@
 """Gives a recording to a stream, each input with the time at which it would have arrived."""
 
+from bisect import bisect_right
 from collections import defaultdict, deque
 from collections.abc import Iterable
 from functools import cache
@@ -26,19 +27,27 @@ _HELD_SECONDS = 0.1  # a track's last value counts for this long
 def replay(recording: Recording, tiers: SpeakerTiers, stream: CueStream) -> None:
     def switch(expert: str, events: Iterable[Annotation]) -> None:
         for start, end, cue in events:
-            if end >= 0:
+            if end >= 0 and start < recording.duration:
                 stream.switch(expert, start, cue, True)
                 stream.switch(expert, end, cue, False)
 
     def annotations(name: str | None) -> list[Annotation]:
         tier = recording.tiers.get(name or "")
-        return [each for each in (tier.annotations if tier else []) if each.end >= 0]
+        return [
+            each._replace(end=recording.duration) if each.end > recording.duration else each
+            for each in (tier.annotations if tier else [])
+            if each.end >= 0 and each.start < recording.duration
+        ]
 
     is_spoken = cache(lambda label: bool(tokenise(label, stream.settings)))
-    for start, end, label in annotations(tiers.words):
-        if is_spoken(label):
+    words = [word for word in annotations(tiers.words) if is_spoken(word.label)]
+    starts, ends = sorted(word.start for word in words), sorted(word.end for word in words)
+    for start, end, label in words:
+        stream.word_ends(end, label)
+        if end > max(start, 0.0):
             stream.word_starts(start)
-            stream.word_ends(end, label)
+        if bisect_right(starts, end) > bisect_right(ends, end):  # another word goes on
+            stream.word_starts(end)
     for name in (*tiers.prosody, *tiers.visual):
         for start, end, label in annotations(name):
             stream.begin(start, name, label)

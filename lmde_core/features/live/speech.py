@@ -24,7 +24,7 @@ class Speech:
     ) -> None:
         self._switch, self._prefix, self._at_pause = switch, prefix, at_pause
         self._shortest_pause, self._phrasing = settings.shortest_pause, phrasing
-        self._voices, self._speaking = 0, False
+        self._voiced = self._speaking = False
         self._began = self._stopped = 0.0
         self._utterance_due = math.inf
         self._on: list[str] = []
@@ -32,7 +32,7 @@ class Speech:
 
     def voice(self, time: float, on: bool) -> None:
         self.pass_until(time)
-        self._voices = max(self._voices + (1 if on else -1), 0)
+        self._voiced = on
         if not on:
             self._stopped = time
         elif not self._speaking:
@@ -41,7 +41,7 @@ class Speech:
             self._turn(time, "speech", speech_after(time - self._stopped))
 
     def pass_until(self, time: float) -> None:
-        silent = self._speaking and not self._voices
+        silent = self._speaking and not self._voiced
         pause_due = self._stopped + self._shortest_pause - TIME_SLACK if silent else math.inf
         if self._utterance_due < min(time, pause_due):
             self._add(self._utterance_due, f"{self._prefix}utterance")

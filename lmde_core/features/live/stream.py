@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lmde_core import limits
 from lmde_core.annotations.formats.media import SAMPLE_RATE
 from lmde_core.annotations.mapping import SpeakerTiers
 from lmde_core.annotations.tiers import fold
@@ -82,10 +83,11 @@ class CueStream:
 
     def word_starts(self, time: float) -> None:
         """The speaker is heard to say something, though not yet what."""
-        self._queue(time, False, "", "")
+        self._queue(time, True, "", "")
 
     def word_ends(self, time: float, text: str) -> None:
-        self._queue(time, True, "", text)
+        """With an empty text, it was no word."""
+        self._queue(time, False, "", text)
 
     def begin(self, time: float, tier: str, label: str = "") -> None:
         """An annotation starts, such as `begin(3.2, "speaker gaze", "listener")`."""
@@ -101,11 +103,11 @@ class CueStream:
     def changes_until(self, time: float) -> list[Change]:
         """Call it once all input from before `time` has been given."""
         while self._inputs and self._inputs[0][0] < time:
-            at, ends, tier, label = heapq.heappop(self._inputs)
+            at, second, tier, label = heapq.heappop(self._inputs)
             if tier:
-                self._annotation(at, tier, label, not ends)
+                self._annotation(at, tier, label, on=not second)
             elif self._speech:
-                self._word(self._speech, at, label, not ends)
+                self._word(self._speech, at, label, starts=second)
         if self._speech:
             self._speech.pass_until(time)
         self.now, due = max(self.now, time), []
@@ -120,10 +122,16 @@ class CueStream:
             )
         return fold(tier)
 
-    def _queue(self, time: float, ends: bool, tier: str, label: str) -> None:
-        if not math.isfinite(time):
-            raise ValueError("a time must be a finite number of seconds")
-        heapq.heappush(self._inputs, (max(time, self.now), ends, tier, label))
+    def check_time(self, time: float) -> None:
+        if not time - self.now <= limits.SESSION_SECONDS or time == -math.inf:
+            raise ValueError(f"times are seconds since the start, and {time} is too far ahead")
+
+    def _queue(self, time: float, second: bool, tier: str, label: str) -> None:
+        """At one time, a word ends before the next starts, but an annotation begins first."""
+        self.check_time(time)
+        if not isinstance(label, str):
+            raise TypeError("a word or label must be text")
+        heapq.heappush(self._inputs, (max(time, self.now), second, tier, label))
 
     def _annotation(self, time: float, tier: str, label: str, on: bool) -> None:
         expert = self._expert_of[tier]
@@ -135,6 +143,7 @@ class CueStream:
                 self.switch(expert, time, self._away[tier], not on)
 
     def _word(self, speech: Speech, time: float, text: str, starts: bool) -> None:
+        speech.voice(time, True)
         speech.voice(time, starts)
         for token in tokenise(text, self.settings):
             self._last_word = token.word
