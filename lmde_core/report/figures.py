@@ -15,6 +15,9 @@ _DASHES = ["solid", "dash", "dashdot"]
 _SYMBOLS = ["hexagon", "circle", "square", "diamond", "triangle-up", "triangle-down", "pentagon"]
 _STYLES = {
     "lmde": ("#111827", "solid", "star"),
+    "lmde-live": ("#111827", "dot", "star-open"),
+    "logistic": (PALETTE[5], "dash", "hexagon"),
+    "boosted": (PALETTE[5], "dot", "pentagon"),
     "prosody": (PALETTE[0], "solid", "circle"),
     "visual": (PALETTE[1], "dash", "square"),
     "lexical": (PALETTE[2], "dashdot", "diamond"),

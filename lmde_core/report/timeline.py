@@ -30,7 +30,7 @@ from lmde_core.study.workspace import Workspace
 Row = dict[str, Any]
 _MOST_TRACKS = 6
 _MOST_AUDIO = 6
-_CUES_WITH_OWN_ROWS = 24  # an expert with more, such as the lexical one, shares one row
+_CUES_WITH_OWN_ROWS = 36  # an expert with more, such as the lexical one, shares one row
 
 
 def _spans(group: str, name: str, spans: Iterable[Annotation], estimated: bool = False) -> Row:

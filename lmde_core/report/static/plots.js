@@ -3,6 +3,7 @@
   for (const element of document.querySelectorAll(".plot:has(> script)")) {
     const { data, layout } = JSON.parse(element.firstElementChild.textContent);
     if (element.clientWidth < 560) layout.legend = { ...layout.legend, orientation: "h", y: -0.25, yanchor: "top" };
+    if (layout.height) element.style.height = `${layout.height}px`;
     await Plotly.newPlot(element, data, layout, {
       responsive: true,
       displaylogo: false,
