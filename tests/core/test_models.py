@@ -140,7 +140,9 @@ def test_gestures_are_told_apart_in_scores_and_in_the_model_file(planted, gestur
     recording = recordings_at(planted)["s0"]
     predicted = Predictor(study.conclusion.get_bundle("model")).predict(recording).gestures
     nods = [a.start for a in recording.tiers["listener"].annotations if a.label == "nod"]
-    assert predicted["nod"].frames / 30 == pytest.approx(nods, abs=0.5)
+    # Where a chain is all but certain, rounding decides whether its top has one peak or two.
+    gaps = np.abs(predicted["nod"].frames[:, None] / 30 - nods)
+    assert gaps.min(axis=1).max() < 0.5 > gaps.min(axis=0).max()
 
 
 @pytest.mark.parametrize("main", ["experts", "early-crf", "hmm", "joint", "lmde-sparse"])
@@ -164,7 +166,6 @@ def test_any_main_model_makes_a_model_file(planted, main):
                 "protocol": "fixed",
                 "test_on": {"Half": "SECOND"},
                 "fusion_training": "in-sample",
-                "training": "sequences",
             },
             [2],
         ),

@@ -45,7 +45,7 @@ def test_two_people_share_a_project_run_a_batch_compare_and_export(page, tmp_pat
         page.get_by_role("link", name="Our study").click()
         page.get_by_label("Tick all").check()
         page.get_by_role("button", name="Compare").click()
-        expect(page.locator("#curves .scatterlayer .js-line")).to_have_count(2, timeout=30_000)
+        expect(page.locator("#curves .trace .js-line")).to_have_count(2, timeout=30_000)
         curves, scores = (
             page.get_by_label(f"Save {name}") for name in ("Precision and recall", "Scores")
         )
