@@ -24,10 +24,11 @@ def expert_matrices(folder, encodings=LASTING, expanded=True):
         for key in labelled.extracts:
             run_step(key, steps[key], workspace)
         data = Sessions(labelled, workspace)
+        sessions = data.sessions
     experts = {}
     for name in sources(corpus.settings.mapping.speaker):
-        if any(name in session for session in data.sessions):
+        if any(name in session for session in sessions):
             design = ExpertDesign(name=name, takes=(f"{name}/*",), encodings=encodings)
-            X = FeatureSpace.learn([design], data.sessions).frames(data.sessions, data.lengths)
+            X = FeatureSpace.learn([design], sessions).frames(sessions, data.lengths)
             experts[name] = X.as_list() if expanded else X
     return experts, [data.labels(index) for index in range(len(data.lengths))]
