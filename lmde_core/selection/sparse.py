@@ -115,7 +115,10 @@ def _path(
     penalties = largest * np.geomspace(1.0, _SMALLEST_SHARE, steps)
     points, entered = [solution.point], np.zeros(len(start), bool)
     for penalty in penalties[1:]:
-        solution = solver.minimise(points[-1], precision, penalty * pattern, tolerance=tolerance)
+        # The path is smooth between entries, so its last move predicts the next.
+        ahead = 2 * points[-1] - points[max(len(points) - 2, 0)]
+        ahead[penalised & (ahead * points[-1] <= 0)] = 0.0
+        solution = solver.minimise(ahead, precision, penalty * pattern, tolerance=tolerance)
         points.append(solution.point)
         entered |= penalised & (solution.point != 0)
         if enough is not None and entered.sum() >= enough:
