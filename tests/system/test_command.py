@@ -81,3 +81,13 @@ def test_a_built_wheel_runs_predicts_and_serves(tmp_path, small_corpus):
     with Site(tmp_path, environment) as site:
         for path in ("sign-in/", "static/lmde.css", "static/upload.js", "static/icon.svg"):
             assert urllib.request.urlopen(f"{site.url}/{path}").status == 200
+
+
+def test_live_predictions_have_a_row_a_frame(tmp_path):
+    release = ROOT / "tests/data/releases/0.1.0"
+    arguments = [release / "corpus.zip", "--out", tmp_path, "--live"]
+    assert "no live model" in lmde("predict", release / "paper.lmde", *arguments).stderr
+    assert "Wrote live predictions" in lmde("predict", release / "default.lmde", *arguments).stdout
+    with (tmp_path / "story01.csv").open() as stream:
+        nods = [n for n, row in enumerate(csv.DictReader(stream)) if row["predicted"] == "1"]
+    assert nods == json.loads((release / "expected.json").read_text())["live"]
