@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 
 from lmde_core import Listener
 from lmde_core.annotations.mapping import SpeakerTiers
-from lmde_core.annotations.tiers import Annotation, Tier
+from lmde_core.annotations.tiers import Annotation, Series, Tier
 from lmde_core.errors import InputError
 from lmde_core.features.encodings import read_encodings
 from lmde_core.features.events import Events
@@ -194,3 +194,33 @@ def test_a_repeated_start_or_a_cough_does_not_hide_later_pauses(predictor):
     assert pauses == pytest.approx([0, 1.6])
     with pytest.raises(ValueError, match="since the start"):
         listener.advance(1.8e9)
+
+
+def test_tracks_and_faces_give_live_cues_that_ignore_the_future():
+    def cues(seconds):
+        times, random = np.arange(3000) / 100, np.random.default_rng(0)
+        slow = np.repeat(random.random((5, 100)), 30, axis=1)
+        columns = [100 + 100 * slow[0], 30 + 50 * (slow[1] > 0.3), 3 * slow[2], *slow[3:]]
+        pitch, level, smile, x, y = (
+            Series(times[: seconds * 100], c[: seconds * 100]) for c in columns
+        )
+        face = {"confidence": x, "AU12_r": smile, "gaze_angle_x": x, "gaze_angle_y": y}
+        recording = Recording(seconds, series={"f0": pitch, "db": level, "lean": x}, face=face)
+        rule = {"track": "lean", "above": 0.5}
+        tiers = SpeakerTiers(pitch="f0", intensity="db", face="face", thresholds=[rule])
+        return {
+            (events.cues[kind], start, min(end, 14.9))
+            for events in live_events(recording, tiers, CueSettings()).values()
+            for kind, start, end in zip(events.kinds, events.starts, events.ends, strict=True)
+            if start < 14.9
+        }
+
+    assert cues(15) == cues(30)
+    expected = {
+        "low pitch",
+        "energy drop",
+        "face: smile",
+        "face: gaze at listener",
+        "lean above 0.5",
+    }
+    assert expected <= {cue for cue, *_ in cues(15)}
