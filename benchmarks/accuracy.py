@@ -10,7 +10,6 @@ from pathlib import Path
 from benchmarks.live import listener_times
 from benchmarks.timing import row, seconds, shown, table
 from lmde_core.annotations.folder import open_corpus
-from lmde_core.evaluation.significance import Bootstrap
 from lmde_core.report.tables import between
 from lmde_core.study.local import core_count, run_plan
 from lmde_core.study.plan import make_plan
@@ -59,8 +58,7 @@ class Runner:
 
 def against(results, ours, theirs):
     """Their UPA and pooled F1, each with our ratio to it and the interval of the difference."""
-    listeners = {session.name: session.listener for session in results.setup.sessions}
-    bootstrap = Bootstrap([listeners[name] for name in ours.sessions], 0)
+    bootstrap = results.setup.bootstrap(ours.sessions, 0)
     intervals = bootstrap.intervals([*ours.sessions.values()], [*theirs.sessions.values()])
     for name in ("upa", "pooled_f1"):
         one, other = getattr(ours.scores, name), getattr(theirs.scores, name)

@@ -19,13 +19,16 @@ import numpy as np
 
 from benchmarks.timing import row, shown, table
 from lmde_core.demo.files import write_demo
-from tests.support import QUICK
+from tests.support import QUICK_SETTINGS
 from tests.system.client import User
 from tests.system.processes import Site, running_servers
 
 USERS, RUNS_EACH, KILL_SECONDS, MOST_SECONDS = 20, 10, 20, 1200
-SETTINGS = QUICK.model_dump(mode="json", exclude_defaults=True)
-SETTINGS |= {"models": ["lmde"], "experts": ["prosody", "visual"], "protocol": "held-out"}
+SETTINGS = QUICK_SETTINGS | {
+    "models": ["lmde"],
+    "experts": ["prosody", "visual"],
+    "protocol": "held-out",
+}
 # A job that was committed twice would have counted its work twice.
 MISCOUNTED = """
 from lmde_cli.server import set_up; set_up(False)

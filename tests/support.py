@@ -30,6 +30,7 @@ QUICK = Spec(
     restarts=1,
     ranking_steps=8,
 )
+QUICK_SETTINGS = QUICK.model_dump(mode="json", exclude_defaults=True)  # as the API takes them
 
 
 def corpus_at(path):

@@ -10,9 +10,13 @@ from lmde_core.annotations.tiers import Series
 from lmde_core.arrays import Floats
 
 TRACK_RATE = 100
-_HOP = SAMPLE_RATE // TRACK_RATE
+HOP = SAMPLE_RATE // TRACK_RATE
 _BLOCK, _MARGIN = 30 * SAMPLE_RATE, SAMPLE_RATE // 2
 _INTENSITY_PITCH = 100.0  # sets Praat's window, to 32 ms
+
+
+def track_steps(seconds: float) -> int:
+    return max(round(seconds * TRACK_RATE), 1)
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ def analyse(sound: Iterable[Samples], pitch_floor: float, pitch_ceiling: float) 
     pitch, intensity, peaks = [np.zeros(0)], [np.zeros(0)], [np.zeros(0)]
     for block in _overlapping(sound):
         inner = np.abs(block[_MARGIN:-_MARGIN])
-        peaks.append(np.maximum.reduceat(inner, np.arange(0, len(inner), _HOP)))
+        peaks.append(np.maximum.reduceat(inner, np.arange(0, len(inner), HOP)))
         times = _MARGIN / SAMPLE_RATE + np.arange(len(peaks[-1])) / TRACK_RATE
         piece = parselmouth.Sound(block.astype(float), SAMPLE_RATE)
         # Praat centres each analysis in the sound, so its two sets of frames differ from ours.

@@ -5,7 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from lmde_core.annotations.tiers import Annotation, Series
 from lmde_core.arrays import Flags, Floats
-from lmde_core.features.acoustics import TRACK_RATE
+from lmde_core.features.acoustics import TRACK_RATE, track_steps
 from lmde_core.features.settings import CueSettings
 from lmde_core.features.spans import Span, labelled, lasting, merge, where
 
@@ -42,7 +42,7 @@ class Voice:
         self, pitch: Series | None, intensity: Series | None, duration: float, settings: CueSettings
     ) -> None:
         self._settings = settings
-        self._times = np.arange(max(round(duration * TRACK_RATE), 1)) / TRACK_RATE
+        self._times = np.arange(track_steps(duration)) / TRACK_RATE
         self.pitch, self._level = self._on_grid(pitch), self._on_grid(intensity)
         self.speech: list[Span] | None = None
         self._audible = np.ones(len(self._times), bool)
@@ -96,7 +96,7 @@ class Voice:
         self, values: Floats, drop: float, seconds: float, steadily: bool = True
     ) -> list[Span]:
         """Where `values` falls by `drop` within `seconds`; `steadily`, at every step on the way."""
-        steps = max(round(seconds * TRACK_RATE), 1)
+        steps = track_steps(seconds)
         if len(values) <= steps:
             return []
         falls: Flags = values[:-steps] - values[steps:] >= drop

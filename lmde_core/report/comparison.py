@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from statistics import mean
 from typing import Any, NamedTuple
 
-from lmde_core.evaluation.significance import Bootstrap, paired_t_test
 from lmde_core.features.encodings import write_encodings
 from lmde_core.report import figures, tables
 from lmde_core.report.sections import Exhibit, Section
@@ -99,21 +98,11 @@ def _scores(group: Named, suffix: str, tag: str) -> Iterator[Section]:
     (first, base), *others = mains.items()
     if not others:
         return
-    listeners = {session.name: session.listener for session in group[first].setup.sessions}
-    bootstrap, theirs = (
-        Bootstrap([listeners[name] for name in base.sessions], 0),
-        [*base.sessions.values()],
-    )
-    pairs = []
-    for name, model in others:
-        own = [*model.sessions.values()]
-        found = Comparison(
-            model=name,
-            against=first,
-            p=paired_t_test(own, theirs),
-            intervals=bootstrap.intervals(own, theirs),
-        )
-        pairs.append((f"{name} − {first}", model, base, found))
+    bootstrap = group[first].setup.bootstrap(base.sessions, 0)
+    pairs = [
+        (f"{name} − {first}", model, base, Comparison.of(mains, name, first, bootstrap))
+        for name, model in others
+    ]
 
     def gap(name: str, listener: str) -> float | None:
         one, other = mains[name].listeners.get(listener), base.listeners[listener].upa

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from lmde_core.features.experts import EXPERTS
-from lmde_core.study.catalogue import LIVE, RULES, title_of
+from lmde_core.study.catalogue import LIVE, title_of
 from lmde_core.study.results import Results
 from lmde_core.study.spec import Conditions, Spec
 from lmde_core.wording import counted
@@ -65,8 +65,7 @@ def methods_paragraph(results: Results) -> str:
     inner = len(results.folds[0].validation)
     validation = f"{inner}-fold cross-validation" if inner > 1 else "one validation set"
     experts = [title_of(name).lower() if name in EXPERTS else name for name in results.experts]
-    trained = [m for m in spec.models if m not in RULES]
-    hidden = {"lmde", "early-ldcrf", "hmm", "lmde-sparse", "lmde-greedy"}.intersection(trained)
+    hidden = {"lmde", "early-ldcrf", "hmm", "lmde-sparse", "lmde-greedy"}.intersection(spec.models)
     anchor = "centred on" if spec.label_anchor == "centre" else "starting at"
     sample = "whole sessions" if spec.sampling == "sessions" else "balanced chunks"
     sentences = [

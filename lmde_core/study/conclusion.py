@@ -9,7 +9,7 @@ import numpy as np
 
 import lmde_core
 from lmde_core.evaluation.scores import Tally, summarise
-from lmde_core.evaluation.significance import Bootstrap, paired_t_test
+from lmde_core.evaluation.significance import Bootstrap
 from lmde_core.evaluation.splits import Fold
 from lmde_core.study.bundle import Bundle
 from lmde_core.study.catalogue import title_of
@@ -52,16 +52,11 @@ def conclude(step: Conclude, workspace: Workspace) -> Bundle:
         models[name] = _model_result(entry, outcome, setup, folds, bootstrap)
         if entry.label_duration == step.data.label_duration and entry.gesture is None:
             curves.arrays |= {f"{place}/{name}": array for place, array in outcome.arrays.items()}
-    for index in tested:
-        curves.arrays |= {
-            f"{index}/onsets": data.onsets[index],
-            f"{index}/spans": data.spans[index],
-        }
-    curves.facts["lengths"] = data.lengths
+    curves.arrays |= {f"{index}/onsets": data.onsets[index] for index in tested}
 
     def part(sessions: Sequence[int]) -> Part:
         names = tuple(setup.sessions[index].name for index in sessions)
-        return Part(sessions=names, backchannels=sum(len(data.onsets[i]) for i in sessions))
+        return Part(sessions=names, backchannels=data.backchannels(sessions))
 
     final = workspace.load(step.heads[0].score).facts
     fits = {f"Fold {n}": key for n, key in enumerate(outcomes[step.main]["fits"], 1)}
@@ -136,12 +131,7 @@ def _comparisons(
 ) -> Iterator[Comparison]:
     pairs = [(main, name) for name, m in models.items() if name != main and m.gesture is None]
     pairs += [pair for pair in _REPORTS_PAIRS if set(pair) <= set(models) and pair not in pairs]
-    for first, second in pairs:
-        one, other = ([*models[name].sessions.values()] for name in (first, second))
-        intervals = bootstrap.intervals(one, other)
-        yield Comparison(
-            model=first, against=second, p=paired_t_test(one, other), intervals=intervals
-        )
+    return (Comparison.of(models, *pair, bootstrap) for pair in pairs)
 
 
 def _fusion(model: Bundle, step: Conclude) -> Fusion:

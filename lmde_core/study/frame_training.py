@@ -77,9 +77,11 @@ def _inputs(
     space = feature_space(step.source, data, fold, workspace)
 
     def features(index: int) -> tuple[Frames, Integers] | None:
+        if not space.sees(data.sessions[index]):
+            return None
         X = space.frames([data.sessions[index]], [data.lengths[index]])
         assert X.rows is not None
-        return (X.table, X.rows) if space.sees(data.sessions[index]) else None
+        return X.table, X.rows
 
     return space, data.feature_sample(space, fold.train), features
 

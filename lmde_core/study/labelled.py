@@ -124,6 +124,9 @@ class Sessions(Extraction):
             lambda index, frames: space.sample(self.sessions[index], self.lengths[index], frames),
         )
 
+    def backchannels(self, sessions: Iterable[int]) -> int:
+        return sum(len(self.onsets[index]) for index in sessions)
+
     def truth(self, session: int) -> Truth:
         return Truth(self.onsets[session], self.spans[session], self.data.window)
 

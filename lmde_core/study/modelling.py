@@ -54,14 +54,20 @@ class Trainer:
             if self._framewise:
                 memory = tuple(filter(None, spec.memory))
                 return tuple(
-                    self._fit_frames(title, opinions, n, spec.fusion_variances, memory=memory)
+                    self._fit(
+                        title, opinions, n, spec.fusion_variances, framewise=True, memory=memory
+                    )
                     for n in hidden
                 )
             # Restarts matter under the weakest prior, so the path starts there.
             return tuple(self._fit(title, opinions, n, spec.fusion_variances[::-1]) for n in hidden)
         if model in ("logistic", "boosted"):
             source, boosted = steps.Features(designs=self.designs), model == "boosted"
-            return (self._fit_frames(title.lower(), source, 1, spec.variances, boosted=boosted),)
+            return (
+                self._fit(
+                    title.lower(), source, 1, spec.variances, framewise=True, boosted=boosted
+                ),
+            )
         if model in ("early-crf", "early-ldcrf", "hmm"):
             everything = steps.Features(designs=self.designs)
             hidden = (1,) if model == "early-crf" else spec.hidden_states
@@ -93,7 +99,7 @@ class Trainer:
         title = f"the {'live ' * bool(self.data.live)}{title_of(design.name).lower()} expert"
         title += " on its choice" if method else ""
         if self._framewise:
-            return self._fit_frames(title, source, 1, self.spec.variances)
+            return self._fit(title, source, 1, self.spec.variances, framewise=True)
         return self._fit(
             title,
             source,
@@ -135,45 +141,23 @@ class Trainer:
         source: steps.Features | steps.Opinions,
         hidden_states: int,
         variances: tuple[float, ...],
+        framewise: bool = False,
         **options: Any,
     ) -> Key:
-        if hidden_states > 1:
-            options |= {"restarts": self.spec.restarts, "seed": self.spec.seed}
-        step = steps.Fit(
-            data=self.data,
-            fold=self.fold,
-            source=source,
-            hidden_states=hidden_states,
-            variances=variances,
-            **options,
-        )
-        return self._add(title, step, 4 * hidden_states if hidden_states > 1 else 1)
-
-    def _fit_frames(
-        self,
-        title: str,
-        source: steps.Features | steps.Opinions,
-        hidden_states: int,
-        variances: tuple[float, ...],
-        **options: Any,
-    ) -> Key:
-        step = steps.FitFrames(
-            data=self.data,
-            fold=self.fold,
-            source=source,
-            hidden_states=hidden_states,
-            variances=variances,
-            smoothing=self.spec.smoothing,
-            offsets=self.spec.rate_offsets,
-            seed=self.spec.seed if hidden_states > 1 or options.get("boosted") else 0,
-            **options,
-        )
-        return self._add(title, step, 20 if step.boosted else hidden_states)
-
-    def _add(self, title: str, step: steps.Fit | steps.FitFrames, cost: float) -> Key:
-        if step.hidden_states > 1:
-            title += f" with {counted(step.hidden_states, 'hidden state')}"
-        source = step.source
+        spec, latent = self.spec, hidden_states > 1
+        options |= {"data": self.data, "fold": self.fold, "source": source}
+        options |= {"hidden_states": hidden_states, "variances": variances}
+        # Steps that draw nothing at random are shared between seeds.
+        options["seed"] = spec.seed if latent or options.get("boosted") else 0
+        step: steps.Fit | steps.FitFrames
+        if framewise:
+            step = steps.FitFrames(smoothing=spec.smoothing, offsets=spec.rate_offsets, **options)
+            cost = 20 if step.boosted else hidden_states
+        else:
+            step = steps.Fit(restarts=spec.restarts if latent else 1, **options)
+            cost = 4 * hidden_states if latent else 1
+        if latent:
+            title += f" with {counted(hidden_states, 'hidden state')}"
         needs = source.experts if isinstance(source, steps.Opinions) else [source.selection]
         return self.plan.add(
             step, f"{self.title}: fit {title}", [*self.ready, *filter(None, needs)], cost

@@ -10,6 +10,7 @@ from lmde_core.evaluation.splits import Fold, Splitter
 from lmde_core.study.spec import LEAST_GROUPS_TO_HOLD_OUT, Conditions, Protocol, Spec
 from lmde_core.wording import quoted, some
 
+TEST_SUFFIX = " (test dataset)"
 _MOST_FOLDS = 200
 
 
@@ -79,8 +80,8 @@ def under_training_names(
     renamed = [
         view.model_copy(
             update={
-                "name": f"{view.name} (test dataset)",
-                "recording": f"{view.recording} (test dataset)",
+                "name": view.name + TEST_SUFFIX,
+                "recording": view.recording + TEST_SUFFIX,
                 "sources": {names.get(name, name): s for name, s in view.sources.items()},
             }
         )

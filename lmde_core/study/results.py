@@ -1,12 +1,12 @@
 """What a finished experiment reports: the content of `results.json`."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Literal
 
 from lmde_core.annotations.sessions import FileRef
 from lmde_core.evaluation.scores import FrameScores, Scores, Tally, summarise
-from lmde_core.evaluation.significance import Intervals
+from lmde_core.evaluation.significance import Bootstrap, Intervals, paired_t_test
 from lmde_core.features.space import Feature
 from lmde_core.record import Record
 from lmde_core.study.bundle import Bundle
@@ -33,6 +33,11 @@ class Setup(Record):
     files: tuple[FileRef, ...]
     parsers: dict[str, str]
     notes: tuple[str, ...]
+
+    def bootstrap(self, sessions: Iterable[str], seed: int) -> Bootstrap:
+        """Over the listeners of the named sessions."""
+        listeners = {session.name: session.listener for session in self.sessions}
+        return Bootstrap([listeners[name] for name in sessions], seed)
 
 
 class Choice(Record):
@@ -85,6 +90,14 @@ class Comparison(Record):
     against: str
     p: float | None
     intervals: Intervals | None
+
+    @classmethod
+    def of(
+        cls, models: Mapping[str, ModelResult], model: str, against: str, bootstrap: Bootstrap
+    ) -> "Comparison":
+        one, other = ([*models[name].sessions.values()] for name in (model, against))
+        intervals = bootstrap.intervals(one, other)
+        return cls(model=model, against=against, p=paired_t_test(one, other), intervals=intervals)
 
 
 class RankedFeature(Record):

@@ -45,7 +45,7 @@ def select(step: steps.Select, workspace: Workspace) -> Bundle:
 
 def _searched(step: steps.Select, data: Sessions, fold: Fold, workspace: Workspace) -> list[Pick]:
     """Thousands of fits are tried, so they are validated on one inner fold, not on each."""
-    fitted, held_out = max(fold.inner(), key=lambda parts: min(_count(data, p) for p in parts))
+    fitted, held_out = max(fold.inner(), key=lambda parts: min(map(data.backchannels, parts)))
     if step.among:
         source = steps.Features(designs=step.designs, selection=step.among, every_encoding=True)
         space = feature_space(source, data, fold, workspace)
@@ -81,10 +81,6 @@ def _searched(step: steps.Select, data: Sessions, fold: Fold, workspace: Workspa
         if not helps:
             break
     return picks
-
-
-def _count(data: Sessions, sessions: Sequence[int]) -> int:
-    return sum(len(data.onsets[index]) for index in sessions)
 
 
 def _preselected(

@@ -136,36 +136,35 @@ class Opinions(Record):
     in_sample: bool
 
 
-class Fit(BaseStep):
+class Fitting(BaseStep):
     """Validates a model's variance on a fold, refits it on all training sessions, and predicts
     each session with a fit that has not seen it where there is one."""
 
-    kind: Literal["fit"] = "fit"
     data: Labelled
     fold: Split
     source: Features | Opinions
-    learner: Literal["chain", "hmm"] = "chain"
     hidden_states: int = 1
     variances: tuple[float, ...]
-    restarts: int = 1
     seed: int = 0
+
+
+class Fit(Fitting):
+    """Of a chain."""
+
+    kind: Literal["fit"] = "fit"
+    learner: Literal["chain", "hmm"] = "chain"
+    restarts: int = 1
     in_sample: bool = False  # also keep each fit's outputs on its own training sessions
 
 
-class FitFrames(BaseStep):
-    """The same for a model that is fitted frame by frame. Its smoothing is validated too."""
+class FitFrames(Fitting):
+    """Of a model that is fitted frame by frame. Its smoothing is validated too."""
 
     kind: Literal["fit-frames"] = "fit-frames"
-    data: Labelled
-    fold: Split
-    source: Features | Opinions
     boosted: bool = False
-    hidden_states: int = 1
-    variances: tuple[float, ...]
     memory: tuple[float, ...] = ()
     smoothing: tuple[float, ...]
     offsets: bool
-    seed: int = 0
 
 
 class Score(BaseStep):

@@ -69,7 +69,7 @@ def fit(step: steps.Fit, workspace: Workspace) -> Bundle:
     best = int(np.argmax(scores))
     # The refit starts from the inner model that saw the most backchannels, so that with hidden
     # states it lands in an optimum like those for which the threshold was chosen.
-    seen = [sum(len(data.onsets[index]) for index in fitted) for fitted, _ in fold.inner()]
+    seen = [data.backchannels(fitted) for fitted, _ in fold.inner()]
     start = paths[int(np.argmax(seen))][best].model
     assert isinstance(start, LDCRF)
     [final] = path(inputs(_WHOLE), fold.train, [step.variances[best]], start)

@@ -8,11 +8,10 @@ import pytest
 from lmde_core import Listener
 from lmde_core.study.listener import predict_live
 from lmde_core.study.predictor import Predictor
-from tests.support import QUICK, ROOT, recordings_at
+from tests.support import QUICK_SETTINGS, ROOT, recordings_at
 from tests.system.client import User
 from tests.system.processes import Site
 
-SETTINGS = QUICK.model_dump(mode="json", exclude_defaults=True)
 # What each release stored. Add to these; never change them.
 RELEASES = sorted((ROOT / "tests/data/releases").glob("*/"))
 
@@ -32,11 +31,11 @@ def test_backup_wipe_restore_check(tmp_path, services, archive, undisturbed):
     with Site(tmp_path / "old") as old:
         user = User(old.url, old.link)
         dataset = user.upload(archive)
-        [finished] = user.queue(dataset, settings=SETTINGS)
+        [finished] = user.queue(dataset, settings=QUICK_SETTINGS)
         user.scores(finished)
     with Site(tmp_path / "old", workers=0) as old:
         user.url = old.url
-        [waiting] = user.queue(dataset, settings=SETTINGS)
+        [waiting] = user.queue(dataset, settings=QUICK_SETTINGS)
         assert old.lmde("backup", backup).returncode == 0
         assert "in use" in old.lmde("restore", backup).stderr
         assert "is not a backup" in old.lmde("backup", archive).stderr
@@ -92,7 +91,7 @@ def test_a_released_installation_opens(tmp_path, release, form):
         pages = ["", "timeline/", "timeline/?rows", "apply/", "files/report.html"]
         for path in [*(f"/experiments/1/{page}" for page in pages), "/datasets/1/run/?like=1"]:
             assert user.get(path).status_code == 200, path
-        assert "lmde" in user.scores(*user.queue(1, settings=SETTINGS))
+        assert "lmde" in user.scores(*user.queue(1, settings=QUICK_SETTINGS))
     assert site.lmde("check").returncode == 0
 
 

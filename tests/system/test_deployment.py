@@ -10,7 +10,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.support import QUICK, ROOT
+from tests.support import QUICK_SETTINGS, ROOT
 from tests.system.client import User
 from tests.system.processes import LMDE, Service, Site, free_port, program, wait_until
 
@@ -109,8 +109,10 @@ def test_the_images_services_and_another_machine_give_the_same_scores(
         user = User(site.url, site.link)
         wait_until(lambda: "2 for training" in user.get("/status/").text)
         assert box.is_healthy(worker)
-        settings = QUICK.model_dump(mode="json", exclude_defaults=True)
-        assert user.scores(*user.queue(user.upload(archive), settings=settings), 120) == undisturbed
+        assert (
+            user.scores(*user.queue(user.upload(archive), settings=QUICK_SETTINGS), 120)
+            == undisturbed
+        )
         assert all(" ended" in log.read_text() for log in logs)
 
         [installed] = tmp_path.glob("opt/lmde/lib/*/site-packages/lmde_core/limits.py")

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import QUICK
+from tests.support import QUICK_SETTINGS
 from tests.system.client import User
 from tests.system.processes import Site, wait_until
 
@@ -42,8 +42,7 @@ class Lab:
         self.dataset = self.user.upload(self._archive)
 
     def queue(self):
-        settings = QUICK.model_dump(mode="json", exclude_defaults=True)
-        return self.user.queue(self.dataset, settings=settings)[0]
+        return self.user.queue(self.dataset, settings=QUICK_SETTINGS)[0]
 
     @contextmanager
     def held(self, at=STEP, start=None):

@@ -5,9 +5,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from lmde_core.annotations.formats.media import SAMPLE_RATE, Samples
 from lmde_core.arrays import Floats
-from lmde_core.features.acoustics import TRACK_RATE
+from lmde_core.features.acoustics import HOP
 
-_HOP = SAMPLE_RATE // TRACK_RATE
 _PERIODS = 3  # of the lowest pitch, in a window
 _VOICED = 0.45
 _OCTAVE_COST = 0.03  # every multiple of a period correlates as well as the period
@@ -25,7 +24,7 @@ class PitchTracker:
         own = self._correlated(self._window[None])[0]
         self._taper = own[self._lags] / own[0]
         self._costs = _OCTAVE_COST * np.log2(self._lags[1:-1])
-        self._held: Floats = np.zeros(size - _HOP)
+        self._held: Floats = np.zeros(size - HOP)
 
     def _correlated(self, windows: Floats) -> Floats:
         return np.fft.irfft(np.abs(np.fft.rfft(windows, self._size)) ** 2)
@@ -35,8 +34,8 @@ class PitchTracker:
         held = self._held = np.concatenate([self._held, samples])
         if len(held) < len(self._window):
             return np.zeros(0), np.zeros(0)
-        windows = sliding_window_view(held, len(self._window))[::_HOP]
-        self._held = held[len(windows) * _HOP :].copy()
+        windows = sliding_window_view(held, len(self._window))[::HOP]
+        self._held = held[len(windows) * HOP :].copy()
         sums = self._correlated((windows - windows.mean(axis=1, keepdims=True)) * self._window)
         power = np.maximum(sums[:, 0], 1e-300)
         likeness = sums[:, self._lags] / power[:, None] / self._taper

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from lmde_core.features.acoustics import TRACK_RATE
+from lmde_core.features.acoustics import TRACK_RATE, track_steps
 from lmde_core.features.live.speech import Speech, Switch
 from lmde_core.features.prosody import QUIET_AND_LOUD, SHORTEST_SOUND, silence_level
 from lmde_core.features.settings import CueSettings
@@ -30,10 +30,6 @@ class _Histogram:
         return [self._low + (place + 0.5) * self._width for place in places.tolist()]
 
 
-def _samples(seconds: float) -> int:
-    return max(round(seconds * TRACK_RATE), 1)
-
-
 class LiveVoice:
     def __init__(self, switch: Switch, settings: CueSettings, phrasing: bool) -> None:
         self._switch, self._settings, self._phrasing = switch, settings, phrasing
@@ -41,11 +37,11 @@ class LiveVoice:
         self._pitches, self._levels = _Histogram(3.0, 7.5), _Histogram(-140.0, 140.0)
         self._silence, self._low = math.inf, -math.inf
         self._edges = [
-            ("", settings.edge_db, _samples(settings.edge_seconds)),
-            ("fast ", settings.fast_edge_db, _samples(settings.fast_edge_seconds)),
+            ("", settings.edge_db, track_steps(settings.edge_seconds)),
+            ("fast ", settings.fast_edge_db, track_steps(settings.fast_edge_seconds)),
         ]
         self._recent_levels = deque[float](maxlen=max(steps for *_, steps in self._edges) + 1)
-        self._recent_pitches = deque[float](maxlen=_samples(settings.downslope_seconds) + 1)
+        self._recent_pitches = deque[float](maxlen=track_steps(settings.downslope_seconds) + 1)
         self._streaks, self._on = Counter[str](), set[str]()
         self._count = self._voiced = 0
         self._amplitudes = 0.0
@@ -103,7 +99,7 @@ class LiveVoice:
     def _changes(self, name: str, holds: bool, seconds: float) -> bool:
         """A state comes on once its condition has held for `seconds`, and goes off with it."""
         streak = self._streaks[name] = self._streaks[name] + 1 if holds else 0
-        if (streak >= _samples(seconds) if holds else False) == (name in self._on):
+        if (streak >= track_steps(seconds) if holds else False) == (name in self._on):
             return False
         self._on ^= {name}
         return True

@@ -126,7 +126,7 @@ def settings_file(request: HttpRequest, dataset_id: int) -> HttpResponse:
     """The `dataset.toml` with which `lmde run` reads the same files in the same way."""
     dataset = get_dataset(request, dataset_id)
     corpus = dataset.corpus()
-    mapping = dataset.tier_mapping() or corpus.settings.mapping
+    mapping = dataset.known_mapping()
     # The file will be put beside the others, inside whatever folder their ZIP had around them.
     top = posixpath.commonprefix([e.name for e in corpus.entries if "/" in e.name and e.parts])
     arrangement = corpus.arrangement.inside(top[: top.find("/") + 1])

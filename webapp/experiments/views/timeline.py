@@ -11,6 +11,7 @@ from lmde_core.report.sections import fusion_section
 from lmde_core.report.timeline import file_rows, prediction_rows
 from lmde_core.study.bundle import Bundle
 from lmde_core.study.catalogue import LIVE
+from lmde_core.study.protocols import TEST_SUFFIX
 from webapp.experiments.access import get_experiment
 from webapp.experiments.outputs import exhibit_file
 from webapp.storage import ProjectStorage
@@ -29,9 +30,7 @@ def timeline_page(request: HttpRequest, experiment_id: int, file: str = "") -> H
         raise Http404
     index, info = next((n, s) for n, s in enumerate(results.setup.sessions) if s.name == name)
     data = experiment.test_data or experiment.data
-    recording = (
-        info.recording.removesuffix(" (test dataset)") if experiment.test_data else info.recording
-    )
+    recording = info.recording.removesuffix(TEST_SUFFIX) if experiment.test_data else info.recording
     session = next(session for session in data.corpus().sessions if session.name == recording)
     if "rows" in request.GET:
         drawn = prediction_rows(
