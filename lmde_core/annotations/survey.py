@@ -10,21 +10,19 @@ from typing import Any
 from lmde_core.annotations.archive import member_chunks, members, open_archive
 from lmde_core.annotations.arrangement import Arrangement, read_dataset_settings
 from lmde_core.annotations.beep import find_beep
-from lmde_core.annotations.columns import TableLayout, choose_layout, guess_layout
-from lmde_core.annotations.entries import Content, Entry, Kind, TablePreview
+from lmde_core.annotations.columns import TableLayout
+from lmde_core.annotations.entries import Content, Entry, Kind
 from lmde_core.annotations.formats.media import MEDIA_TYPES, probe
-from lmde_core.annotations.formats.timetable import open_timetable, table_document
+from lmde_core.annotations.preview import read_with_preview
 from lmde_core.annotations.readers import (
     check_size,
-    is_plain_table,
     is_readable,
-    read_document,
     size_limit,
     suffix,
 )
 from lmde_core.annotations.session_table import read_offset_table, read_session_table
 from lmde_core.annotations.store import Store
-from lmde_core.annotations.tiers import Document, fold
+from lmde_core.annotations.tiers import fold
 from lmde_core.collector import collector_paused
 from lmde_core.errors import InputError, NotAnnotations
 from lmde_core.interruption import checkpoint
@@ -32,7 +30,6 @@ from lmde_core.interruption import checkpoint
 # Writes a file's content somewhere lasting, and says where.
 Keep = Callable[[Iterable[bytes]], Path]
 
-_PREVIEW_ROWS = 8
 _BACKUP = re.compile(r"(~|\.bak|\.orig|\.\d{3}|\.pfsx)$", re.IGNORECASE)
 _PAPERWORK = re.compile(r"(readme|licen[cs]e|copying|source)s?(\.(md|txt|rst|pdf|html))?$", re.I)
 _SPECIAL: dict[Kind, str] = {
@@ -84,7 +81,7 @@ def survey_file(
             )
             found["parts"] = {"": Content.of_media(media)}
         elif entry.kind == "annotations":
-            document = _read(path, name, layout or TableLayout(), found)
+            document = read_with_preview(path, name, layout or TableLayout(), found)
             parts = document.parts or {"": document}
             found["parts"] = {session: Content.of_document(part) for session, part in parts.items()}
             found["links"] = document.media
@@ -104,24 +101,6 @@ def survey_file(
     except InputError as error:
         found["problem"] = str(error)
     return entry.model_copy(update=found)
-
-
-def _read(path: Path, name: str, given: TableLayout, found: dict[str, Any]) -> Document:
-    """A table's preview goes into `found` as early as possible, so that a refusal can show it."""
-    if not is_plain_table(path, name):
-        return read_document(path, name)
-    check_size(path.stat().st_size)
-    found["table"] = TablePreview(given=given)
-    table = open_timetable(path, given)
-    rows = tuple(tuple(cell[:60] for cell in row) for row in table.rows[:_PREVIEW_ROWS])
-    found["table"] = preview = TablePreview(given=given, header=tuple(table.header), rows=rows)
-    try:
-        taken = choose_layout(table, given)
-    except InputError:
-        found["table"] = preview.model_copy(update={"guess": guess_layout(table)})
-        raise
-    found["table"] = preview.model_copy(update={"taken": taken})
-    return table_document(table, taken)
 
 
 def survey_archive(name: str, path: Path, keep: Keep, store: Store) -> Iterator[Entry]:

@@ -60,6 +60,7 @@ class Document:
         face: whether the series are OpenFace's.
         media: for each linked media file's name, its time at which the annotations start.
         parts: for a file that holds several sessions, each one's document.
+        notes: what the user should know of how it was read, such as rows that are in no tier.
     """
 
     tiers: dict[str, Tier] = field(default_factory=dict)
@@ -68,6 +69,7 @@ class Document:
     face: bool = False
     media: dict[str, float] = field(default_factory=dict)
     parts: dict[str, "Document"] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
 
     def add_series(self, name: str, times: Floats, values: Floats, participant: str = "") -> None:
         if not (abs(times) <= limits.SESSION_SECONDS).all():

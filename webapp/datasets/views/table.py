@@ -5,7 +5,7 @@ from django.shortcuts import redirect, render
 
 from lmde_core.annotations.arrangement import Arrangement, TableRule
 from webapp.datasets.access import get_dataset
-from webapp.datasets.file_forms import ColumnsForm
+from webapp.datasets.columns_form import ColumnsForm
 from webapp.datasets.imports import rearrange
 from webapp.forms import posted
 from webapp.teams.access import user_of
