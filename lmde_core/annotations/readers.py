@@ -1,30 +1,16 @@
 """Chooses the reader for a file."""
 
-from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
 from lmde_core import limits
 from lmde_core.annotations.columns import TableLayout
-from lmde_core.annotations.formats.ctm import read_ctm
-from lmde_core.annotations.formats.elan import read_elan
-from lmde_core.annotations.formats.json_tiers import read_json
 from lmde_core.annotations.formats.media import MEDIA_TYPES
 from lmde_core.annotations.formats.openface import is_openface, read_openface
-from lmde_core.annotations.formats.praat_tracks import read_praat_track
-from lmde_core.annotations.formats.textgrid import read_textgrid
+from lmde_core.annotations.formats.registry import READERS
 from lmde_core.annotations.formats.timetable import read_timetable
-from lmde_core.annotations.formats.transcriber import read_transcriber
 from lmde_core.annotations.tiers import Document
 from lmde_core.errors import InputError
 
-READERS: dict[str, Callable[[Path], Document]] = {
-    ".eaf": read_elan,
-    ".textgrid": read_textgrid,
-    ".trs": read_transcriber,
-    ".ctm": read_ctm,
-    ".json": read_json,
-    **dict.fromkeys((".pitch", ".pitchtier", ".intensity", ".intensitytier"), read_praat_track),
-}
 TABLES = (".csv", ".tsv", ".txt", ".tab", ".xlsx")
 
 
