@@ -51,3 +51,38 @@ def spoken(words, pitch_events, duration):
         if label == "low pitch":
             hertz[round(start * RATE) : round(end * RATE)] = 130
     return voiced(hertz, amplitude) + hiss(duration)
+
+
+def tone(hertz, seconds, rate=RATE):
+    return 0.3 * np.sin(2 * np.pi * hertz * np.arange(round(seconds * rate)) / rate)
+
+
+def encode(path, codec, *tracks, rate=RATE, picture=0, muxer=None, options=None, title=None):
+    """Each track is a list of channels. `picture` is the seconds of video."""
+    with av.open(str(path), "w", muxer, options=options) as container:
+        if title:
+            container.metadata["title"] = title
+        layouts = [{1: "mono", 2: "stereo", 16: "hexadecagonal"}[len(track)] for track in tracks]
+        streams = [container.add_stream(codec, rate, layout=layout) for layout in layouts]
+        for stream in streams:
+            stream.bit_rate = 64_000
+        packets = []
+        if picture:
+            video_codec = {".mpg": "mpeg2video", ".mts": "mpeg2video", ".wmv": "wmv2"}
+            video = container.add_stream(video_codec.get(path.suffix, "mpeg4"), 25)
+            video.width, video.height = 64, 48
+            for number in range(25 * picture):
+                frame = av.VideoFrame.from_ndarray(np.zeros((48, 64, 3), np.uint8))
+                frame.pts = number
+                packets += video.encode(frame)
+            packets += video.encode()
+        for stream, layout, track in zip(streams, layouts, tracks, strict=True):
+            samples = np.array(track, np.float32).T
+            for first in range(0, len(samples), 1024):
+                interleaved = samples[first : first + 1024].reshape(1, -1).copy()
+                frame = av.AudioFrame.from_ndarray(interleaved, "flt", layout)
+                frame.sample_rate, frame.pts = rate, first
+                packets += stream.encode(frame)
+            packets += stream.encode()
+        container.mux(sorted(packets, key=lambda packet: packet.dts * packet.time_base))
+    return path

@@ -9,7 +9,7 @@ import numpy as np
 
 from lmde_core.annotations.arrangement import DatasetSettings
 from lmde_core.annotations.columns import TableLayout
-from lmde_core.annotations.formats.media import MediaInfo
+from lmde_core.annotations.formats.media import TRACK_STEP, MediaInfo
 from lmde_core.annotations.session_table import SessionRow
 from lmde_core.annotations.tiers import Document, Series, Tier, fold
 from lmde_core.record import Record
@@ -85,17 +85,20 @@ class Content(Record):
 
     @classmethod
     def of_media(cls, media: MediaInfo) -> "Content":
-        name = "video sound" if media.video else "audio"
-        whole = f"{name} mix" if media.channels > 1 else name
-        channels = range(media.channels + 1) if media.channels > 1 else range(media.channels)
-        return cls(
-            streams=tuple(
-                StreamSummary(
-                    name=f"{name} channel {n}" if n else whole, kind="audio", channel=n, count=1
-                )
-                for n in channels
-            )
-        )
+        streams = []
+        for track, channels in enumerate(media.tracks or [media.channels]):
+            name = "video sound" if media.video else "audio"
+            if track:
+                name += f" track {track + 1}"
+            is_mix = (channels if track else media.channels) > 1
+            names = [f"{name} mix" if is_mix else name] if channels else []
+            if channels > 1:
+                names += [f"{name} channel {n}" for n in range(1, channels + 1)]
+            streams += [
+                StreamSummary(name=each, kind="audio", channel=n, count=1)
+                for n, each in enumerate(names, track * TRACK_STEP)
+            ]
+        return cls(streams=tuple(streams))
 
 
 class TablePreview(Record):

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from lmde_core.annotations.formats.media import TRACK_STEP
 from lmde_core.annotations.mapping import TierMapping
 from lmde_core.annotations.sessions import Session, Source
 from lmde_core.annotations.tiers import Annotation, Series
@@ -82,7 +83,12 @@ def file_rows(session: Session, mapping: TierMapping | None, workspace: Workspac
 def _audio(session: Session) -> dict[str, Source]:
     """Each channel, but not their mix."""
     audio = [stream for stream in session.streams if stream.summary.kind == "audio"]
-    alone = [s for s in audio if s.summary.channel or len(s.file.content.streams) == 1]
+    numbers = {(s.file.key, s.summary.channel) for s in audio}
+    alone = [
+        s
+        for s in audio
+        if s.summary.channel % TRACK_STEP or (s.file.key, s.summary.channel + 1) not in numbers
+    ]
     return {stream.name: stream.source() for stream in alone[:_MOST_AUDIO]}
 
 

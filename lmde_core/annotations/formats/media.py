@@ -1,113 +1,105 @@
 """Audio and video, decoded a block at a time so that no recording is ever in memory whole."""
 
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager
-from itertools import chain
+from collections.abc import Generator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lmde_core import limits
 from lmde_core.errors import InputError
-from lmde_core.interruption import checkpoint
 from lmde_core.record import Record
-
-if TYPE_CHECKING:
-    from av.container import InputContainer
 
 SAMPLE_RATE = 16_000
 MEDIA_TYPES = {
-    ".wav": "audio/wav",
+    **dict.fromkeys([".wav", ".wave", ".bwf", ".rf64", ".w64"], "audio/wav"),
+    **dict.fromkeys([".aiff", ".aif", ".aifc"], "audio/aiff"),
+    **dict.fromkeys([".mp3", ".mp2"], "audio/mpeg"),
+    **dict.fromkeys([".ogg", ".oga", ".opus"], "audio/ogg"),
     ".flac": "audio/flac",
-    ".mp3": "audio/mpeg",
     ".m4a": "audio/mp4",
-    ".ogg": "audio/ogg",
-    ".aiff": "audio/aiff",
-    ".mp4": "video/mp4",
+    ".aac": "audio/aac",
+    ".ac3": "audio/ac3",
+    ".amr": "audio/amr",
+    ".au": "audio/basic",
+    ".caf": "audio/x-caf",
+    ".mka": "audio/x-matroska",
+    ".sph": "audio/x-nist",
+    ".wma": "audio/x-ms-wma",
+    **dict.fromkeys([".mp4", ".m4v"], "video/mp4"),
+    **dict.fromkeys([".mpg", ".mpeg", ".vob"], "video/mpeg"),
+    **dict.fromkeys([".mts", ".m2ts"], "video/mp2t"),
+    **dict.fromkeys([".wmv", ".asf"], "video/x-ms-asf"),
     ".mov": "video/quicktime",
     ".webm": "video/webm",
     ".mkv": "video/x-matroska",
     ".avi": "video/x-msvideo",
-    ".mpg": "video/mpeg",
+    ".3gp": "video/3gpp",
+    ".flv": "video/x-flv",
+    ".ogv": "video/ogg",
 }
-# FFmpeg also reads playlists, which could point it at other files or hosts.
-_DEMUXERS = "wav,w64,flac,mp3,mov,ogg,aiff,matroska,avi,mpeg"
-_GAP_SECONDS = 0.05
+TRACK_STEP = 100  # 0, 1, 2 are the first track's mix and channels; 100, 101, 102 the second's
+_PADDING_SECONDS = 0.25  # by which codecs and containers may differ about a length
+_GLITCH_SECONDS = 0.5  # a damaged packet can claim any number of channels
 Samples = NDArray[np.float32]
 
 
 class MediaInfo(Record):
     duration: float
-    channels: int
+    channels: int  # with which the first track starts
     video: bool
     beep: float | None = None
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator["InputContainer"]:
-    import av  # slow to import
-
-    options = {"format_whitelist": _DEMUXERS, "protocol_whitelist": "file"}
-    try:
-        with av.open(
-            f"file:{path.resolve()}", container_options=options, metadata_errors="replace"
-        ) as container:
-            yield container
-    except av.FFmpegError as error:
-        raise InputError(f"not playable audio or video ({error.strerror})") from None
+    tracks: tuple[int, ...] = ()  # the most channels that each audio track has
+    warnings: tuple[str, ...] = ()  # what could not be read
 
 
 def probe(path: Path) -> MediaInfo:
-    with _opened(path) as container:
-        audio = container.streams.audio
-        channels = audio[0].channels if audio else 0
-        # A cover picture is stored as a video stream.
-        video = any(not s.disposition & s.disposition.attached_pic for s in container.streams.video)
-        duration = (container.duration or 0) / 1e6
-    if channels > limits.AUDIO_CHANNELS:
-        raise InputError(f"more than {limits.AUDIO_CHANNELS} audio channels")
-    if not duration and channels:  # streamed recordings do not state their length
-        duration = sum(len(block) for block in sound(path, 0)) / SAMPLE_RATE
+    """Decodes all the sound, because headers misstate lengths and say nothing of damage."""
+    from lmde_core.annotations.formats.decoding import opened  # PyAV is slow to import
+
+    with opened(path) as media:
+        media.scan()
+        stated, tracks, warnings = media.stated_length, media.tracks, media.warnings()
+        duration, video = media.length(), bool(media.pictures)
+    if abs(stated - duration) < _PADDING_SECONDS and stated and duration:
+        duration = stated
+    elif stated > duration:
+        warnings.append(f"it ends after {duration:.1f} s of the {stated:.1f} s that it states")
     if not 0 < duration <= limits.SESSION_SECONDS:
         hours = limits.SESSION_SECONDS // 3600
         raise InputError(f"its length, {duration:g} s, is not within 0 to {hours} hours")
-    return MediaInfo(duration=duration, channels=channels, video=video)
+    counts = [_lasting_channels(track.seconds_by_channels) for track in tracks]
+    if max(counts, default=0) > limits.AUDIO_CHANNELS:
+        raise InputError(f"more than {limits.AUDIO_CHANNELS} audio channels")
+    return MediaInfo(
+        duration=round(duration, 6),
+        channels=min(tracks[0].stated_channels or counts[0], counts[0]) if tracks else 0,
+        video=video,
+        tracks=tuple(counts),
+        warnings=tuple(warnings),
+    )
+
+
+def _lasting_channels(seconds: dict[int, float]) -> int:
+    enough = min(_GLITCH_SECONDS, max(seconds.values(), default=0.0))
+    return max((channels for channels in seconds if seconds[channels] >= enough), default=0)
 
 
 def sound(path: Path, channel: int, since: float = 0.0) -> Generator[Samples, None, None]:
-    """Blocks of one channel at SAMPLE_RATE, from `since` seconds. Channel 0 is the mean of all."""
+    """Blocks of one channel at SAMPLE_RATE, from `since` seconds.
+
+    Channel 0 is the mean of the first track's channels. TRACK_STEP numbers the other tracks.
+    """
+    from lmde_core.annotations.formats.decoding import opened
+    from lmde_core.annotations.formats.resampling import resampled
+
+    track, channel = divmod(channel, TRACK_STEP)
     position = round(since * SAMPLE_RATE)
-    for at, block in _timed_blocks(path, channel, since):
-        if at + len(block) > limits.SESSION_SECONDS * SAMPLE_RATE:
-            raise InputError(f"longer than {limits.SESSION_SECONDS // 3600} hours")
-        # Sound may start after the picture, or have holes; either would shift all later times.
-        if abs(at - position) > _GAP_SECONDS * SAMPLE_RATE:
+    with opened(path) as media:
+        for at, block in resampled(media.frames(track, since), channel, SAMPLE_RATE):
+            # Sound may start after the picture, or have holes; either would shift all later times.
             for first in range(position, at, SAMPLE_RATE):
                 yield np.zeros(min(SAMPLE_RATE, at - first), np.float32)
-            block, position = block[max(position - at, 0) :], max(position, at)
-        position += len(block)
-        yield block
-
-
-def _timed_blocks(path: Path, channel: int, since: float) -> Iterator[tuple[int, Samples]]:
-    import av
-
-    with _opened(path) as container:
-        stream = container.streams.audio[0]
-        origin = (container.start_time or 0) / 1e6
-        if since > 2:
-            container.seek(round((origin + since - 1) * 1e6))
-        # Interleaved, because PyAV cannot hand over more than eight planes.
-        resampler = av.AudioResampler("flt", rate=SAMPLE_RATE)
-        first, expected = round(since * SAMPLE_RATE), 0
-        for decoded in chain(container.decode(stream), [None]):
-            checkpoint()
-            for frame in resampler.resample(decoded):
-                samples = np.asarray(frame.to_ndarray(), np.float32).reshape(frame.samples, -1)
-                at = expected if frame.time is None else round((frame.time - origin) * SAMPLE_RATE)
-                expected = at + len(samples)
-                if expected > first:
-                    kept = np.nan_to_num(samples[max(first - at, 0) :], posinf=0.0, neginf=0.0)
-                    yield max(at, first), kept[:, channel - 1] if channel else kept.mean(axis=1)
+            if at + len(block) > position:
+                yield block[max(position - at, 0) :]
+                position = at + len(block)
