@@ -1,6 +1,7 @@
 """`lmde inspect`."""
 
 import json
+import sys
 from argparse import Namespace
 from collections import Counter
 from pathlib import Path
@@ -34,7 +35,11 @@ def inspect(arguments: Namespace) -> None:
 
 def _content(path: Path) -> dict[str, Any]:
     if suffix(path.name) not in MEDIA_TYPES:
-        return as_json(read_document(path))
+        document = read_document(path)
+        for part in (document, *document.parts.values()):
+            for note in part.notes:
+                print(f"{path}: {note}", file=sys.stderr)
+        return as_json(document)
     entry = survey_file(path.name, path.absolute)
     if entry.media is None:
         raise InputError(entry.problem)

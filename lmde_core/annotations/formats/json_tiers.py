@@ -1,114 +1,121 @@
-"""JSON from Whisper and its relatives, and the JSON that `lmde inspect` prints."""
+"""Tells the layouts of JSON apart, and reads and writes the one that `lmde inspect` prints."""
 
 import json
-from collections import defaultdict
-from itertools import groupby
+import re
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import AliasChoices, BaseModel, Field, ValidationError
+from pydantic import BaseModel, ValidationError
 
+from lmde_core.annotations.formats import speech_services, whisper
+from lmde_core.annotations.formats.whisper import lists
 from lmde_core.annotations.text import decode
 from lmde_core.annotations.tiers import Annotation, Document
 from lmde_core.errors import InputError, NotAnnotations, explain
 
-
-class _Word(BaseModel):
-    text: str = Field(validation_alias=AliasChoices("word", "text"))
-    start: float | None = None
-    end: float | None = None
-    speaker: str | None = None
-
-
-class _Segment(BaseModel):
-    text: str = ""
-    start: float
-    end: float
-    speaker: str | None = None
-    words: list[_Word] | None = None
+_TEXT_KEY = re.compile(r"word|text|content|token|transcript|utterance|display|label", re.IGNORECASE)
+_TIME_KEY = re.compile(r"t?(start|begin|onset|offset)|(ts|from|t0|times?|timestamps?)$", re.I)
+_EXPECTED = (
+    "“segments” or “words” with a text, “start” and “end” in seconds, or the output of "
+    "whisper.cpp, Amazon Transcribe, AssemblyAI, Deepgram or Rev AI"
+)
 
 
-class _Chunk(BaseModel):
-    text: str
-    timestamp: tuple[float, float | None]
-
-
-class _Content(BaseModel):
-    segments: list[_Segment] | None = None
-    chunks: list[_Chunk] | None = None
+class _Tiers(BaseModel):
     tiers: dict[str, list[tuple[float, float, str]]] = {}
     by_speaker: dict[str, list[tuple[float, float, str]]] = {}
     series: dict[str, list[tuple[float, float | None]]] = {}
 
 
 def read_json(path: Path) -> Document:
+    values = _parse(_text(path.read_bytes()))
     try:
-        values = json.loads(decode(path.read_bytes()))
-        if not isinstance(values, dict) or values.keys().isdisjoint(_Content.model_fields):
-            raise NotAnnotations("JSON without segments, chunks or tiers")
-        content = _Content.model_validate(values)
-    except json.JSONDecodeError as error:
-        raise InputError(f"line {error.lineno}: not valid JSON ({error.msg})") from None
-    except RecursionError:
-        raise InputError("the JSON is nested too deeply") from None
+        document = _transcript(values)
+        if isinstance(values, dict) and not values.keys().isdisjoint(_Tiers.model_fields):
+            document = document or Document()
+            _add_tiers(document, _Tiers.model_validate(values))
+        if document:
+            _check_characters(document)
+            return document
     except ValidationError as error:
         raise InputError(explain(error)) from None
-    document = Document()
-    if content.segments is not None:
-        _add_segments(document, content.segments)
-    elif content.chunks is not None:
-        # The last chunk has no end if the audio stops in mid-word.
-        spans = [(*chunk.timestamp, chunk.text.strip()) for chunk in content.chunks]
-        chunks = [
-            Annotation(start, start if end is None else end, text) for start, end, text in spans
-        ]
-        document.add("segments", chunks, estimated=any(end is None for _, end, _ in spans))
+    except UnicodeEncodeError:
+        raise InputError("a text holds half of a character") from None
+    if _holds_timed_text(values):
+        raise InputError(f"timed text in an unknown layout; expected {_EXPECTED}")
+    raise NotAnnotations(f"JSON without timed text; expected {_EXPECTED}")
+
+
+def _parse(text: str) -> Any:
+    try:
+        return json.loads(text, strict=False)
+    except json.JSONDecodeError as error:
+        raise InputError(f"line {error.lineno}: not valid JSON ({error.msg})") from None
+    except ValueError:
+        raise InputError("a number is thousands of digits long") from None
+    except RecursionError:
+        raise InputError("the JSON is nested too deeply") from None
+
+
+def _check_characters(document: Document) -> None:
+    """JSON can spell half of a surrogate pair, which could be neither stored nor shown."""
+    for name, tier in document.tiers.items():
+        "".join([name, *(annotation.label for annotation in tier.annotations)]).encode()
+
+
+def _text(data: bytes) -> str:
+    # whisper.cpp writes UTF-8, but may cut a character in two between tokens.
+    if b'"offsets"' in data and b'"tokens"' in data:
+        return data.decode("utf-8-sig", "surrogateescape")
+    return decode(data)
+
+
+def _transcript(values: Any) -> Document | None:
+    if lists(values, "text", "start", "end"):
+        return whisper.read_list(values)
+    if lists(values, "word", "start", "end"):
+        return whisper.read_words({"words": values})
+    if not isinstance(values, dict):
+        return None
+    results = values["results"] if isinstance(values.get("results"), dict) else {}
+    if values.get("segments") is not None:
+        return whisper.read_segments(values)
+    if values.get("chunks") is not None or lists(values.get("speakers"), "timestamp"):
+        return whisper.read_chunks(values)
+    if lists(values.get("transcription"), "offsets"):
+        return whisper.read_whisper_cpp(values)
+    if lists(results.get("items"), "alternatives") or results.get("channel_labels"):
+        return speech_services.read_amazon(values)
+    if lists(results.get("channels"), "alternatives"):
+        return speech_services.read_deepgram(values)
+    if lists(values.get("monologues"), "elements"):
+        return speech_services.read_rev(values)
+    if whisper.has_words(values):
+        if values.keys() & {"audio_url", "acoustic_model", "audio_duration"}:
+            return speech_services.read_assembly(values)
+        return whisper.read_words(values)
+    return None
+
+
+def _holds_timed_text(values: Any) -> bool:
+    waiting = [values]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, list):
+            waiting += value
+        elif isinstance(value, dict):
+            if any(map(_TEXT_KEY.search, value)) and any(map(_TIME_KEY.match, value)):
+                return True
+            waiting += value.values()
+    return False
+
+
+def _add_tiers(document: Document, content: _Tiers) -> None:
     for name, rows in (content.tiers | content.by_speaker).items():
         document.add(name, [Annotation(*row) for row in rows])
     for name, samples in content.series.items():
         document.add_series(name, *np.array(samples, float).reshape(-1, 2).T)
-    return document
-
-
-def _add_segments(document: Document, segments: list[_Segment]) -> None:
-    """Several speakers also get tiers of their own, which do not mix speaker and listener."""
-    tiers: dict[str, dict[str, list[Annotation]]] = defaultdict(
-        lambda: {"segments": [], "words": []}
-    )
-    estimated = False
-    for segment in segments:
-        speaker = segment.speaker or ""
-        tiers[speaker]["segments"].append(
-            Annotation(segment.start, segment.end, segment.text.strip())
-        )
-        words = segment.words or []
-        estimated |= any(word.start is None or word.end is None for word in words)
-        for word, annotation in zip(words, _timed(words, segment), strict=True):
-            tiers[word.speaker or speaker]["words"].append(annotation)
-    for kind in ("segments", "words"):
-        guessed = estimated and kind == "words"
-        document.add(kind, [item for own in tiers.values() for item in own[kind]], "", guessed)
-        if len(tiers.keys() - {""}) > 1:
-            for speaker, own in tiers.items():
-                name = f"{speaker or 'unknown'} {kind}"
-                document.add(name, own[kind], speaker, guessed, share=True)
-
-
-def _timed(words: list[_Word], segment: _Segment) -> list[Annotation]:
-    """Words without times share the gap between their neighbours."""
-    result: list[Annotation] = []
-    for untimed, run in groupby(words, lambda word: word.start is None or word.end is None):
-        group = list(run)
-        if not untimed:
-            result += [Annotation(w.start or 0.0, w.end or 0.0, w.text.strip()) for w in group]
-            continue
-        following = words[len(result) + len(group) :][:1]
-        start = result[-1].end if result else segment.start
-        end = max(start, (following[0].start or 0.0) if following else segment.end)
-        edges = np.linspace(start, end, len(group) + 1).tolist()
-        result += [Annotation(edges[n], edges[n + 1], w.text.strip()) for n, w in enumerate(group)]
-    return result
 
 
 def as_json(document: Document) -> dict[str, Any]:

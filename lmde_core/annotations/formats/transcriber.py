@@ -38,6 +38,8 @@ def read_transcriber(path: Path) -> Document:
     document = Document()
     for name, annotations in tiers.items():
         document.add(name, annotations, name)
+    if asides := sum(1 for element in root.iter() if element.tag in ("Event", "Comment")):
+        document.notes.append(f"Events and comments have no times and are not read: {asides:,}.")
     return document
 
 

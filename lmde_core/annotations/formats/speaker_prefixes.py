@@ -1,0 +1,89 @@
+"""Speakers' names at the start of subtitles, told apart from text that merely has a colon."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+_LEAD = r"(?:>>|[-–—])?\s*+"
+_NUMBERED = re.compile(rf"{_LEAD}[\[(]((?i:speaker|spk)[ _]?(?:\d++|[A-Z?]))[\])]:?\s*+")
+_BRACKETS_AND_COLON = re.compile(rf"{_LEAD}\[([^\[\]]{{1,60}})\]:\s*+")
+_COLON = re.compile(rf"{_LEAD}([^\W_][^:：?!\"“”\[\]]{{0,79}})(?::(?:\s++|$)|：\s*+)")
+_BRACKETS = re.compile(rf"{_LEAD}[\[(]([^\W_][^\[\]()]{{0,59}})[\])]\s*+")
+_NO_NAME = re.compile(
+    r"(note|nb|ps|warning|caution|tip|hint|example|remember|important|update|source|translation"
+    r"|subtitles|step|chapter|part|first|second|third|music|applause|laughter|laughs|silence"
+    r"|noise|inaudible|blank_audio)\W*\d*",
+    re.IGNORECASE,
+)
+_PARTICLES = {"van", "von", "de", "der", "den", "da", "di", "del", "la", "le", "bin", "al", "el"}
+_MOST_WORDS = 8
+
+
+class Prefix(NamedTuple):
+    name: str
+    rest: str
+    certain: bool = False  # nothing but a speaker is written like this
+    bracketed: bool = False  # as noises are, too
+
+
+def prefix_of(line: str) -> Prefix | None:
+    """What would be the speaker, if the file names speakers."""
+    if found := _NUMBERED.match(line) or _BRACKETS_AND_COLON.match(line):
+        return Prefix(found[1].strip(), line[found.end() :], certain=True)
+    found = _COLON.match(line) or _BRACKETS.match(line)
+    if not found:
+        return None
+    name = found[1].strip()
+    if _NO_NAME.fullmatch(name) or len(name.split()) > _MOST_WORDS:
+        return None
+    if not any(map(str.isalpha, name)) and len(name) < 7:  # but a caller may go by phone number
+        return None
+    certain = bool(_NUMBERED.fullmatch(f"[{name}]"))
+    return Prefix(name, line[found.end() :], certain, bracketed=found.re is _BRACKETS)
+
+
+def _is_like_a_name(name: str) -> bool:
+    words = re.sub(r"\(.*", "", name).split()
+    return all(word in _PARTICLES or not word[0].islower() for word in words)
+
+
+def speakers_named(cues: Sequence[Sequence[str]]) -> set[str]:
+    """The prefixes that are speakers, going by all the cues' lines."""
+    first = [_opening(lines) for lines in cues]
+    later = [prefix for lines in cues for line in lines[1:] if (prefix := prefix_of(line))]
+    opening = [prefix for prefix in first if prefix]
+    certain = {prefix.name for prefix in opening + later if prefix.certain}
+    if len(opening) >= 0.9 * len(cues):
+        return certain | {p.name for p in opening} | _interjecting(cues)
+    uses = Counter(prefix.name for prefix in opening if not prefix.bracketed)
+    likely = {name for name in uses if _is_like_a_name(name)}
+    recurring = {name for name, count in uses.items() if count > 1}
+    if uses.total() > 1 and uses.total() >= len(cues) / 2:
+        return certain | likely | recurring | _interjecting(cues)
+    # Some files name a speaker only where the turn changes.
+    if any(first[:3]) and len(likely) > 1 and likely & recurring:
+        return certain | likely | _interjecting(cues)
+    return certain
+
+
+def _opening(lines: Sequence[str]) -> Prefix | None:
+    prefix = prefix_of(lines[0])
+    if prefix and prefix.bracketed and not prefix.rest and len(lines) == 1:
+        return None  # a noise
+    return prefix
+
+
+def _interjecting(cues: Sequence[Sequence[str]]) -> set[str]:
+    """Those who speak only further down in someone else's cue, written as that one is."""
+    names = set()
+    for lines in cues:
+        if opening := _opening(lines):
+            for prefix in filter(None, map(prefix_of, lines[1:])):
+                alike = (prefix.bracketed, bool(prefix.rest)) == (
+                    opening.bracketed,
+                    bool(opening.rest),
+                )
+                if alike and _is_like_a_name(prefix.name):
+                    names.add(prefix.name)
+    return names
