@@ -1,14 +1,17 @@
 """The names by which a tier can be meant, when files do not agree on them."""
 
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from lmde_core.annotations.tiers import fold
 
 _FIRST_WORD = re.compile(r"[ _.:-]+")
+_BETWEEN_NAMES = r"[\s_-]+"
+_PRONOUNS = r"(?: ?\([^\W\d]+(?:/[^\W\d]+)+\))?"  # as in Zoom's "Ria Vos (she/her)"
 _PERSON = re.compile(r"[a-d]|left|right|listener|follower|(p|s|spk|speaker|person)\d+")
 
 
@@ -23,22 +26,38 @@ def matches(name: str, pattern: str) -> bool:
     return fnmatchcase(fold(name), fold(pattern).replace("[", "[[]"))
 
 
-def _replace_word(name: str, word: str, replacement: str) -> str:
-    pattern = rf"(?<![^\W_]){re.escape(word)}(?![^\W_])"
-    return re.sub(pattern, replacement, name, flags=re.IGNORECASE) if word else name
+def _as_word(word: str) -> str:
+    """A pattern for a person's name within a tier's, however its parts are separated."""
+    parts = re.split(r"[\s_-]+", unicodedata.normalize("NFC", word).strip())
+    return rf"(?<![^\W_]){_BETWEEN_NAMES.join(map(re.escape, parts))}(?![^\W_])"
+
+
+def replace_person(name: str, person: str, replacement: str) -> str:
+    if not person.strip():
+        return name
+    return _replace(name, _as_word(person), lambda _: replacement)
+
+
+def _replace(name: str, pattern: str, replacement: Callable[[re.Match[str]], str]) -> str:
+    composed = unicodedata.normalize("NFC", name)
+    replaced, count = re.subn(pattern, replacement, composed, flags=re.IGNORECASE)
+    return replaced if count else name
 
 
 def role_name(name: str, columns: Mapping[str, str]) -> str:
     """`P07_head` as `[listener]_head`, if sessions.csv says that P07 listens."""
-    for role in ("speaker", "listener"):
-        name = _replace_word(name, columns.get(role, ""), f"[{role}]")
-    return name
+    roles = [role for role in ("speaker", "listener") if columns.get(role, "").strip()]
+    if not roles:
+        return name
+    roles.sort(key=lambda role: -len(columns[role]))  # Ann Lee is not Ann
+    people = "|".join(f"(?P<{role}>{_as_word(columns[role])}{_PRONOUNS})" for role in roles)
+    return _replace(name, people, lambda person: f"[{person.lastgroup}]")
 
 
 def general_name(name: str, participant: str) -> str:
     """`P07_head` as `P#_head`, and `Ann head` as `# head` if Ann is its participant."""
     numbered = re.sub(r"\d+", "#", name)
-    return numbered if numbered != name else _replace_word(name, participant, "#")
+    return numbered if numbered != name else replace_person(name, participant, "#")
 
 
 def people_named(names: Iterable[str]) -> dict[str, str]:
