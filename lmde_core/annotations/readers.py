@@ -11,7 +11,8 @@ from lmde_core.annotations.formats.timetable import read_timetable
 from lmde_core.annotations.tiers import Document
 from lmde_core.errors import InputError
 
-TABLES = (".csv", ".tsv", ".txt", ".tab", ".xlsx")
+TABLES = (".csv", ".tsv", ".txt", ".text", ".tab", ".xlsx")
+_UNANSWERED = TableLayout()
 
 
 def suffix(name: str) -> str:
@@ -41,9 +42,12 @@ def is_plain_table(path: Path, name: str) -> bool:
 
 
 def read_document(
-    path: Path, name: str | None = None, layout: TableLayout | None = None
+    path: Path, name: str | None = None, layout: TableLayout | None = _UNANSWERED
 ) -> Document:
-    """Read a file by the format that `name` (default: its own name) implies."""
+    """Read a file by the format that `name` (default: its own name) implies.
+
+    A `layout` of None is what a dataset stores for a file that it accepted without a question.
+    """
     name = name or path.name
     if suffix(name) not in (*READERS, *TABLES):
         raise InputError("not a known kind of annotation file")
@@ -51,4 +55,6 @@ def read_document(
     if is_plain_table(path, name):
         check_size(path.stat().st_size)
         return read_timetable(path, layout or TableLayout())
-    return READERS.get(suffix(name), read_openface)(path)
+    if suffix(name) in TABLES:
+        return read_openface(path, layout)
+    return READERS[suffix(name)](path)

@@ -2,71 +2,119 @@
 
 import csv
 import io
-import zipfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
-from lmde_core import limits
-from lmde_core.annotations.archive import open_archive
-from lmde_core.annotations.numbers import looks_numeric, read_numbers
+from lmde_core.annotations.numbers import (
+    NOT_GIVEN,
+    Spelling,
+    looks_numeric,
+    read_numbers,
+    spelling,
+)
 from lmde_core.annotations.text import decode
+from lmde_core.annotations.workbook import PADDING, Row, WhichSheet, is_workbook, read_sheets
 from lmde_core.arrays import Floats
 from lmde_core.errors import InputError
 from lmde_core.wording import quoted, some
 
+EVERY_SHEET = "*"  # Excel allows no such name
+SHEET_COLUMN = "sheet"
 _SEPARATORS = "\t,;| "
-_HEADER_WITHIN_ROWS = 30
-_PADDING = " \t\n\xa0\x1a\ufeff\u200b\0"
-Row = tuple[int, list[str]]  # a line number and its trimmed cells
+_HEADER_WITHIN_ROWS, _USUAL_WITHIN_ROWS, _SAMPLE_ROWS = 60, 30, 200
+_PROVENANCE = ("#file:", '"#file:', "```")
+_COMMENT = ("# ", ";;", *_PROVENANCE)
+IsHeader = Callable[[list[str]], bool]
 
 
 @dataclass(frozen=True)
 class Table:
-    """Rows are as long as the header. Where the file has none, columns are named by number."""
+    """Rows are as long as the header. Where the file has none, columns are named by number.
+
+    Attributes:
+        notes: what the file holds besides these rows.
+        sheets: a workbook's filled sheets, if it has several.
+    """
 
     header: list[str]
     rows: list[list[str]]
     lines: list[int]
     separator: str
     headed: bool
+    notes: tuple[str, ...] = ()
+    sheets: tuple[str, ...] = ()
+    _numbers: dict[object, Floats] = field(default_factory=dict, init=False, repr=False)
 
     def column(self, name: str) -> list[str]:
         index = self.header.index(name)
         return [row[index] for row in self.rows]
 
-    def numbers(self, name: str, unit: float | None = None) -> Floats:
-        return read_numbers(self.column(name), self.lines, self.separator, unit)
+    def numbers(
+        self, name: str, unit: float | None = None, frame_rate: float | None = None
+    ) -> Floats:
+        key = (name, unit, frame_rate)
+        if key not in self._numbers:
+            cells = self.column(name)
+            self._numbers[key] = read_numbers(cells, self.lines, self.separator, unit, frame_rate)
+        return self._numbers[key]
+
+    def spellings(self, name: str) -> set[Spelling | None]:
+        """The ways in which a column's filled cells are written. None stands for text."""
+        return {spelling(cell) for cell in set(self.column(name)) if cell.lower() not in NOT_GIVEN}
+
+    def only(self, rows: Sequence[int]) -> "Table":
+        return replace(self, rows=[self.rows[n] for n in rows], lines=[self.lines[n] for n in rows])
+
+    def sample(self) -> "Table":
+        return self.only(range(min(len(self.rows), _SAMPLE_ROWS)))
+
+
+def note_on(lines: Sequence[int], what: str) -> list[str]:
+    """The note that says `what` of these lines, if there are any."""
+    if not lines:
+        return []
+    return [f"{'line' if len(lines) == 1 else 'lines'} {some([*map(str, lines)])}: {what}"]
 
 
 def read_table(
-    path: Path, is_header: Callable[[list[str]], bool], sheet: str | None = None
+    path: Path, is_header: IsHeader, sheet: str | None = None, text_column: int | None = None
 ) -> Table:
     """The rows under the first row that `is_header`. Titles and empty rows do not matter.
 
     Failing that, the table is what most rows agree on, and a first row without numbers heads it.
+    With a `text_column`, spaces separate the cells, and that column takes the rest of the line.
     """
-    with path.open("rb") as stream:
-        zipped = stream.read(4) == b"PK\3\4"
-    if zipped:
-        cells = _workbook_rows(path, sheet)
-        readings = {"": cells[:_HEADER_WITHIN_ROWS]}
-    else:
-        text = decode(path.read_bytes())
-        start = "".join(islice(io.StringIO(text, newline=None), 10 * _HEADER_WITHIN_ROWS))
-        readings = {
-            s: list(islice(_rows(start, s, False), _HEADER_WITHIN_ROWS)) for s in _SEPARATORS
-        }
+    if is_workbook(path):
+        return _workbook_table(read_sheets(path), is_header, sheet)
+    text = decode(path.read_bytes())
+    if text_column:
+        return _table_of_rows(list(_spaced_rows(text, text_column)), " ", is_header)
+    start = "".join(islice(io.StringIO(text, newline=None), 10 * _USUAL_WITHIN_ROWS))
+    readings = {mark: _first_rows(_rows(start, mark, False)) for mark in _SEPARATORS}
     separator, first, header = _locate(readings, is_header)
+    return _table(list(_rows(text, separator, True)), separator, first, header)
+
+
+def _is_comment(row: list[str]) -> bool:
+    return row[0].startswith(_COMMENT)
+
+
+def _first_rows(rows: Iterable[Row]) -> list[Row]:
+    return list(islice((row for row in rows if not _is_comment(row[1])), _HEADER_WITHIN_ROWS))
+
+
+def _table_of_rows(rows: list[Row], separator: str, is_header: IsHeader) -> Table:
+    return _table(rows, *_locate({separator: _first_rows(rows)}, is_header))
+
+
+def _table(rows: list[Row], separator: str, first: int, header: list[str]) -> Table:
     headed = bool(header)
-    body = [row for row in (cells if zipped else _rows(text, separator, True)) if row[0] >= first]
+    body, notes = _body(rows, first, header, has_comments=bool(separator))
     if not headed:
         header = [""] * max((len(row) for _, row in body), default=0)
-    body = [(line, row) for line, row in body if row != header]
-    if body and body[-1][1][0].lower() in ("total", "totals", "sum"):
-        body.pop()
     for line, row in body:
         if any(row[len(header) :]):
             raise InputError(f"line {line}: {len(row)} values under {len(header)} column names")
@@ -75,24 +123,109 @@ def read_table(
         if count > 1:
             raise InputError(f"two columns are named {quoted(name)}")
     blank = [""] * len(names)
-    rows = [row if len(row) == len(names) else (row + blank)[: len(names)] for _, row in body]
-    return Table(names, rows, [line for line, _ in body], separator, headed)
+    cells = [row if len(row) == len(names) else (row + blank)[: len(names)] for _, row in body]
+    return Table(names, cells, [line for line, _ in body], separator, headed, tuple(notes))
 
 
-def _locate(
-    readings: dict[str, list[Row]], is_header: Callable[[list[str]], bool]
-) -> tuple[str, int, list[str]]:
+def _body(
+    rows: list[Row], first: int, header: list[str], has_comments: bool
+) -> tuple[list[Row], list[str]]:
+    """The rows of data, and notes on the others."""
+    body: list[Row] = []
+    above, comments, repeats, details = [], [], [], []
+    for numbered in rows:
+        line, row = numbered
+        if has_comments and row[0].startswith(_COMMENT):
+            if not row[0].startswith(_PROVENANCE):
+                comments.append(line)
+        elif line < first:
+            numbers, filled = sum(map(looks_numeric, row)), sum(map(bool, row))
+            if numbers > 1 or (numbers and filled >= len(header) - 1):
+                above.append(line)
+        elif row == header:
+            if line > first:
+                repeats.append(line)
+        elif not header and row[0] in ("\\", "SPKR-INFO"):  # of Audacity and RTTM
+            details.append(line)
+        else:
+            body.append(numbered)
+    totals = [body.pop()[0]] if body and _ends_in_total(body) else []
+    return body, [
+        *note_on(above, "not read, being above the table"),
+        *note_on(comments, "not read, being a comment"),
+        *note_on(repeats, "the header is repeated, and the rows below were read with those above"),
+        *note_on(details, "not read, being a frequency range or a speaker's details"),
+        *note_on(totals, "not read, being a total"),
+    ]
+
+
+def _ends_in_total(body: list[Row]) -> bool:
+    """A transcript's last word may be "total" too. Its times then follow on from those above."""
+    last = body[-1][1]
+    if last[0].lower() not in ("total", "totals", "sum"):
+        return False
+    timed = _first_numbers(last)
+    if len(timed) < 2 or len(body) < 2:
+        return True
+    lines = [line for line, _ in body]
+    try:
+        columns = [read_numbers([row[n] for _, row in body], lines, ";", 1.0) for n in timed]
+    except (InputError, IndexError):
+        return True
+    return any(c[-1] < c[-2] or abs(c[:-1].sum() - c[-1]) < 0.01 for c in columns)
+
+
+def _workbook_table(sheets: dict[str, list[Row]], is_header: IsHeader, sheet: str | None) -> Table:
+    names = tuple(sheets)
+    headers = {tuple(rows[0][1]) for rows in sheets.values()}
+    if not sheet and len(headers) == 1 and "session" in map(str.lower, next(iter(headers))):
+        sheet = EVERY_SHEET  # one table, in instalments
+    if sheet == EVERY_SHEET:
+        table = _stacked(
+            {n: _table_of_rows(r, "", is_header) for n, r in sheets.items()}, is_header
+        )
+    elif sheet in sheets:
+        table = _table_of_rows(sheets[sheet], "", is_header)
+        table = replace(table, notes=(*table.notes, *_unread([n for n in names if n != sheet])))
+    elif sheet or len(sheets) > 1:
+        raise WhichSheet(names)
+    else:
+        table = _table_of_rows(next(iter(sheets.values()), []), "", is_header)
+    return replace(table, sheets=names if len(names) > 1 else ())
+
+
+def _unread(sheets: list[str]) -> list[str]:
+    return [f"sheets that were not read: {some([*map(quoted, sheets)], 12)}"] if sheets else []
+
+
+def _stacked(sheets: dict[str, Table], is_header: IsHeader) -> Table:
+    """The sheets that hold a table, one under another, with each row's sheet in a new column."""
+    tables = {name: table for name, table in sheets.items() if is_header(table.header)} or sheets
+    names = list(dict.fromkeys(name for table in tables.values() for name in table.header))
+    header = list(dict.fromkeys([*names, SHEET_COLUMN]))
+    rows, lines, notes = [], [], _unread([name for name in sheets if name not in tables])
+    for sheet, table in tables.items():
+        for row in table.rows:
+            cells = {SHEET_COLUMN: sheet} | dict(zip(table.header, row, strict=True))
+            rows.append([cells.get(name, "") for name in header])
+        lines += table.lines
+        notes += [f"sheet {quoted(sheet)}, {note}" for note in table.notes]
+    headed = any(table.headed for table in tables.values())
+    return Table(header, rows, lines, "", headed, tuple(notes))
+
+
+def _locate(readings: dict[str, list[Row]], is_header: IsHeader) -> tuple[str, int, list[str]]:
     """The separator, the table's first line, and its header if it has one."""
 
     def width(rows: list[Row]) -> int:
-        widths = Counter(len(row) for _, row in rows)
+        widths = Counter(len(row) for _, row in rows[:_USUAL_WITHIN_ROWS])
         return max(widths, key=lambda width: (widths[width], width), default=0)
 
     def headers(separators: Iterable[str]) -> Iterator[tuple[tuple[int, int], str, Row]]:
         for separator in separators:
             for line, row in readings[separator]:
                 if is_header(row):
-                    yield (len(row), -line), separator, (line, row)
+                    yield (sum(map(bool, row)), -line), separator, (line, row)
 
     # Spaces separate only where nothing else does, since labels are full of them.
     marks = [s for s in readings if s != " " and width(readings[s]) > 1] or list(readings)
@@ -106,7 +239,19 @@ def _locate(
         (r for r in readings[separator] if len(r[1]) >= usual - 1 and sum(map(bool, r[1])) > 1),
         (1, []),
     )
-    return separator, line, [] if any(map(looks_numeric, row)) else row
+    if not any(map(looks_numeric, row)):
+        return separator, line, row
+    # Shorter rows just above belong to the table if they have their times in the same place.
+    timed = _first_numbers(row)
+    for number, shorter in reversed([r for r in readings[separator] if r[0] < line]):
+        if len(timed) < 2 or _first_numbers(shorter) != timed:
+            break
+        line = number
+    return separator, line, []
+
+
+def _first_numbers(row: list[str]) -> list[int]:
+    return [index for index, cell in enumerate(row) if looks_numeric(cell)][:2]
 
 
 def _rows(text: str, separator: str, strict: bool) -> Iterator[Row]:
@@ -117,13 +262,20 @@ def _rows(text: str, separator: str, strict: bool) -> Iterator[Row]:
         for row in map(_tab_cells, lines) if separator == "\t" else reader:
             if strict and reader.line_num >= start and row and row[-1].endswith("\n"):
                 raise InputError(f"line {start}: a quote is never closed")
-            cells = [cell.strip(_PADDING) for cell in row]
-            if any(cells) and not cells[0].startswith(("# ", "#file:", '"#file:', "```")):
+            cells = [cell.strip(PADDING) for cell in row]
+            if any(cells):
                 yield start, cells
             start = max(reader.line_num, start) + 1
     except csv.Error as error:
         if strict:
             raise InputError(f"line {start}: {error}") from None
+
+
+def _spaced_rows(text: str, text_column: int) -> Iterator[Row]:
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
+        cells = line.strip(PADDING).split(maxsplit=text_column - 1)
+        if cells:
+            yield number, ["# "] if cells[0] == "#" else cells
 
 
 def _tab_cells(line: str) -> list[str]:
@@ -134,35 +286,3 @@ def _tab_cells(line: str) -> list[str]:
         else cell
         for cell in line.rstrip("\n").split("\t")
     ]
-
-
-def _workbook_rows(path: Path, sheet: str | None) -> list[Row]:
-    import openpyxl  # slow to import, and seldom needed
-
-    with open_archive(path) as archive:
-        if sum(member.file_size for member in archive.infolist()) > limits.WORKBOOK_EXPANDED_BYTES:
-            limit = limits.WORKBOOK_EXPANDED_BYTES // limits.MEGABYTE
-            raise InputError(f"the workbook expands to more than {limit} MB; save it as CSV")
-    sheets: dict[str, list[Row]] = {}
-    try:
-        with path.open("rb") as stream:
-            for worksheet in openpyxl.load_workbook(stream, read_only=True, data_only=True):
-                worksheet.reset_dimensions()  # often overstated
-                for line, values in enumerate(worksheet.iter_rows(values_only=True), 1):
-                    cells = [
-                        "" if value is None else str(value).strip(_PADDING) for value in values
-                    ]
-                    if any(cells):
-                        sheets.setdefault(worksheet.title, []).append((line, cells))
-    except (KeyError, ValueError, TypeError, OSError, SyntaxError, zipfile.BadZipFile):
-        raise InputError("not an Excel workbook, or a damaged one") from None
-    if sheet in sheets:
-        return sheets[sheet]
-    headers = {tuple(rows[0][1]) for rows in sheets.values()}
-    if not sheet and len(headers) == 1 and "session" in map(str.lower, next(iter(headers))):
-        return [row for rows in sheets.values() for row in rows]  # one table, in instalments
-    if sheet or len(sheets) > 1:
-        raise InputError(
-            f"which sheet holds the table? They are {some([*map(quoted, sheets)], 12)}"
-        )
-    return next(iter(sheets.values()), [])

@@ -8,34 +8,61 @@ from pathlib import Path
 import numpy as np
 
 from lmde_core import limits
-from lmde_core.annotations.columns import TableLayout, choose_layout, is_time_header
-from lmde_core.annotations.tables import Table, read_table
+from lmde_core.annotations.columns import (
+    GENERIC_LABELS,
+    TableLayout,
+    is_comment_column,
+    is_time_header,
+)
+from lmde_core.annotations.guessing.choice import choose_layout, filled_from
+from lmde_core.annotations.guessing.spaces import spaced_layout
+from lmde_core.annotations.other_events import split_events
+from lmde_core.annotations.status_rows import whole_events
+from lmde_core.annotations.tables import Table, note_on, read_table
 from lmde_core.annotations.tiers import Annotation, Document, fold
 from lmde_core.arrays import Floats
 from lmde_core.errors import InputError
 
-_GENERIC = {"label", "labels", "value", "annotation", "text", "word", "words", "transcript"}
 _OFF = {"", "0", "0.0", "0,0", "false", "no", "none", "-"}
 _MISSING = {"na", "n/a", "#n/a", "nan", "?"}
 _ON = {"1", "1.0", "1,0", "true", "yes"}
+_NO_LABEL = "in no tier, having no label in any column"
 _LONGEST_STEP = 2.5  # times the usual one; a longer step is a gap in the recording
 
 
-def open_timetable(path: Path, given: TableLayout) -> Table:
+def open_timetable(path: Path, given: TableLayout) -> tuple[Table, TableLayout]:
+    """The table, and `given` with what it took to split the lines into cells."""
     named = {fold(name) for name in (given.start, given.time) if name}
-    return read_table(
-        path, lambda row: is_time_header(row) or not named.isdisjoint(map(fold, row)), given.sheet
-    )
+
+    def is_header(row: list[str]) -> bool:
+        return is_time_header(row) or not named.isdisjoint(map(fold, row))
+
+    table = read_table(path, is_header, given.sheet, given.text_column)
+    spaced = None if given.names_every_column or given.text_column else spaced_layout(table)
+    if spaced:
+        return open_timetable(path, filled_from(given, spaced))
+    return table, given
 
 
 def read_timetable(path: Path, given: TableLayout) -> Document:
-    table = open_timetable(path, given)
+    table, given = open_timetable(path, given)
     return table_document(table, choose_layout(table, given))
 
 
 def table_document(table: Table, layout: TableLayout) -> Document:
-    """Each session, speaker, tier and label column gives one tier."""
-    starts, ends = _times(table, layout)
+    parts: dict[str, Document] = defaultdict(Document)
+    notes = list(table.notes)
+    for rows, event in split_events(table, layout):
+        notes += _add_tiers(parts, rows, event)
+    document = Document(parts=dict(parts)) if layout.session else parts[""]
+    document.notes = notes
+    return document
+
+
+def _add_tiers(parts: dict[str, Document], table: Table, layout: TableLayout) -> list[str]:
+    """Each session, speaker, tier and label column gives one tier. Returns notes on other rows."""
+    table, starts, ends, notes = whole_events(table, layout)
+    _check_times(table, starts, ends)
     blank = [""] * len(table.rows)
     sessions, speakers, tiers = (
         table.column(name) if name else blank
@@ -44,7 +71,7 @@ def table_document(table: Table, layout: TableLayout) -> Document:
     if layout.session and "" in sessions:
         raise InputError(f"line {table.lines[sessions.index('')]}: the session is not named")
     groups = _grouped(sessions, speakers, tiers)
-    labels = {name: table.column(name) for name in layout.labels or ()}
+    labels = {name: table.column(name) for name in layout.label_columns}
     series = {name: table.numbers(name) for name in layout.series or ()}
     if not labels and not series:
         labels = {"label": blank}
@@ -59,21 +86,28 @@ def table_document(table: Table, layout: TableLayout) -> Document:
     }
 
     # Its tier goes by the owner's name alone, whatever other columns a copy of the table has.
-    main = next((column for column in labels if fold(column) in _GENERIC), None)
+    main = layout.main_label or next((c for c in labels if fold(c) in GENERIC_LABELS), None)
     flags = {column for column, cells in labels.items() if _is_flag(cells, column == main)}
-    parts: dict[str, Document] = defaultdict(Document)
+    every_row = _column_for_every_row(layout, [*labels], main)
+    if every_row in flags:
+        every_row = None
+    if not layout.time and not series and not every_row:
+        unlabelled = zip(table.lines, *labels.values(), strict=True)
+        notes += note_on([line for line, *cells in unlabelled if not any(cells)], _NO_LABEL)
     for (session, speaker, tier), rows in groups.items():
         owner = [speaker if tier in shared or not describes else "", tier]
-        rows = rows if layout.start else sorted(rows, key=starts.__getitem__)
+        rows = sorted(rows, key=starts.__getitem__) if layout.time else rows
         for column, cells in labels.items():
             plain = any(owner) and (column == main or (tier and len(labels) == 1))
             name = " ".join(
                 filter(None, [*owner, "" if plain else column if table.headed else "labels"])
             )
             values = [cells[row] for row in rows]
-            if layout.start:
+            if not layout.time:
                 spans = zip(starts[rows].tolist(), ends[rows].tolist(), values, strict=True)
-                off = _OFF | _MISSING if column in flags else {""} if len(labels) > 1 else set()
+                off = set() if column == every_row else {""}
+                if column in flags:
+                    off = _OFF | _MISSING
                 annotations = [Annotation(*span) for span in spans if fold(span[2]) not in off]
                 parts[session].add(name, annotations, speaker)
             else:
@@ -84,7 +118,18 @@ def table_document(table: Table, layout: TableLayout) -> Document:
         for column, numbers in series.items():
             name = " ".join(filter(None, [*owner, column]))
             parts[session].add_series(name, (starts[rows] + ends[rows]) / 2, numbers[rows], speaker)
-    return Document(parts=dict(parts)) if layout.session else parts[""]
+    return notes
+
+
+def _column_for_every_row(layout: TableLayout, labels: list[str], main: str | None) -> str | None:
+    """The column, if any, whose tier gets a row even where it has no label.
+
+    Where several columns are tiers side by side, an empty cell means that nothing happened.
+    """
+    codes = [name for name in labels if not is_comment_column(name)] or labels
+    if len(codes) == 1:
+        return codes[0]
+    return main if layout.tier or layout.main_label else None
 
 
 def _is_flag(cells: list[str], may_be_words: bool) -> bool:
@@ -102,19 +147,13 @@ def _gaps(coded: list[Annotation]) -> list[tuple[float, float]]:
     return [(start, end) for start, end in gaps if end > start]
 
 
-def _times(table: Table, layout: TableLayout) -> tuple[Floats, Floats]:
-    starts = ends = layout.seconds(table, layout.start or layout.time or "")
-    if layout.start and layout.end:
-        ends = layout.seconds(table, layout.end)
-    elif layout.start and layout.duration:
-        ends = (starts + layout.seconds(table, layout.duration)).round(9)
+def _check_times(table: Table, starts: Floats, ends: Floats) -> None:
     for cause, wrong in {
         "a time is missing": np.isnan(starts + ends),
         "the end is before the start": ends < starts,
     }.items():
         if wrong.any():
             raise InputError(f"line {table.lines[wrong.argmax()]}: {cause}")
-    return starts, ends
 
 
 def _grouped(

@@ -1,0 +1,1 @@
+"""Works out what a user has not said about a table, and asks where that gives nonsense."""
