@@ -137,7 +137,7 @@ class Speaker:
 
     def _add_words(self, words: list[Word], events: dict[str, list[Annotation]]) -> None:
         events["lexical"] += annotations_of(
-            (start, end, cue) for start, end, t in words for cue in (t.word, *t.lexical)
+            (start, end, cue) for start, end, t in words for cue in (t.word, *t.lexical) if cue
         )
         events["prosody"] += [
             Annotation(start, end, cue) for start, end, t in words for cue in t.prosodic

@@ -1,6 +1,5 @@
 """When the listener responds, and in which parts of a session that counts."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,9 +10,9 @@ from lmde_core.arrays import Floats, Integers
 from lmde_core.features.recording import Recording
 from lmde_core.features.settings import CueSettings
 from lmde_core.features.spans import Span, complement, intersect, lasting, merge, overlaps
-from lmde_core.features.transcript import Word, split_words, tokenise
+from lmde_core.features.target_words import UTTERANCE_GAP, spoken_spans
+from lmde_core.features.transcript import split_words
 
-_UTTERANCE_GAP = 0.3  # seconds of silence that set an utterance apart
 _FLOOR_SECONDS = 2.0  # how long a silent speaker keeps the floor
 _SAME_RESPONSE = 0.2  # a nod and a "yeah" this close together are one backchannel
 
@@ -31,7 +30,7 @@ def backchannel_onsets(
             chosen = [a for a in annotations if not values or fold(a.label) in values]
             found += [(start, end, name, fold(label)) for start, end, label in chosen]
         if target.words:
-            spoken = _spoken(split_words(annotations, settings), target, settings)
+            spoken = spoken_spans(annotations, target, settings)
             found += [(*span, name, SPOKEN) for span in spoken]
     for tier, wanted in [(target.during, True), (target.not_during, False)]:
         if tier:
@@ -44,39 +43,6 @@ def backchannel_onsets(
         if not twin and 0 <= start < recording.duration:
             kept.append((start, name, gestures.index(name if by_tier else kind)))
     return np.array([k[0] for k in kept], float), np.array([k[2] for k in kept], np.int8)
-
-
-def _spoken(words: Sequence[Word], target: Target, settings: CueSettings) -> list[Span]:
-    """Listed words and phrases. A run of them, such as "yeah yeah", is one backchannel."""
-
-    def letters(text: str) -> str:  # "mm-hm", "mm hm" and "mmhm" are one word
-        return re.sub(r"[\W_]", "", text)
-
-    listed = {
-        "".join(letters(t.word) for t in tokenise(phrase, settings)) for phrase in target.words
-    }
-    longest = max(map(len, listed))
-    utterances: list[list[Word]] = []
-    for word in words:
-        if not utterances or word.start - utterances[-1][-1].end >= _UTTERANCE_GAP:
-            utterances.append([])
-        utterances[-1].append(word)
-    spans: list[Span] = []
-    for utterance in utterances:
-        covered = [False] * len(utterance)
-        for first in range(len(utterance)):
-            text = ""
-            for last in range(first, min(first + longest, len(utterance))):
-                text += letters(utterance[last].token.word)
-                if text in listed:
-                    covered[first : last + 1] = [True] * (last + 1 - first)
-        if all(covered) or not target.whole_utterance:
-            for index, word in enumerate(utterance):
-                if covered[index] and index and covered[index - 1]:
-                    spans[-1] = (spans[-1][0], word.end)
-                elif covered[index]:
-                    spans.append((word.start, word.end))
-    return spans
 
 
 def scored_spans(
@@ -94,14 +60,14 @@ def scored_spans(
             spans, merge(a for a in chosen if not values or fold(a.label) in values), duration
         )
     if scope.floor:
-        turns = lasting(merge(speech, _UTTERANCE_GAP), settings.shortest_turn)
+        turns = lasting(merge(speech, UTTERANCE_GAP), settings.shortest_turn)
         held = [span for span in merge(speech, _FLOOR_SECONDS) if overlaps(turns, *span)]
         spans = intersect(
             spans, merge((start, end + _FLOOR_SECONDS) for start, end in held), duration
         )
         if transcript := recording.tiers.get(mapping.listener_words() or ""):
             replies = merge(
-                (w[:2] for w in split_words(transcript.annotations, settings)), _UTTERANCE_GAP
+                (w[:2] for w in split_words(transcript.annotations, settings)), UTTERANCE_GAP
             )
             spans = intersect(
                 spans, complement(lasting(replies, settings.shortest_turn), duration), duration

@@ -44,4 +44,4 @@ def phrase_events(speech: Sequence[Span], duration: float) -> list[Annotation]:
 
 def last_word_events(words: Sequence[Word], speech: Sequence[Span]) -> list[Annotation]:
     ends = {end for _, end in speech}
-    return [Annotation(a, b, last_word(token.word)) for a, b, token in words if b in ends]
+    return [Annotation(a, b, last_word(t.word)) for a, b, t in words if b in ends and t.word]

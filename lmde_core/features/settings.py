@@ -21,6 +21,7 @@ class CueSettings(Record):
     fillers: Names = Field(
         ("um", "uh", "er", "erm", "eh", "ehm", "uhm"), description="Words that are filled pauses."
     )
+    noise_tags: Names = Field((), description="More tags or whole labels that are no speech.")
     lengthening_marks: Names = Field((":",), description="Inside a word, as in li::ke.")
     emphasis_marks: Names = Field(("_",), description="Inside a word, as in ex_a_c_tly.")
     incomplete_marks: Names = Field(("-",), description="At a word’s end, as in jona-.")
@@ -70,3 +71,13 @@ class CueSettings(Record):
     brow_intensity: float = Field(
         1.5, gt=0, le=5, description="OpenFace: AU1 or AU2 raise, AU4 lowers."
     )
+
+    def marks(self) -> tuple[str, ...]:
+        return (
+            *self.lengthening_marks,
+            *self.emphasis_marks,
+            *self.incomplete_marks,
+            *self.continuing_marks,
+            *self.falling_marks,
+            *self.rising_marks,
+        )

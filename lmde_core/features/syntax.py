@@ -28,14 +28,18 @@ def _pipeline(language: str) -> Any:
 
 
 def _sentences(words: Sequence[Word]) -> Iterator[list[Word]]:
+    """Speech without a word is left out, but is no gap."""
     sentence: list[Word] = []
+    spoken_until = 0.0
     for word in words:
         if sentence and (
-            word.start - sentence[-1].end >= _SENTENCE_GAP or len(sentence) == _LONGEST_SENTENCE
+            word.start - spoken_until >= _SENTENCE_GAP or len(sentence) == _LONGEST_SENTENCE
         ):
             yield sentence
             sentence = []
-        sentence.append(word)
+        if word.token.word:
+            sentence.append(word)
+        spoken_until = word.end
     if sentence:
         yield sentence
 

@@ -1,30 +1,21 @@
-"""Words, the marks that transcribers put on them, and the pauses that their times imply."""
+"""A transcript's words in time, and the pauses that their times imply."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import repeat
 from operator import itemgetter
 from typing import NamedTuple
 
-from lmde_core.annotations.tiers import Annotation, fold
+from lmde_core.annotations.tiers import Annotation
+from lmde_core.features.markup import in_context
 from lmde_core.features.settings import CueSettings
 from lmde_core.features.spans import TIME_SLACK, Span, complement, labelled, lasting
+from lmde_core.features.tags import Pause
+from lmde_core.features.tokens import Token, tokeniser
 
 UTTERANCE_SECONDS = 0.7
 _WORDS_REMEMBERED = 50_000
-# What forced aligners write where nobody speaks, and CTM around alternatives.
-_SILENCE = re.compile(
-    r"sp|sil|[<\[{(_]+(sp|sil|silence|p:?|pause|eps|alt(_begin|_end)?)[>\]})_]+", re.IGNORECASE
-)
-_EDGE_PUNCTUATION = re.compile(r"^[\W_]+|(?<![\W_])[\W_]+$")
-
-
-class Token(NamedTuple):
-    word: str  # folded, without marks
-    written: str  # for the parser: with its case and final punctuation
-    lexical: tuple[str, ...]  # the cues that its marks give
-    prosodic: tuple[str, ...]
+_WORDLESS_LETTERS = 4
 
 
 class Word(NamedTuple):
@@ -33,77 +24,67 @@ class Word(NamedTuple):
     token: Token
 
 
-@lru_cache(maxsize=2)
-def _tokenised(settings: CueSettings) -> dict[str, list[Token]]:
-    """Sessions share most of their words."""
+@lru_cache(maxsize=4)
+def _tokenised(settings: CueSettings, spoken: frozenset[str]) -> dict[str, Token | None]:
+    """Each label's one word, or None if it has none. Sessions share most of their words."""
     return {}
 
 
-def split_words(annotations: Iterable[Annotation], settings: CueSettings) -> list[Word]:
-    """The words of one annotation share its time in proportion to their length."""
-    known = _tokenised(settings)
+def split_words(
+    annotations: Sequence[Annotation], settings: CueSettings, spoken: frozenset[str] = frozenset()
+) -> list[Word]:
+    """All that is said, with an empty word for speech that nobody made out."""
+    known, read = _tokenised(settings, spoken), tokeniser(settings, spoken).parts
     words: list[tuple[float, float, Token]] = []
-    for start, end, label in annotations:
-        if (tokens := known.get(label)) is None:
-            tokens = tokenise(label, settings)
-            if len(tokens) < 2 and len(known) < _WORDS_REMEMBERED:
-                known[label] = tokens
-        if len(tokens) > 1:
-            per_letter = (end - start) / sum(len(token.word) for token in tokens)
-            for token in tokens[:-1]:
-                words.append((start, start + per_letter * len(token.word), token))
-                start = words[-1][1]
-        if tokens:
-            words.append((start, end, tokens[-1]))
+    for start, end, label in in_context(annotations):
+        if token := known.get(label):
+            words.append((start, end, token))
+        elif label not in known:
+            parts = read(label)
+            if len(parts) > 1:
+                words += share_time(parts, start, end)
+                continue
+            token = parts[0] if parts and isinstance(parts[0], Token) else None
+            if token:
+                words.append((start, end, token))
+            if len(known) < _WORDS_REMEMBERED:
+                known[label] = token
     return list(map(tuple.__new__, repeat(Word), sorted(words, key=itemgetter(0))))
 
 
-def tokenise(label: str, settings: CueSettings) -> list[Token]:
-    pieces: list[str] = []
-    for piece in label.replace("’", "'").split():
-        if any(character.isalnum() for character in piece):
-            pieces += [] if _SILENCE.fullmatch(piece) else [piece]
-        elif pieces and not piece.startswith(settings.incomplete_marks):
-            pieces[-1] += piece  # a mark set off by a space
-    return [token for piece in pieces if (token := _token(piece, settings)).word]
+def tokenise(
+    label: str, settings: CueSettings, spoken: frozenset[str] = frozenset()
+) -> list[Token]:
+    return [part for part in tokeniser(settings, spoken).parts(label) if isinstance(part, Token)]
 
 
-def _token(piece: str, settings: CueSettings) -> Token:
-    lexical, prosodic = [], []
-    piece = piece.rstrip("\"”')]") or piece
-    endings = {
-        "continuing intonation": settings.continuing_marks,
-        "falling intonation": settings.falling_marks,
-        "rising intonation": settings.rising_marks,
-    }
-    found = [
-        (mark, cue)
-        for cue, marks in endings.items()
-        for mark in marks
-        if mark and piece.endswith(mark)
-    ]
-    ending, intonation = max(found, key=lambda pair: len(pair[0]), default=("", ""))
-    piece = piece.removesuffix(ending)
-    prosodic += [intonation] if intonation else []
-    inner = {
-        "lengthened word": settings.lengthening_marks,
-        "emphasised word": settings.emphasis_marks,
-    }
-    for cue, marks in inner.items():
-        # Between digits a mark is part of a time or a number.
-        if any(mark and mark in piece for mark in marks) and not any(map(str.isdigit, piece)):
-            prosodic.append(cue)
-            for mark in marks:
-                piece = piece.replace(mark, "")
-    bare = _EDGE_PUNCTUATION.sub("", piece)
-    word = fold(bare)
-    if word and any(mark and piece.endswith(mark) for mark in settings.incomplete_marks):
-        lexical.append("incomplete word")
-        word += "-"
-    if word in map(fold, settings.fillers):
-        lexical.append("filled pause")
-    written = re.sub(r"^i\b", "I", bare) + (ending if ending in (",", ".", "?", "!") else "")
-    return Token(word, written, tuple(lexical), tuple(prosodic))
+def share_time(parts: Sequence[Token | Pause], start: float, end: float) -> Iterator[Word]:
+    """Words share what the pauses leave in proportion to their length."""
+    said = [index for index, part in enumerate(parts) if isinstance(part, Token)]
+    if (
+        sum(part.seconds for part in parts if isinstance(part, Pause) and part.stated)
+        >= end - start
+    ):
+        # They cannot all lie inside: those at the edges do not, and the rest are no measurements.
+        inner = parts[said[0] : said[-1] + 1]
+        parts = [Pause(part.seconds) if isinstance(part, Pause) else part for part in inner]
+    pauses = [part for part in parts if isinstance(part, Pause)]
+    left = end - start - sum(pause.seconds for pause in pauses if pause.stated)
+    guessed = sum(pause.seconds for pause in pauses if not pause.stated)
+    shrunk = min(1.0, left / 2 / guessed) if guessed else 1.0
+    length = sum(_length(part) for part in parts if isinstance(part, Token))
+    per_letter = (left - guessed * shrunk) / length
+    for number, part in enumerate(parts, 1):
+        if isinstance(part, Pause):
+            start = min(start + part.seconds * (1.0 if part.stated else shrunk), end)
+        else:
+            stop = end if number == len(parts) else min(start + per_letter * _length(part), end)
+            yield Word(start, stop, part)
+            start = stop
+
+
+def _length(token: Token) -> int:
+    return len(token.word) or _WORDLESS_LETTERS
 
 
 def speech_events(

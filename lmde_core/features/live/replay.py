@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict, deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 import numpy as np
@@ -14,11 +14,13 @@ from lmde_core.features.acoustics import TRACK_RATE
 from lmde_core.features.events import Events
 from lmde_core.features.experts import not_annotated, sources
 from lmde_core.features.live.stream import CueStream
+from lmde_core.features.markup import in_context
 from lmde_core.features.prosody import as_decibels, as_hertz
 from lmde_core.features.recording import Recording
 from lmde_core.features.settings import CueSettings
 from lmde_core.features.spans import labelled
-from lmde_core.features.transcript import tokenise
+from lmde_core.features.tokens import Token, tokeniser
+from lmde_core.features.transcript import Word, share_time
 from lmde_core.features.visual import face_events, threshold_events
 
 _HELD_SECONDS = 0.1  # a track's last value counts for this long
@@ -39,15 +41,8 @@ def replay(recording: Recording, tiers: SpeakerTiers, stream: CueStream) -> None
             if each.end >= 0 and each.start < recording.duration
         ]
 
-    is_spoken = cache(lambda label: bool(tokenise(label, stream.settings)))
-    words = [word for word in annotations(tiers.words) if is_spoken(word.label)]
-    starts, ends = sorted(word.start for word in words), sorted(word.end for word in words)
-    for start, end, label in words:
-        stream.word_ends(end, label)
-        if end > max(start, 0.0):
-            stream.word_starts(start)
-        if bisect_right(starts, end) > bisect_right(ends, end):  # another word goes on
-            stream.word_starts(end)
+    if transcript := recording.tiers.get(tiers.words or ""):
+        _replay_words(transcript.annotations, recording.duration, stream)
     for name in (*tiers.prosody, *tiers.visual):
         for start, end, label in annotations(name):
             stream.begin(start, name, label)
@@ -61,6 +56,36 @@ def replay(recording: Recording, tiers: SpeakerTiers, stream: CueStream) -> None
         for name in sources(tiers)[expert]:
             switch(expert, labelled(recording.uncoded(name), not_annotated(name)))
     _replay_voice(recording, tiers, stream)
+
+
+def _replay_words(annotations: Sequence[Annotation], duration: float, stream: CueStream) -> None:
+    stretches = [
+        (start, min(end, duration), tokens)
+        for start, end, tokens in _stretches(annotations, stream.settings)
+        if end >= 0 and start < duration
+    ]
+    starts, ends = sorted(each[0] for each in stretches), sorted(each[1] for each in stretches)
+    for start, end, tokens in stretches:
+        stream.tokens_end(end, tokens)
+        if end > max(start, 0.0):
+            stream.word_starts(start)
+        if bisect_right(starts, end) > bisect_right(ends, end):  # another word goes on
+            stream.word_starts(end)
+
+
+def _stretches(
+    annotations: Sequence[Annotation], settings: CueSettings
+) -> Iterator[tuple[float, float, list[Token]]]:
+    """An annotation's words are known together, at its end or at a pause in it."""
+    read = cache(tokeniser(settings).parts)
+    for start, end, label in in_context(annotations):
+        runs: list[list[Word]] = []
+        for word in share_time(read(label), start, end) if read(label) else []:
+            if not runs or word.start > runs[-1][-1].end:
+                runs.append([])
+            runs[-1].append(word)
+        for run in runs:
+            yield run[0].start, run[-1].end, [word.token for word in run]
 
 
 def _replay_voice(recording: Recording, tiers: SpeakerTiers, stream: CueStream) -> None:

@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ from lmde_core.features.live.speech import Speech
 from lmde_core.features.live.voice import LiveVoice
 from lmde_core.features.phrasing import last_word
 from lmde_core.features.settings import CueSettings
+from lmde_core.features.tokens import Token
 from lmde_core.features.transcript import tokenise
 from lmde_core.features.visual import gaze_away, looking_labels
 from lmde_core.wording import quoted, some
@@ -37,6 +38,12 @@ class Change(NamedTuple):
     cue: str
 
 
+def _text(label: str) -> str:
+    if not isinstance(label, str):
+        raise TypeError("a word or label must be text")
+    return label
+
+
 class CueStream:
     """Times are seconds since the start. Input whose time has already passed counts from now."""
 
@@ -45,7 +52,7 @@ class CueStream:
         self.settings, self.now = settings, 0.0
         self.experts = [e for e in experts_present(tiers, inputs, False) if e in LIVE_EXPERTS]
         self._changes: list[Change] = []
-        self._inputs: list[tuple[float, bool, str, str]] = []
+        self._inputs: list[tuple[float, bool, str, str, tuple[Token, ...]]] = []
         self._expert_of = {fold(rule.track): str(rule.expert) for rule in tiers.thresholds}
         for expert, names in [("prosody", tiers.prosody), ("visual", (*tiers.visual, "face"))]:
             self._expert_of |= dict.fromkeys(map(fold, names), expert)
@@ -59,7 +66,7 @@ class CueStream:
             self.switch("visual", 0.0, cue, True)
 
         prosody, self._last_word = partial(self.switch, "prosody"), ""
-        self._speech = None
+        self._speech, self._voiced = None, False
         if tiers.words in inputs:
             self._speech = Speech(prosody, settings, "", settings.phrasing, self._at_pause)
         self._tracker = PitchTracker(settings.pitch_floor, settings.pitch_ceiling)
@@ -86,8 +93,12 @@ class CueStream:
         self._queue(time, True, "", "")
 
     def word_ends(self, time: float, text: str) -> None:
-        """With an empty text, it was no word."""
-        self._queue(time, False, "", text)
+        """With an empty text or a noise's tag, it was no speech."""
+        self.tokens_end(time, tokenise(_text(text), self.settings))
+
+    def tokens_end(self, time: float, tokens: Sequence[Token]) -> None:
+        """`word_ends` for a text that is already tokenised."""
+        self._queue(time, False, "", "", tuple(tokens))
 
     def begin(self, time: float, tier: str, label: str = "") -> None:
         """An annotation starts, such as `begin(3.2, "speaker gaze", "listener")`."""
@@ -103,11 +114,11 @@ class CueStream:
     def changes_until(self, time: float) -> list[Change]:
         """Call it once all input from before `time` has been given."""
         while self._inputs and self._inputs[0][0] < time:
-            at, second, tier, label = heapq.heappop(self._inputs)
+            at, second, tier, label, tokens = heapq.heappop(self._inputs)
             if tier:
                 self._annotation(at, tier, label, on=not second)
             elif self._speech:
-                self._word(self._speech, at, label, starts=second)
+                self._word(self._speech, at, tokens, starts=second)
         if self._speech:
             self._speech.pass_until(time)
         self.now, due = max(self.now, time), []
@@ -126,12 +137,12 @@ class CueStream:
         if not time - self.now <= limits.SESSION_SECONDS or time == -math.inf:
             raise ValueError(f"times are seconds since the start, and {time} is too far ahead")
 
-    def _queue(self, time: float, second: bool, tier: str, label: str) -> None:
+    def _queue(
+        self, time: float, second: bool, tier: str, label: str, tokens: tuple[Token, ...] = ()
+    ) -> None:
         """At one time, a word ends before the next starts, but an annotation begins first."""
         self.check_time(time)
-        if not isinstance(label, str):
-            raise TypeError("a word or label must be text")
-        heapq.heappush(self._inputs, (max(time, self.now), second, tier, label))
+        heapq.heappush(self._inputs, (max(time, self.now), second, tier, _text(label), tokens))
 
     def _annotation(self, time: float, tier: str, label: str, on: bool) -> None:
         expert = self._expert_of[tier]
@@ -142,21 +153,25 @@ class CueStream:
             if bool(before) != bool(self._looks[tier]):
                 self.switch(expert, time, self._away[tier], not on)
 
-    def _word(self, speech: Speech, time: float, text: str, starts: bool) -> None:
+    def _word(self, speech: Speech, time: float, tokens: Sequence[Token], starts: bool) -> None:
+        if not (starts or tokens or self._voiced):
+            return  # a noise in a pause does not interrupt it
         speech.voice(time, True)
         speech.voice(time, starts)
-        for token in tokenise(text, self.settings):
+        self._voiced = starts
+        for token in tokens:
             self._last_word = token.word
             for expert, cues in [
                 ("lexical", (token.word, *token.lexical)),
                 ("prosody", token.prosodic),
             ]:
-                for cue in cues:
+                for cue in filter(None, cues):
                     self._flash(expert, time, cue)
 
     def _at_pause(self, time: float) -> None:
         if self.settings.phrasing and self._last_word:
             self._flash("lexical", time, last_word(self._last_word))
+        self._last_word = ""
 
     def _flash(self, expert: str, time: float, cue: str) -> None:
         self.switch(expert, time, cue, True)
