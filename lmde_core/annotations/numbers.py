@@ -22,6 +22,7 @@ _UNIT_WORDS = {
     **dict.fromkeys(("ms", "msec", "millis", "milliseconds"), "ms"),
     **dict.fromkeys(("min", "minutes"), "min"),
 }
+_NO_TIME = 1e100  # sums of larger numbers could overflow
 _CLOCK = re.compile(r"(?:0days)?(-?)(?:(\d{1,4}):)?(\d{1,6}):(\d\d?(?:[.,]\d+)?)")
 _TIMECODE = re.compile(r"(\d\d?):(\d\d):(\d\d)[:;](\d{1,3})")
 _NUMBER = re.compile(rf"([-+]?[.,]?\d[\d.,]*+(?:e[-+]?\d+)?)({'|'.join(_UNIT_WORDS)})?")
@@ -53,9 +54,9 @@ def read_numbers(
     clock times, written units and, given the `frame_rate`, timecodes are understood.
     """
     try:
-        values: Floats = np.array([cell or "nan" for cell in cells], float) * (unit or 1.0)
-        if unit is None or not np.isinf(values).any():
-            return values
+        values: Floats = np.array([cell or "nan" for cell in cells], float)
+        if unit is None or not (abs(values) > _NO_TIME).any():
+            return values * (unit or 1.0)
     except ValueError:
         pass
     plain = {
@@ -71,6 +72,8 @@ def read_numbers(
             if row in numbers:
                 digits, written = numbers[row].groups()
                 number = float(digits.replace("." if decimal == "," else ",", "").replace(",", "."))
+                if unit and abs(number) > _NO_TIME:
+                    raise ValueError(text)
                 values[row] = number * (UNITS[_UNIT_WORDS[written]] if written else unit or 1.0)
             elif unit and (clock := _CLOCK.fullmatch(text)):
                 sign, hours, minutes, rest = clock.groups("0")

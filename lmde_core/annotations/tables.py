@@ -221,11 +221,13 @@ def _locate(readings: dict[str, list[Row]], is_header: IsHeader) -> tuple[str, i
         widths = Counter(len(row) for _, row in rows[:_USUAL_WITHIN_ROWS])
         return max(widths, key=lambda width: (widths[width], width), default=0)
 
-    def headers(separators: Iterable[str]) -> Iterator[tuple[tuple[int, int], str, Row]]:
+    def headers(separators: Iterable[str]) -> Iterator[tuple[tuple[int, ...], str, Row]]:
         for separator in separators:
             for line, row in readings[separator]:
                 if is_header(row):
-                    yield (sum(map(bool, row)), -line), separator, (line, row)
+                    # A row of data may hold a column's name, and a title may look like one.
+                    names = 0 if any(map(looks_numeric, row)) else sum(map(bool, row))
+                    yield (len(row), names, -line), separator, (line, row)
 
     # Spaces separate only where nothing else does, since labels are full of them.
     marks = [s for s in readings if s != " " and width(readings[s]) > 1] or list(readings)

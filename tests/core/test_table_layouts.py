@@ -10,7 +10,7 @@ from lmde_core.annotations.columns import TableLayout
 from lmde_core.annotations.formats.json_tiers import as_json
 from lmde_core.annotations.readers import TABLES, read_document
 from lmde_core.annotations.survey import survey_file
-from lmde_core.errors import InputError
+from lmde_core.errors import InputError, NotAnnotations
 from tests.support import FORMATS
 
 FIELD = FORMATS / "field"
@@ -84,7 +84,7 @@ EXPORTS = {
         NOD,
     ),
     "BORIS with no subject": (
-        "Time,Media file path,Subject,Behavior,Status\n1.2,a.mp4,,nod,START\n1.8,a.mp4,,nod,STOP",
+        "Time,Media file path,Behavior,Status\n1.2,a.mp4,nod,START\n1.8,a.mp4,nod,STOP",
         {"Behavior": NOD["ann"]},
     ),
     "BORIS aggregated, of two observations": (
@@ -134,6 +134,15 @@ EXPORTS = {
         'sw9001A-ms98-a-0001 0.0 0.8 so\nsw9001A-ms98-a-0002\t0.8   3.0\twe said "no to it\n'
         "sw9001A-ms98-a-0003 3.0 4.0 and then we all left",
         {"labels": [[0, 0.8, "so"], [0.8, 3, 'we said "no to it'], [3, 4, "and then we all left"]]},
+    ),
+    "a speaker, text and remarks without a header": (
+        "0.5,2,A,we left,quiet\n2,2.5,B,oh,",
+        {
+            "A": [[0.5, 2, "we left"]],
+            "A labels": [[0.5, 2, "quiet"]],
+            "B": [[2, 2.5, "oh"]],
+            "B labels": [],
+        },
     ),
     "spaces everywhere": (
         "0.5 2 A we left\n2 2.5 B oh\n3 5 A at ten or so",
@@ -266,6 +275,21 @@ def test_nonsense_is_a_question_that_an_answer_settles(document, text, question,
 def test_a_row_that_is_in_no_tier_is_noted(document, text, note):
     (found,) = document(text).notes
     assert found.startswith(note)
+
+
+def test_a_word_that_is_also_a_columns_name_heads_nothing(document):
+    found = document(",start,end,word\n0,1,1.5,we\n1,1.5,2,start", start="start")
+    assert tiers(found)["word"] == [[1, 1.5, "we"], [1.5, 2, "start"]]
+
+
+def test_a_time_too_large_to_count_with_is_named(document):
+    with pytest.raises(InputError, match="line 2: “1e999” is not a time"):
+        document("start,end,code\n1,1e999,a")
+
+
+def test_numbers_that_are_no_times_do_not_stop_a_table_being_skipped(document):
+    with pytest.raises(NotAnnotations):
+        document('who,age,pay\nann,30,"1,200"\nben,41,900')
 
 
 def test_a_title_needs_no_note(document):

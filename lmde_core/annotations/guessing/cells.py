@@ -21,7 +21,7 @@ def holds_measurements(table: Table, name: str) -> bool:
         if not rows.spellings(name) <= {"whole", "decimal"}:
             return False
     values = table.numbers(name)
-    distinct = np.unique(values[~np.isnan(values)])
+    distinct = np.unique(values[np.isfinite(values)])
     return len(distinct) > 12 or bool((distinct % 1).any() or (abs(distinct) > 20).any())
 
 

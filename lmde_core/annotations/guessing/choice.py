@@ -102,9 +102,10 @@ def _with_columns(table: Table, given: TableLayout) -> TableLayout:
         layout = layout.model_copy(update={"session": SHEET_COLUMN})
     taken = {*layout.uses(), *spare}
     rest = [n for n in table.header if n not in taken and not _is_bookkeeping(table, n)]
+    undecided = layout.time_columns and (layout.labels is None or layout.series is None)
     measured = [
         name
-        for name in (rest if layout.labels is None or layout.series is None else ())
+        for name in (rest if undecided else ())
         if (layout.time or core_name(name) not in _WORDS) and holds_measurements(table, name)
     ]
     labels = tuple(name for name in rest if name not in measured)

@@ -17,7 +17,10 @@ def no_times(table: Table) -> InputError:
     for first, second in pairwise(table.header):
         spelt = sample.spellings(first), sample.spellings(second)
         if all(spelt) and None not in spelt[0] | spelt[1]:
-            starts, ends = rough_times(sample, first), rough_times(sample, second)
+            try:
+                starts, ends = rough_times(sample, first), rough_times(sample, second)
+            except InputError:  # numbers of some other kind
+                continue
             in_turn = len(starts) > 1 and np.mean(ends[:-1] <= starts[1:]) >= 0.5
             if in_turn and (starts <= ends).all():
                 return InputError(

@@ -48,11 +48,12 @@ def layout_by_position(table: Table) -> tuple[TableLayout, list[str]]:
     pair = texts if "tier" in roles else before + texts
     if len(before) == 2 and not from_elan and _holds_words(table, before[1]):
         roles["tier"], roles["speaker"], pair = "", "", before
-    if len(pair) == 2 and not roles.get("speaker"):
-        for speaker, text in (pair, pair[::-1]):
+    if len(pair) > 1 and not roles.get("speaker"):
+        alone = len(pair) == 2 and not roles.get("tier")
+        for speaker, text in ((pair[0], pair[1]), (pair[1], pair[0])):
             said = table.column(text)
-            # Beside a tier's name, a second short code is no sign of a speaker.
-            spoken = not roles.get("tier") or any(" " in cell for cell in said)
+            # Among several short codes, one that repeats is no sign of a speaker.
+            spoken = alone or any(" " in cell for cell in said)
             if spoken and holds_speakers(table.column(speaker), said):
                 roles |= {"speaker": speaker, "main_label": text}
                 break

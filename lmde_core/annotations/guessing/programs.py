@@ -70,8 +70,8 @@ def _behaviour_log(table: Table, names: dict[str, str]) -> TableLayout | None:
         "relative time seconds",
         "time relative hms",
     )
-    signs = {"observation id", "behavior type", "media file path", "status"}
-    if not behaviour or not (relative or ("subject" in names and signs & names.keys())):
+    from_boris = _first(names, "observation id", "behavior type", "media file path")
+    if not behaviour or not (relative or from_boris or {"subject", "status"} <= names.keys()):
         return None
     status = status_column(table)
     start, end = _first(names, "start s", "start"), _first(names, "stop s", "stop")
@@ -82,7 +82,7 @@ def _behaviour_log(table: Table, names: dict[str, str]) -> TableLayout | None:
             duration = _first(names, "duration sf")
     elif not (start and end):
         start, end = _first(names, "time"), ""
-        if not start or (statuses_in(table, status) != {"point"} and table.rows):
+        if not start or (table.rows and statuses_in(table, status) != {"point"}):
             return None
     details = [n for n in table.header if fold(n).startswith("modifier") or is_comment_column(n)]
     observation = _first(names, "observation id", "observation", "observation name")
