@@ -26,7 +26,7 @@ _NO_TIME = 1e100  # sums of larger numbers could overflow
 _CLOCK = re.compile(r"(?:0days)?(-?)(?:(\d{1,4}):)?(\d{1,6}):(\d\d?(?:[.,]\d+)?)")
 _TIMECODE = re.compile(r"(\d\d?):(\d\d):(\d\d)[:;](\d{1,3})")
 _NUMBER = re.compile(rf"([-+]?[.,]?\d[\d.,]*+(?:e[-+]?\d+)?)({'|'.join(_UNIT_WORDS)})?")
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
 
 def header_words(header: str) -> list[str]:
@@ -112,7 +112,7 @@ def _timecode_seconds(timecode: re.Match[str], frame_rate: float | None) -> floa
 
 def spelling(cell: str) -> Spelling | None:
     """How a number or a time is written, or None if the cell is neither."""
-    text = cell.lower().replace(" ", "").replace("−", "-")
+    text = "".join(cell.lower().split()).replace("−", "-")
     if _NUMBER.fullmatch(text):
         return "whole" if text.isdecimal() else "decimal"
     if _CLOCK.fullmatch(text):
@@ -129,7 +129,7 @@ def _decimal_mark(lines: dict[str, int], separator: str) -> str:
     evidence = {}
     for number, line in lines.items():
         mark = number[max(number.rfind("."), number.rfind(","))]
-        if mark in ".," and number.count(mark) == 1 and not _THOUSANDS.fullmatch(number):
+        if mark in ".," and number.count(mark) == 1 and not THOUSANDS.fullmatch(number):
             evidence[mark] = line
     if len(evidence) == 2:
         raise InputError(

@@ -184,6 +184,7 @@ EXPORTS = {
     ),
     "labels under name": ("start,end,name\n1.2,1.8,nod", {"name": NOD["ann"]}),
     "a unit on the end alone": ("start,end_ms,ann\n1200,1800,nod", NOD),
+    "thousands set apart": ("onset_ms,dur,ann\n1\u202f200,600,nod", NOD),
     "two units": ("onset_ms,dur,ann\n1200,0.6,nod", NOD),
     "a last word that is no total": (
         "word,start,end\nthe,1,1.5\ntotal,1.5,2",
@@ -250,6 +251,7 @@ WORDS = "".join(f"w{n},{n}.5,{n + 1}\n" for n in range(30))
             {"frame_rate": 25},
             [4, 4.48],
         ),
+        ("start_ms;end_ms\n1.500;2.000", "thousands separator", {"unit": "s"}, [1.5, 2]),
         ("wann,code\n1,a", "no column of times", {"start": "wann"}, [1, 1]),
     ],
 )

@@ -6,7 +6,7 @@ import numpy as np
 
 from lmde_core.annotations.columns import TableLayout, Unit, is_whole_minute
 from lmde_core.annotations.guessing.cells import rough_times
-from lmde_core.annotations.numbers import NTSC_RATE, header_unit, header_words
+from lmde_core.annotations.numbers import NTSC_RATE, THOUSANDS, header_unit, header_words
 from lmde_core.annotations.other_events import split_events
 from lmde_core.annotations.tables import Table
 from lmde_core.annotations.tiers import fold
@@ -32,6 +32,7 @@ def with_unit(table: Table, layout: TableLayout) -> TableLayout:
         return layout
     update: dict[str, object] = {"frame_rate": layout.frame_rate or _named_rate(rows, event)}
     if not layout.unit:
+        _check_thousands(rows, event.time_columns[0])
         update["unit"] = _unit(rows, event)
     event = event.model_copy(update=update)
     if not event.unit and not all(map(header_unit, event.time_columns)):
@@ -89,6 +90,18 @@ def _unit(table: Table, layout: TableLayout) -> Unit | None:
         if stated[0] and _median(second[second > 0]) >= _LONG_INTERVAL:
             return "ms"
     return None
+
+
+def _check_thousands(table: Table, column: str) -> None:
+    """Were 1.500 a decimal, a whole column of milliseconds would lie within the first second."""
+    if header_unit(column) != "ms":
+        return
+    marked = [cell for cell in table.column(column) if not cell.isdecimal()]
+    if marked and all(map(THOUSANDS.fullmatch, marked)):
+        raise InputError(
+            f"{quoted(marked[0])} under {quoted(column)} may have a thousands separator; remove "
+            "it, or choose what the times are in"
+        )
 
 
 def _check_bare_numbers(table: Table, layout: TableLayout) -> None:
