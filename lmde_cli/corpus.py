@@ -30,9 +30,14 @@ def checked_corpus(location: Path, skip_bad_files: bool) -> Iterator[tuple[Corpu
             corpus.check_usable()
             yield corpus, store
         except InputError as error:
-            raise InputError(f"{location}: {error}") from None
+            # What was left out is often the reason, as when too few sessions remain.
+            unused = "".join(f" {note}" for note in corpus.unused_notes())
+            cause = f"{str(error).removesuffix('.')}.{unused}" if unused else error
+            raise InputError(f"{location}: {cause}") from None
 
 
 def tell_unused(corpus: Corpus) -> None:
     for entry in [*corpus.bad, *corpus.skipped]:
         tell(f"Skipped {entry.name}: {entry.problem}")
+    if any(entry.table for entry in corpus.skipped):
+        tell("To use a skipped table, name its columns under [[tables]] in dataset.toml.")

@@ -3,7 +3,7 @@ from django.urls import path
 
 from webapp import health
 from webapp.api.routes import api
-from webapp.datasets.views import files, mapping, overview, session, table, upload
+from webapp.datasets.views import files, history, mapping, overview, session, table, upload
 from webapp.experiments.views import (
     applying,
     comparing,
@@ -54,6 +54,8 @@ urlpatterns = [
     path(_DATASET, overview.dataset_page, name="dataset"),
     path(_DATASET + "change/", overview.change_dataset, name="change-dataset"),
     path(_DATASET + "upload/", upload.add_files, name="add-files"),
+    path(_DATASET + "uploads/", history.uploads_page, name="uploads"),
+    path(_DATASET + "read-again/", files.read_again, name="read-again"),
     path(_DATASET + "reading/", upload.reading, name="reading"),
     path(_DATASET + "mapping/", mapping.mapping_page, name="mapping"),
     path(_DATASET + "sessions/", overview.change_sessions, name="change-sessions"),

@@ -2,52 +2,51 @@
 
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
+from lmde_core.annotations.corpus import Corpus
 from lmde_core.annotations.entries import Entry
-from lmde_core.annotations.readers import suffix
-from lmde_core.annotations.survey import (
-    needs_other_columns,
-    survey_archive,
-    survey_file,
-    with_chosen_columns,
-)
+from lmde_core.annotations.survey import survey_again, survey_archive, survey_file
 from lmde_core.demo.files import write_demo
-from lmde_core.interruption import checkpoint
 from lmde_core.study.recipes import recipe
-from webapp.datasets.imports import record_entries, record_rereadings
+from webapp.datasets.arranging import tables_to_reread
 from webapp.datasets.models import Dataset, Upload
+from webapp.datasets.versions import record_rereadings, record_uploads
 from webapp.experiments.launch import launch
 from webapp.jobs.models import Job
 from webapp.storage import ProjectStorage
 
 
-def _survey(uploads: list[Upload], storage: ProjectStorage) -> Iterator[Entry]:
-    for upload in uploads:
-        checkpoint()
-        path = storage.locate(upload.digest)
-        if suffix(upload.name) == ".zip":
-            yield from survey_archive(upload.name, path, storage.keep, storage.workspace())
-        else:
-            yield survey_file(upload.name, path.absolute, storage.workspace())
+def _survey(upload: Upload, storage: ProjectStorage) -> list[Entry]:
+    path = storage.locate(upload.digest)
+    if upload.is_archive:
+        return list(survey_archive(upload.name, path, storage.keep, storage.workspace()))
+    return [survey_file(upload.name, path.absolute, storage.workspace())]
 
 
 def import_uploads(job: Job) -> Callable[[], None]:
-    uploads = list(job.run.uploads.order_by("pk"))
-    entries = list(_survey(uploads, ProjectStorage(job.run.project_id)))
+    storage = ProjectStorage(job.run.project_id)
+    found = {upload: _survey(upload, storage) for upload in job.run.uploads.order_by("pk")}
 
     def commit() -> None:
-        record_entries(int(job.payload), job.run.user, entries)
+        record_uploads(int(job.payload), job.run.user, found)
 
     return commit
 
 
 def reread_tables(job: Job) -> Callable[[], None]:
+    return _read_again(job, tables_to_reread)
+
+
+def renew_readings(job: Job) -> Callable[[], None]:
+    return _read_again(job, lambda corpus: corpus.read_by_older_readers)
+
+
+def _read_again(job: Job, choose: Callable[[Corpus], list[Entry]]) -> Callable[[], None]:
     corpus = Dataset.objects.get(pk=job.payload).corpus()
-    stale = [entry for entry in corpus.entries if needs_other_columns(entry, corpus.arrangement)]
     store = ProjectStorage(job.run.project_id).workspace()
-    entries = with_chosen_columns(stale, corpus.arrangement, store)
+    entries = [survey_again(entry, corpus.arrangement, store) for entry in choose(corpus)]
     return lambda: record_rereadings(int(job.payload), job.run.user, entries)
 
 
@@ -58,11 +57,11 @@ def import_demo(job: Job) -> Callable[[], None]:
         archive = Path(shutil.make_archive(f"{folder}/demo", "zip", folder, "demo"))
         digest = storage.keep([archive.read_bytes()]).name
     upload = Upload(dataset_id=int(job.payload), run=job.run, name="demo.zip", digest=digest)
-    entries = list(_survey([upload], storage))
+    entries = _survey(upload, storage)
 
     def commit() -> None:
         upload.save()
-        dataset = record_entries(upload.dataset_id, job.run.user, entries)
+        dataset = record_uploads(upload.dataset_id, job.run.user, {upload: entries})
         mapping = dataset.corpus().settings.mapping
         assert mapping is not None
         dataset.mapping = mapping.model_dump_json()

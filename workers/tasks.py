@@ -12,7 +12,7 @@ from webapp.jobs import queue
 from webapp.jobs.broker import TASK, app
 from webapp.jobs.installation import check_version
 from webapp.jobs.models import Job
-from workers.importing import import_demo, import_uploads, reread_tables
+from workers.importing import import_demo, import_uploads, renew_readings, reread_tables
 from workers.predicting import apply_model
 from workers.stepping import perform_step, plan_experiment
 from workers.watch import Watch
@@ -24,6 +24,7 @@ watch = Watch()
 _WORK: dict[str, Callable[[Job], Callable[[], None]]] = {
     Job.Kind.IMPORT: import_uploads,
     Job.Kind.REREAD: reread_tables,
+    Job.Kind.RENEW: renew_readings,
     Job.Kind.DEMO: import_demo,
     Job.Kind.PLAN: plan_experiment,
     Job.Kind.PREDICT: apply_model,

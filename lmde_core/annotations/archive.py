@@ -15,7 +15,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplemen
 def open_archive(path: Path) -> zipfile.ZipFile:
     try:
         archive = zipfile.ZipFile(path)
-    except (*_DAMAGE, UnicodeDecodeError):
+    except Exception:  # a damaged directory makes zipfile raise errors of many classes
         raise InputError("not a ZIP file, or a damaged one") from None
     # zipfile never yields more of a member than its declared size, so these sizes can be trusted.
     expanded = sum(member.file_size for member in archive.infolist())

@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Collection
 from functools import cached_property, lru_cache
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, TypeVar
 
 import tomli_w
 from pydantic import Field, ValidationError, field_validator
@@ -14,6 +14,7 @@ from lmde_core import limits
 from lmde_core.annotations.columns import TableLayout
 from lmde_core.annotations.mapping import TierMapping
 from lmde_core.annotations.naming import matches
+from lmde_core.annotations.references import References, tails
 from lmde_core.annotations.text import decode
 from lmde_core.annotations.tiers import fold
 from lmde_core.errors import InputError, explain
@@ -38,8 +39,11 @@ class SessionSettings(Record):
     swap: bool | None = None
 
 
+Settings = TypeVar("Settings", FileSettings, SessionSettings)
+
+
 class TableRule(Record):
-    """The columns of the tables whose names match one of `files`."""
+    """The columns of the tables that `files` names, in full or by a pattern with `*`."""
 
     files: Names = ("*",)
     columns: TableLayout
@@ -53,9 +57,8 @@ class TableRule(Record):
         return [name for name in self._names if "*" in name]
 
     def covers(self, name: str) -> bool:
-        return any(
-            tail in self._names or any(matches(tail, pattern) for pattern in self._patterns)
-            for tail in tails(name)
+        return fold(name) in self._names or any(
+            matches(tail, pattern) for pattern in self._patterns for tail in tails(name)
         )
 
 
@@ -91,22 +94,67 @@ class Arrangement(Record):
             tables=other.tables + self.tables,
         )
 
-    def without(self, files: Collection[str], sessions: Collection[str] = ()) -> "Arrangement":
-        return self.model_copy(
-            update={
-                "files": {
-                    key: settings
-                    for key, settings in self.files.items()
-                    if key not in files and key.rpartition("#")[0] not in files
-                },
-                "sessions": {n: s for n, s in self.sessions.items() if n not in sessions},
-            }
+    def resolved(self, references: References) -> "Arrangement":
+        """With files under their full names. What refers to no file stays as it is."""
+        absent = {key: value for key, value in self.files.items() if not references.keys(key)}
+        tables = [
+            TableRule(
+                files=tuple(n for file in rule.files for n in references.files(file) or [file]),
+                columns=rule.columns,
+            )
+            for rule in self.tables
+        ]
+        files = absent | references.resolve(self.files)
+        return self.model_copy(update={"files": files, "tables": tuple(tables)})
+
+    def only_for(self, names: Collection[str]) -> "Arrangement":
+        """Without the settings of any other file."""
+        files = {
+            key: settings
+            for key, settings in self.files.items()
+            if key in names or key.rpartition("#")[0] in names
+        }
+        others = {name for rule in self.tables for name in rule.files if name not in names}
+        return self.with_columns(others, None).model_copy(update={"files": files})
+
+    def with_columns(self, names: Collection[str], columns: TableLayout | None) -> "Arrangement":
+        """With these tables read by `columns`, or by no rule."""
+        rules = [TableRule(files=tuple(sorted(names)), columns=columns)] if columns else []
+        chosen = set(names)
+        for rule in self.tables:
+            if files := tuple(name for name in rule.files if name not in chosen):
+                rules.append(TableRule(files=files, columns=rule.columns))
+        return self.model_copy(update={"tables": tuple(rules)})
+
+    def split_by(self, other: "Arrangement") -> tuple["Arrangement", "Arrangement"]:
+        """What `other` leaves alone or agrees with, and what it contradicts."""
+        files, other_files = _split(self.files, other.files)
+        sessions, other_sessions = _split(self.sessions, other.sessions)
+        tables = {name: rule.columns for rule in reversed(self.tables) for name in rule.files}
+        disputed = {
+            name
+            for name, columns in tables.items()
+            if other.table_layout(name) not in (columns, TableLayout())
+        }
+        same_pattern = other.pattern in ("", self.pattern)
+        agreed = Arrangement(
+            pattern=self.pattern if same_pattern else "",
+            files=files,
+            sessions=sessions,
+            tables=self.with_columns(disputed, None).tables,
         )
+        contradicted = Arrangement(
+            pattern="" if same_pattern else self.pattern,
+            files=other_files,
+            sessions=other_sessions,
+            tables=self.only_for(disputed).tables,
+        )
+        return agreed, contradicted
 
     def inside(self, folder: str) -> "Arrangement":
         """With its files named from within `folder`, which ends in a slash."""
         tables = (
-            rule.model_copy(update={"files": tuple(f.removeprefix(folder) for f in rule.files)})
+            TableRule(files=tuple(f.removeprefix(folder) for f in rule.files), columns=rule.columns)
             for rule in self.tables
         )
         files = {name.removeprefix(folder): settings for name, settings in self.files.items()}
@@ -118,9 +166,12 @@ class Arrangement(Record):
                 return rule.columns
         return TableLayout()
 
+    def session_in(self, name: str) -> str:
+        return self.name_parts(name).get("session") or PurePosixPath(name).stem
+
     def name_parts(self, name: str) -> dict[str, str]:
         """The session, person and kind that the pattern finds in a file's name."""
-        bare = str(PurePosixPath(name).with_suffix(""))
+        bare = name.removesuffix(PurePosixPath(name).suffix)
         last = "/".join(bare.split("/")[-1 - self.pattern.count("/") :])
         match = (
             _compiled(self.pattern).fullmatch(last) if self.pattern and len(last) < 200 else None
@@ -128,20 +179,35 @@ class Arrangement(Record):
         return match.groupdict() if match else {}
 
 
+def _split(
+    mine: dict[str, Settings], theirs: dict[str, Settings]
+) -> tuple[dict[str, Settings], dict[str, Settings]]:
+    """Field by field: those of `mine` that `theirs` does not contradict, and those that it does."""
+    stated = {fold(name): value.model_dump(exclude_none=True) for name, value in theirs.items()}
+    agreed, contradicted = {}, {}
+    for name, settings in mine.items():
+        other = stated.get(fold(name), {})
+        values = settings.model_dump(exclude_none=True)
+        disputed = {key: value for key, value in values.items() if other.get(key, value) != value}
+        agreed[name] = settings.model_copy(update=dict.fromkeys(disputed))
+        if disputed:
+            contradicted[name] = type(settings)(**disputed)
+    return agreed, contradicted
+
+
 @lru_cache(maxsize=64)
 def _compiled(pattern: str) -> re.Pattern[str]:
-    pieces = re.split(
-        r"(\{\w+\}|\*)", re.sub(r"\.(csv|tsv|txt|eaf|textgrid|wav)$", "", pattern.lower())
-    )
+    bare = re.sub(r"\.(csv|tsv|txt|eaf|textgrid|wav)$", "", pattern.lower())
+    folders, slash, name = bare.rpartition("/")
+    # In a file's name a dot ends the person or the kind. In a folder's it is a letter like others.
+    return re.compile(_expression(folders + slash, "/") + _expression(name, "/."), re.IGNORECASE)
+
+
+def _expression(pattern: str, stops: str) -> str:
     wild = {"*": "[^/]*", "{session}": "(?P<session>[^/]+)"}
-    wild |= {"{person}": "(?P<person>[^/.]+)", "{kind}": "(?P<kind>[^/.]+)"}
-    return re.compile("".join(wild.get(piece, re.escape(piece)) for piece in pieces), re.IGNORECASE)
-
-
-def tails(name: str) -> list[str]:
-    """The ways to refer to a file: its folded path, less none, some or all of its folders."""
-    parts = fold(name).split("/")
-    return ["/".join(parts[first:]) for first in range(len(parts))]
+    wild |= {"{person}": f"(?P<person>[^{stops}]+)", "{kind}": f"(?P<kind>[^{stops}]+)"}
+    pieces = re.split(r"(\{\w+\}|\*)", pattern)
+    return "".join(wild.get(piece, re.escape(piece)) for piece in pieces)
 
 
 class DatasetSettings(Record):

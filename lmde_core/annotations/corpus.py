@@ -9,7 +9,8 @@ from lmde_core import limits
 from lmde_core.annotations.arrangement import Arrangement, DatasetSettings, SessionSettings
 from lmde_core.annotations.entries import Entry, StreamKind
 from lmde_core.annotations.naming import tier_key
-from lmde_core.annotations.pairing import pair_files, session_name, unknown_files
+from lmde_core.annotations.pairing import pair_files, session_name, suggest_pattern
+from lmde_core.annotations.references import References
 from lmde_core.annotations.session_table import SessionRow
 from lmde_core.annotations.sessions import PlacedFile, Session, Stream
 from lmde_core.annotations.tiers import fold
@@ -51,6 +52,7 @@ class Corpus:
     """What a set of surveyed files amounts to. `edits` go over what dataset.toml says.
 
     Attributes:
+        arrangement: both together, with files under their full names.
         sessions: sorted by name, so that no result depends on the order of files.
         bad, skipped: the files that are not used.
         blockers: reasons why nothing may be trained on it yet.
@@ -67,16 +69,25 @@ class Corpus:
         self.notes: list[str] = []
         good = [entry for entry in self.entries if not entry.problem]
         self.settings = self._settings([entry for entry in good if entry.settings])
-        self.arrangement = self.settings.arrangement.under(edits or Arrangement())
+        self.references = References(entry.name for entry in self.entries)
+        stated = self.settings.arrangement.resolved(self.references)
+        self.arrangement = stated.under(edits or Arrangement())
         rows = self._rows(good)
         offsets = {file: offset for entry in good for file, offset in entry.offsets.items()}
-        paired = pair_files([e for e in good if e.parts], self.arrangement, rows.values(), offsets)
+        listed = {file: row.name for row in rows.values() for file in row.files}
+        paired = pair_files(
+            [entry for entry in good if entry.parts],
+            self.arrangement,
+            self.references.resolve(listed),
+            self.references.resolve(offsets),
+        )
         self._check_names(rows, paired, offsets)
         changes = {fold(name): change for name, change in self.arrangement.sessions.items()}
         self.sessions = [
             self._session(name, paired[name], rows.get(fold(name)), changes.get(fold(name)))
             for name in sorted(paired, key=fold)
         ]
+        self.notes += [f"{entry.name}: {note}" for entry in good for note in entry.notes]
 
     def _settings(self, entries: list[Entry]) -> DatasetSettings:
         if any(entry.settings != entries[0].settings for entry in entries):
@@ -118,11 +129,11 @@ class Corpus:
             )
         references = {
             "sessions.csv": [file for row in rows.values() for file in row.files],
-            "offsets.csv": [key.partition("#")[0] for key in offsets],
-            "dataset.toml": [key.partition("#")[0] for key in self.settings.arrangement.files],
+            "offsets.csv": list(offsets),
+            "dataset.toml": list(self.settings.arrangement.files),
         }
         for table, files in references.items():
-            if absent := unknown_files(files, (entry.name for entry in self.entries)):
+            if absent := [file for file in files if not self.references.keys(file)]:
                 self.notes.append(f"{table} names files that are not here: {some(absent)}.")
 
     def _session(
@@ -138,7 +149,7 @@ class Corpus:
         session = Session(
             row, list({(f.entry.digest, f.part, f.prefix): f for f in files}.values())
         )
-        if not 0 < session.duration <= limits.SESSION_SECONDS:
+        if not session.has_usable_length:
             self.notes.append(
                 f"{name} is left out: its length, {session.duration:g} s, is not within 0 to "
                 f"{limits.SESSION_SECONDS // 3600} hours."
@@ -160,6 +171,42 @@ class Corpus:
                 "rename or remove one, or say whose each file is."
             )
         return session
+
+    @cached_property
+    def passed_over(self) -> dict[str, list[Entry]]:
+        """The skipped files that may well hold data, by cause."""
+        causes = defaultdict(list)
+        for entry in self.skipped:
+            if not entry.is_clutter:
+                causes[entry.problem].append(entry)
+        return dict(causes)
+
+    @property
+    def passed_over_count(self) -> int:
+        return sum(map(len, self.passed_over.values()))
+
+    @cached_property
+    def clutter(self) -> list[Entry]:
+        return [entry for entry in self.skipped if entry.is_clutter]
+
+    @cached_property
+    def read_by_older_readers(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.is_read_by_older_readers]
+
+    def likely_pattern(self) -> str:
+        clashing = [s.file.entry.name for each in self.sessions for c in each.clashes for s in c]
+        return suggest_pattern([entry.name for entry in self.entries if entry.parts], clashing)
+
+    def unused_notes(self) -> list[str]:
+        """For whoever does not see the lists of such files."""
+        notes = []
+        if self.bad:
+            names = some([entry.name for entry in self.bad], 3)
+            notes.append(f"{counted(len(self.bad), 'file')} could not be read: {names}.")
+        for cause, entries in self.passed_over.items():
+            names = some([entry.name for entry in entries], 3)
+            notes.append(f"Skipped {counted(len(entries), 'file')} ({cause}): {names}.")
+        return notes
 
     @property
     def included(self) -> list[Session]:

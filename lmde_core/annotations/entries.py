@@ -17,6 +17,9 @@ from lmde_core.record import Record
 Kind = Literal["annotations", "media", "sessions", "offsets", "settings", "archive", "skipped"]
 StreamKind = Literal["tier", "series", "audio", "face"]
 
+# Goes up when files are read better than before, so that a dataset can offer to read its own again.
+READERS_VERSION = 2
+HIDDEN, BACKUP, PAPERWORK = "hidden file", "backup or preferences", "README or licence"
 _LABELS_KEPT = 40
 _PHRASE_SHARE = 0.2  # of labels with several words, above which a tier holds utterances
 
@@ -123,7 +126,31 @@ class Entry(Record):
     rows: tuple[SessionRow, ...] = ()
     offsets: dict[str, float] = {}
     settings: DatasetSettings | None = None
+    notes: tuple[str, ...] = ()  # see `Document.notes`
+    readers: int = 1  # the value of READERS_VERSION when it was read
 
     @property
     def base_name(self) -> str:
         return fold(PurePosixPath(self.name).name)
+
+    @property
+    def is_clutter(self) -> bool:
+        return self.problem in (HIDDEN, BACKUP, PAPERWORK)
+
+    @property
+    def is_read_by_older_readers(self) -> bool:
+        """Only the kinds of file that are now read differently count."""
+        concerned = self.table or self.kind == "media" or self.base_name.endswith((".json", ".csv"))
+        return bool(self.digest and concerned) and self.readers < READERS_VERSION
+
+    @property
+    def has_chosen_columns(self) -> bool:
+        return self.table is not None and self.table.given != TableLayout()
+
+    @property
+    def stream_names(self) -> list[str]:
+        return list({s.name: None for part in self.parts.values() for s in part.streams})
+
+    @property
+    def last_end(self) -> float:
+        return max((part.last_end for part in self.parts.values()), default=0.0)

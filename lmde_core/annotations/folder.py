@@ -9,7 +9,12 @@ from pathlib import Path
 from lmde_core.annotations.corpus import Corpus
 from lmde_core.annotations.readers import suffix
 from lmde_core.annotations.store import Store
-from lmde_core.annotations.survey import survey_archive, survey_file, with_chosen_columns
+from lmde_core.annotations.survey import (
+    needs_other_columns,
+    survey_again,
+    survey_archive,
+    survey_file,
+)
 from lmde_core.errors import InputError
 
 
@@ -41,5 +46,11 @@ def open_corpus(location: Path) -> Iterator[tuple[Corpus, Store]]:
                 survey_file(p.relative_to(root).as_posix(), p.absolute, store) for p in files
             ]
             paths.update((e.digest, p.absolute()) for e, p in zip(entries, files, strict=True))
-        arrangement = Corpus(e for e in entries if e.settings).arrangement
-        yield Corpus(with_chosen_columns(entries, arrangement, store)), store
+        corpus = Corpus(entries)
+        arrangement = corpus.arrangement
+        if any(needs_other_columns(entry, arrangement) for entry in entries):
+            corpus = Corpus(
+                survey_again(e, arrangement, store) if needs_other_columns(e, arrangement) else e
+                for e in entries
+            )
+        yield corpus, store

@@ -5,10 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import TypeVar
 
-from lmde_core.annotations.arrangement import Arrangement, FileSettings, tails
+from lmde_core.annotations.arrangement import Arrangement, FileSettings
 from lmde_core.annotations.entries import Entry
 from lmde_core.annotations.readers import is_readable
-from lmde_core.annotations.session_table import SessionRow
 from lmde_core.annotations.sessions import PlacedFile, offset_key
 from lmde_core.annotations.tiers import fold
 
@@ -20,38 +19,27 @@ def session_name(name: str) -> str:
     return PurePosixPath(name.replace("\\", "/")).stem if is_readable(name) else name
 
 
-def _by_reference(values: Mapping[str, Value]) -> dict[str, Value]:
-    return {fold(name).replace("\\", "/").removeprefix("./"): v for name, v in values.items()}
-
-
-def _lookup(values: Mapping[str, Value], name: str) -> Value | None:
-    return next((values[tail] for tail in tails(name) if tail in values), None)
-
-
-def unknown_files(references: Iterable[str], names: Iterable[str]) -> list[str]:
-    known = {tail for name in names for tail in tails(name)}
-    return [
-        name for key, name in _by_reference({r: r for r in references}).items() if key not in known
-    ]
+def _folded(values: Mapping[str, Value]) -> dict[str, Value]:
+    return {fold(name): value for name, value in values.items()}
 
 
 def pair_files(
     entries: Sequence[Entry],
     arrangement: Arrangement,
-    rows: Iterable[SessionRow],
+    listed: Mapping[str, str],
     offsets: Mapping[str, float],
 ) -> dict[str, list[PlacedFile]]:
     """Each session's files, by the session's name.
 
-    A file's session is, in this order: the one set for it, the row of sessions.csv that lists it,
-    what its own session column says, what the pattern finds, and its name.
+    A file's session is, in this order: the one set for it, the one that sessions.csv has `listed`
+    it under, what its own session column says, what the pattern finds, and its name. Files go by
+    their full names.
     """
-    settings, listed_offsets = _by_reference(arrangement.files), _by_reference(offsets)
-    listed = _by_reference({file: row.name for row in rows for file in row.files})
-    own = {e.name: _lookup(settings, e.name) or FileSettings() for e in entries}
+    settings, listed_offsets = _folded(arrangement.files), _folded(offsets)
+    own = {e.name: settings.get(fold(e.name), FileSettings()) for e in entries}
     found = {entry.name: arrangement.name_parts(entry.name) for entry in entries}
-    chosen = {e.name: own[e.name].session or _lookup(listed, e.name) for e in entries}
-    named = {e.name: found[e.name].get("session") or PurePosixPath(e.name).stem for e in entries}
+    chosen = {e.name: own[e.name].session or listed.get(e.name) for e in entries}
+    named = {e.name: arrangement.session_in(e.name) for e in entries}
     namesakes = Counter(map(fold, named.values()))
     annotated = {fold(named[entry.name]) for entry in entries if not entry.media}
     linkers = defaultdict(list)
@@ -61,24 +49,24 @@ def pair_files(
 
     def offset(entry: Entry) -> float | None:
         typed = own[entry.name].offset
-        return _lookup(listed_offsets, entry.name) if typed is None else typed
+        return listed_offsets.get(fold(entry.name)) if typed is None else typed
 
     sessions: dict[str, list[PlacedFile]] = defaultdict(list)
     spellings: dict[str, str] = {}
     for entry in entries:
         name, start = chosen[entry.name] or named[entry.name], offset(entry)
         alone = not chosen[entry.name] and namesakes[fold(name)] == 1
-        for linker in linkers.get(tails(entry.name)[-1], []):
+        for linker in linkers.get(entry.base_name, []):
             theirs = chosen[linker.name] or named[linker.name]
             if (
                 not chosen[entry.name]
                 and fold(name) not in annotated
-                and len(linkers[tails(entry.name)[-1]]) == 1
+                and len(linkers[entry.base_name]) == 1
             ):
                 name = theirs
             if start is None and fold(theirs) == fold(name):
-                origins = _by_reference(linker.links)
-                start = (offset(linker) or 0.0) + origins[tails(entry.name)[-1]]
+                origins = _folded(linker.links)
+                start = (offset(linker) or 0.0) + origins[entry.base_name]
         person = own[entry.name].person or found[entry.name].get("person", "")
         prefix = f"{person} {found[entry.name].get('kind', '')}".strip()
         for part in entry.parts:
@@ -88,8 +76,8 @@ def pair_files(
             session = spellings.setdefault(fold(session), session)
             key = offset_key(entry, part)
             shifts = [
-                (_lookup(settings, key) or FileSettings()).offset,
-                _lookup(listed_offsets, key),
+                settings.get(fold(key), FileSettings()).offset,
+                listed_offsets.get(fold(key)),
                 start,
             ]
             shift = next((shift for shift in shifts if shift is not None), 0.0)
@@ -97,8 +85,11 @@ def pair_files(
     return sessions
 
 
-def suggest_pattern(names: Sequence[str]) -> str:
-    """A pattern, if the names look like `d1.left`: few endings, each shared by many sessions."""
+def suggest_pattern(names: Sequence[str], clashing: Iterable[str] = ()) -> str:
+    """A pattern, if the names look like `d1.left`: few endings, each shared by many sessions. Or
+    like `left/d1`, if the files whose tiers are `clashing` lie in two folders."""
+    if len({PurePosixPath(name).parent.name for name in clashing} - {""}) == 2:
+        return "{person}/{session}"
     stems = {fold(PurePosixPath(name).stem) for name in names}
     for mark in "._- ":
         split = [stem.rpartition(mark) for stem in stems if mark in stem]

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from lmde_core import limits
 from lmde_core.annotations.columns import TableLayout
 from lmde_core.annotations.entries import Content, Entry, StreamKind, StreamSummary
 from lmde_core.annotations.naming import general_name, people_named, role_name, tier_key
@@ -132,3 +133,7 @@ class Session:
         stated = [end - f.offset for f in self.files if (end := f.content.stated_end) is not None]
         last = [file.content.last_end - file.offset for file in self.files]
         return self.row.duration or max(media or stated or last)
+
+    @property
+    def has_usable_length(self) -> bool:
+        return 0 < self.duration <= limits.SESSION_SECONDS

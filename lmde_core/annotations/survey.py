@@ -1,9 +1,11 @@
 """Reads each file once, to describe it."""
 
+import errno
 import hashlib
+import logging
 import re
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -11,7 +13,15 @@ from lmde_core.annotations.archive import member_chunks, members, open_archive
 from lmde_core.annotations.arrangement import Arrangement, read_dataset_settings
 from lmde_core.annotations.beep import find_beep
 from lmde_core.annotations.columns import TableLayout
-from lmde_core.annotations.entries import Content, Entry, Kind
+from lmde_core.annotations.entries import (
+    BACKUP,
+    HIDDEN,
+    PAPERWORK,
+    READERS_VERSION,
+    Content,
+    Entry,
+    Kind,
+)
 from lmde_core.annotations.formats.media import MEDIA_TYPES, probe
 from lmde_core.annotations.preview import read_with_preview
 from lmde_core.annotations.readers import (
@@ -25,10 +35,12 @@ from lmde_core.annotations.store import Store
 from lmde_core.annotations.tiers import fold
 from lmde_core.collector import collector_paused
 from lmde_core.errors import InputError, NotAnnotations
-from lmde_core.interruption import checkpoint
+from lmde_core.interruption import Interrupted, checkpoint
 
 # Writes a file's content somewhere lasting, and says where.
 Keep = Callable[[Iterable[bytes]], Path]
+
+logger = logging.getLogger(__name__)
 
 _BACKUP = re.compile(r"(~|\.bak|\.orig|\.\d{3}|\.pfsx)$", re.IGNORECASE)
 _PAPERWORK = re.compile(r"(readme|licen[cs]e|copying|source)s?(\.(md|txt|rst|pdf|html))?$", re.I)
@@ -43,16 +55,18 @@ def classify(name: str) -> Entry:
     """What a file is, going by its name."""
     path = PurePosixPath(name)
     if any(part.startswith((".", "~$", "__MACOSX")) and part != ".." for part in path.parts):
-        return Entry(name=name, kind="skipped", problem="hidden file")
+        return Entry(name=name, kind="skipped", problem=HIDDEN)
     if _BACKUP.search(path.name):
-        return Entry(name=name, kind="skipped", problem="backup or preferences")
+        return Entry(name=name, kind="skipped", problem=BACKUP)
     if _PAPERWORK.match(path.name):
-        return Entry(name=name, kind="skipped", problem="README or licence")
+        return Entry(name=name, kind="skipped", problem=PAPERWORK)
     for kind, pattern in _SPECIAL.items():
         if re.fullmatch(pattern, fold(path.name)):
             return Entry(name=name, kind=kind)
     if is_readable(name):
         return Entry(name=name, kind="media" if suffix(name) in MEDIA_TYPES else "annotations")
+    if suffix(name) == ".zip":
+        return Entry(name=name, kind="skipped", problem="a ZIP inside the corpus; unpack it")
     return Entry(name=name, kind="skipped", problem="not a known format")
 
 
@@ -63,44 +77,72 @@ def survey_file(
     store: Store | None = None,
     layout: TableLayout | None = None,
 ) -> Entry:
-    """Describe a file, calling `fetch` for its content unless it is skipped."""
+    """Describe a file, calling `fetch` for its content unless it is skipped.
+
+    Whatever goes wrong with one file becomes its `problem`, so that it never costs the others.
+    """
     checkpoint()
     entry = classify(name)
     if entry.kind == "skipped":
         return entry
-    found: dict[str, Any] = {}
+    found: dict[str, Any] = {"readers": READERS_VERSION}
     try:
         path = fetch()
         check_size(path.stat().st_size, size_limit(name))
         with path.open("rb") as stream:
             found["digest"] = hashlib.file_digest(stream, "sha256").hexdigest()
-        if entry.kind == "media":
-            media = probe(path)
-            found["media"] = media.model_copy(
-                update={"beep": find_beep(path) if media.channels else None}
-            )
-            found["parts"] = {"": Content.of_media(media)}
-        elif entry.kind == "annotations":
-            document = read_with_preview(path, name, layout or TableLayout(), found)
-            parts = document.parts or {"": document}
-            found["parts"] = {session: Content.of_document(part) for session, part in parts.items()}
-            found["links"] = document.media
-            if store:
-                taken = found["table"].taken if "table" in found else None
-                store.remember(name, found["digest"], taken, document)
-        else:
-            check_size(path.stat().st_size)
-            if entry.kind == "sessions":
-                found["rows"] = tuple(read_session_table(path))
-            elif entry.kind == "offsets":
-                found["offsets"] = read_offset_table(path)
-            else:
-                found["settings"] = read_dataset_settings(path)
+        content = _content(entry, path, store, layout or TableLayout(), found)
+        return _storable(entry.model_copy(update=found | content))
     except NotAnnotations as reason:
         found |= {"kind": "skipped", "problem": str(reason)}
     except InputError as error:
         found["problem"] = str(error)
+    except Interrupted:
+        raise
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise  # no fault of the file's
+        logger.info("%r could not be read", name, exc_info=True)
+        found["problem"] = _in_plain_words(error)
     return entry.model_copy(update=found)
+
+
+def _content(
+    entry: Entry, path: Path, store: Store | None, layout: TableLayout, found: dict[str, Any]
+) -> dict[str, Any]:
+    """The fields of a readable file's entry. What holds even if it is refused goes into `found`."""
+    if entry.kind == "media":
+        media = probe(path)
+        beep = find_beep(path) if media.channels else None
+        parts = {"": Content.of_media(media)}
+        return {"media": media.model_copy(update={"beep": beep}), "parts": parts}
+    if entry.kind == "annotations":
+        document = read_with_preview(path, entry.name, layout, found)
+        documents = document.parts or {"": document}
+        parts = {session: Content.of_document(part) for session, part in documents.items()}
+        if store:
+            taken = found["table"].taken if "table" in found else None
+            store.remember(entry.name, found["digest"], taken, document)
+        return {"parts": parts, "links": document.media, "notes": tuple(document.notes)}
+    check_size(path.stat().st_size)
+    if entry.kind == "sessions":
+        return {"rows": tuple(read_session_table(path))}
+    if entry.kind == "offsets":
+        return {"offsets": read_offset_table(path)}
+    return {"settings": read_dataset_settings(path)}
+
+
+def _storable(entry: Entry) -> Entry:
+    """Fails now, for this file alone, if it would fail when the dataset is stored or loaded."""
+    return Entry.model_validate_json(entry.model_dump_json(exclude_defaults=True))
+
+
+def _in_plain_words(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "reading it took more memory than there is"
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror.lower()
+    return f"it may be damaged, or of a kind that LMDE does not expect ({type(error).__name__})"
 
 
 def survey_archive(name: str, path: Path, keep: Keep, store: Store) -> Iterator[Entry]:
@@ -124,15 +166,6 @@ def needs_other_columns(entry: Entry, arrangement: Arrangement) -> bool:
     return bool(entry.table and arrangement.table_layout(entry.name) != entry.table.given)
 
 
-def with_chosen_columns(
-    entries: Sequence[Entry], arrangement: Arrangement, store: Store
-) -> list[Entry]:
-    """The entries, with each table read again if other columns have been chosen for it."""
-    return [
-        survey_file(
-            e.name, store.locate(e.digest).absolute, store, arrangement.table_layout(e.name)
-        )
-        if needs_other_columns(e, arrangement)
-        else e
-        for e in entries
-    ]
+def survey_again(entry: Entry, arrangement: Arrangement, store: Store) -> Entry:
+    path = store.locate(entry.digest).resolve(strict=True)  # its loss is no fault of its content
+    return survey_file(entry.name, path.absolute, store, arrangement.table_layout(entry.name))

@@ -39,7 +39,7 @@ def make_plan(corpus: Corpus, spec: Spec, name: str, test: TestData | None = Non
         raise InputError("the protocol “transfer” needs a test dataset; choose one in the settings")
     if test and spec.protocol != "transfer":
         raise InputError("a test dataset needs the protocol “transfer”")
-    plan = Plan(notes=list(corpus.notes))
+    plan = Plan(notes=[*corpus.unused_notes(), *corpus.notes])
     mapping = _mapping_of(corpus, spec.mapping)
     theirs = _mapping_of(test.corpus, spec.test_mapping) if test else None
     spec = spec.model_copy(update={"mapping": mapping, "test_mapping": theirs})

@@ -14,7 +14,7 @@ from lmde_core.evaluation.splits import Splitter
 from lmde_core.features.listener import backchannel_onsets, scored_spans
 from lmde_core.features.recording import Recording
 from lmde_core.features.settings import CueSettings
-from tests.support import CORPORA, corpus_at, recordings_at, write_files
+from tests.support import CORPORA, ROOT, corpus_at, recordings_at, write_files
 
 TWO_PEOPLE = """
 pattern = "{session}.{person}"
@@ -212,3 +212,24 @@ def test_each_session_of_one_table_has_its_own_offset_and_an_overhang_is_noted(t
     ]
     [note] = corpus_at(tmp_path).notes
     assert note.startswith("d2 lasts 20 s, but its annotations go on to 58 s")
+
+
+def test_a_dot_in_a_folders_name_does_not_split_its_sessions():
+    corpus = corpus_at(ROOT / "tests/data/corpora/dotted-folder")
+    tiers = ["f 0.05 code", "f gaze code", "g head nod"]
+    assert {s.name: sorted(stream.name for stream in s.streams) for s in corpus.sessions} == {
+        "a": tiers,
+        "b": tiers,
+        "c": tiers,
+    }
+
+
+def test_a_setting_for_a_file_is_not_also_for_its_namesake_in_a_folder(tmp_path):
+    files = {
+        "study/a.csv": "start,end,nod\n5,6,y",
+        "study/eyes/a.csv": "start,end,gaze\n5,6,away",
+        "study/offsets.csv": "file,offset\na.csv,2",
+    }
+    [session] = corpus_at(write_files(tmp_path, files)).sessions
+    offsets = {file.entry.name: file.offset for file in session.files}
+    assert offsets == {"study/a.csv": 2, "study/eyes/a.csv": 0}

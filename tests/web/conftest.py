@@ -82,6 +82,29 @@ def initial(form):
     return {field.name: field.value() for field in form if field.value() is not None}
 
 
+def post_form(client, url, changes, **more):
+    """Send a page's form, changing the fields with the given labels."""
+    form = client.get(url).context["form"]
+    names = {field.field.widget.attrs.get("aria-label", field.name): field.name for field in form}
+    answers = initial(form) | {names[label]: value for label, value in changes.items()}
+    return client.post(url, answers | more)
+
+
+def answer_all(client, dataset, answer):
+    """Give one answer for every file that waits."""
+    ids = [file.pk for file in dataset.questions]
+    answers = {f"answer-{pk}": answer for pk in ids} | {"shown": ids}
+    return client.post(reverse("uploads", args=[dataset.pk]), answers, follow=True)
+
+
+def zip_of(files):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return content.getvalue()
+
+
 @pytest.fixture
 def dataset(upload, client, small_corpus):
     dataset = upload({"small.zip": zipped(small_corpus)})

@@ -36,6 +36,7 @@ NEEDS = {
             "batch-file",
             "dataset",
             "reading",
+            "uploads",
             "mapping",
             "session",
             "timeline-rows",
@@ -75,6 +76,9 @@ NEEDS = {
             "change-sessions",
             "align",
             "remove-file",
+            "read-again",
+            "answer_questions",
+            "undo_replacements",
             "details",
             "upload_dataset",
             "add_files",
@@ -124,6 +128,8 @@ def test_every_route_admits_exactly_the_roles_that_it_should(owner, upload, fini
         "set_mapping": dataset.mapping,
         "create_project": '{"name": "x"}',
         "queue_experiments": "{}",
+        "answer_questions": "[]",
+        "undo_replacements": '{"ids": []}',
     }
     assert {route.name for _, route in routes()} == set(NEEDS)
     for (prefix, route), (level, user) in itertools.product(routes(), users.items()):
@@ -153,7 +159,7 @@ def test_every_route_admits_exactly_the_roles_that_it_should(owner, upload, fini
             else:
                 files = {"files": SimpleUploadedFile("README", b"x")} if prefix else {}
                 response = client.post(url, files | {"user": owner.pk, "role": Role.OWNER.value})
-                broker.drain() if prefix else None
+                broker.drain() if prefix or route.name == "read-again" else None
             sent_away = "/sign-in/?next" in response.get("Location", "") and needed != ANYONE
             admitted = response.status_code < 400 and not sent_away
             allowed = needed <= level if level != STAFF else needed in (ANYONE, SIGNED_IN, STAFF)

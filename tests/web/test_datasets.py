@@ -7,7 +7,7 @@ from django.urls import reverse
 from tests.samples import CASES, CAUSES
 from tests.sounds import hiss, write_media
 from tests.support import FORMATS, QUICK, recordings_at, write_files
-from tests.web.conftest import initial, zipped
+from tests.web.conftest import answer_all, initial, post_form, zipped
 from webapp.experiments.launch import launch
 from webapp.jobs.models import Run
 
@@ -76,14 +76,6 @@ def test_every_sample_file_gives_its_result_through_upload(upload):
         wanted = expected.get("counts") or {n: len(t) for n, t in expected.get("tiers", {}).items()}
         assert counts.items() >= wanted.items()
         assert re.search(CAUSES[entry.name], entry.problem) if "error" in expected else counts
-
-
-def post_form(client, url, changes, **more):
-    """Send a page's form, changing the fields with the given labels."""
-    form = client.get(url).context["form"]
-    names = {field.field.widget.attrs.get("aria-label", field.name): field.name for field in form}
-    answers = initial(form) | {names[label]: value for label, value in changes.items()}
-    return client.post(url, answers | more)
 
 
 def test_a_question_about_columns_is_answered_once_for_all_such_tables(client, upload, broker):
@@ -189,7 +181,9 @@ def test_a_corrected_file_finds_its_folder_and_uploaded_offsets_replace_typed_on
     post_form(
         client, reverse("files", args=[dataset.pk]), {"Offset of study/head/a.csv": 1}, form="files"
     )
-    [session] = upload({"a.csv": b"start,end,nod\n2,20,y"}, dataset).corpus().sessions
+    upload({"a.csv": b"start,end,nod\n2,20,y"}, dataset)
+    answer_all(client, dataset, "replace:study/head/a.csv")
+    [session] = dataset.corpus().sessions
     assert (session.duration, session.clashes) == (19, [])
     assert b'"head/a.csv"' in client.get(reverse("dataset-toml", args=[dataset.pk])).getvalue()
     assert upload({"offsets.csv": b"file,offset\nhead/a.csv,4"}, dataset).seconds == 16

@@ -13,7 +13,16 @@ from lmde_core.report.comparison import as_words
 from lmde_core.study.recipes import changed, recipe
 from lmde_core.study.results import Results
 from lmde_core.study.spec import Spec
-from webapp.api.schemas import DatasetOut, ExperimentOut, Named, NewExperiments, NewProject
+from webapp.api.schemas import (
+    DatasetOut,
+    ExperimentOut,
+    FileAnswer,
+    Named,
+    NewExperiments,
+    NewProject,
+    Undo,
+)
+from webapp.datasets import versions
 from webapp.datasets.access import get_dataset
 from webapp.datasets.imports import accept_uploads
 from webapp.datasets.models import Dataset
@@ -89,6 +98,21 @@ def add_files(request: HttpRequest, dataset_id: int, files: File[list[UploadedFi
     dataset = get_dataset(request, dataset_id)
     accept_uploads(dataset, user_of(request), files)
     return DatasetOut.of(dataset)
+
+
+@api.post("/datasets/{int:dataset_id}/answers", response=DatasetOut)
+def answer_questions(request: HttpRequest, dataset_id: int, body: list[FileAnswer]) -> DatasetOut:
+    """Say where the files in the dataset's `questions` belong."""
+    answers = {answer.id: (answer.action, answer.replaces) for answer in body}
+    versions.answer_questions(get_dataset(request, dataset_id), user_of(request), answers)
+    return show_dataset(request, dataset_id)
+
+
+@api.post("/datasets/{int:dataset_id}/undo", response=DatasetOut)
+def undo_replacements(request: HttpRequest, dataset_id: int, body: Undo) -> DatasetOut:
+    """Set these files aside, and put back what they replaced."""
+    versions.undo(get_dataset(request, dataset_id), user_of(request), body.ids)
+    return show_dataset(request, dataset_id)
 
 
 @api.get("/datasets/{int:dataset_id}", response=DatasetOut)

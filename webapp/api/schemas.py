@@ -1,11 +1,12 @@
 """What the API takes and returns."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from lmde_core.annotations.mapping import TierMapping
 from lmde_core.record import Record
+from webapp.datasets.history import Outcome
 from webapp.datasets.models import Dataset
 from webapp.experiments.models import Experiment
 
@@ -29,6 +30,51 @@ class TierOut(Record):
     labels: dict[str, int]
 
 
+class Question(Record):
+    """An uploaded file that is not used until someone says where it belongs."""
+
+    id: int
+    name: str
+    may_replace: list[str]
+
+
+class FileAnswer(Record):
+    id: int
+    action: Literal["add", "replace", "leave"]
+    replaces: str = Field("", description="With `replace`, one of the question's `may_replace`.")
+
+
+class Replacement(Record):
+    id: int
+    sent_as: str
+    name: str = Field(description="The file whose place it has taken.")
+
+
+class Undo(Record):
+    ids: list[int] = Field(description="From `last_upload.replaced`.")
+
+
+class UploadOut(Record):
+    """What became of the latest upload's files."""
+
+    added: list[str]
+    replaced: list[Replacement]
+    unchanged: int
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> "UploadOut":
+        latest = dataset.imports.exclude(uploads=None).order_by("-pk")[:1]
+        outcome = Outcome.of(dataset, list(latest))
+        return cls(
+            added=[file.name for file in outcome.added],
+            replaced=[
+                Replacement(id=file.pk, sent_as=file.sent_as, name=file.name)
+                for file in outcome.replacing
+            ],
+            unchanged=outcome.unchanged,
+        )
+
+
 class DatasetOut(Record):
     id: int
     name: str
@@ -36,6 +82,9 @@ class DatasetOut(Record):
     sessions: list[str]
     tiers: list[TierOut]
     problems: dict[str, str] = Field(description="Each unreadable file's cause.")
+    skipped: dict[str, str] = Field(description="Why each other file is not used.")
+    questions: list[Question] = Field(description="Nothing can be queued until these are answered.")
+    last_upload: UploadOut
     blockers: list[str]
     notes: list[str]
     mapping: TierMapping | None
@@ -43,7 +92,6 @@ class DatasetOut(Record):
     @classmethod
     def of(cls, dataset: Dataset) -> "DatasetOut":
         reading, corpus = dataset.is_being_read(), dataset.corpus()
-        failed = dataset.imports.exclude(error="").values_list("uploads__name", "error")
         return cls(
             id=dataset.pk,
             name=dataset.name,
@@ -59,8 +107,14 @@ class DatasetOut(Record):
                 )
                 for t in corpus.tiers.values()
             ],
-            problems={str(name): cause for name, cause in failed}
+            problems={upload.name: upload.run.error for upload in dataset.failed_uploads()}
             | {e.name: e.problem for e in corpus.bad},
+            skipped={entry.name: entry.problem for entry in corpus.skipped},
+            questions=[
+                Question(id=file.pk, name=file.name, may_replace=file.candidates)
+                for file in dataset.questions.defer("entry")
+            ],
+            last_upload=UploadOut.of(dataset),
             blockers=corpus.blockers,
             notes=corpus.notes,
             mapping=dataset.known_mapping(),

@@ -1,13 +1,18 @@
 import uuid
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from django.db import models
 from django.urls import reverse
 
-from lmde_core.annotations.arrangement import Arrangement
+from lmde_core.annotations.arrangement import Arrangement, DatasetSettings
 from lmde_core.annotations.corpus import Corpus
 from lmde_core.annotations.entries import Entry
+from lmde_core.annotations.identity import Arrival
 from lmde_core.annotations.mapping import TierMapping
+from lmde_core.annotations.readers import suffix
+from lmde_core.annotations.tiers import fold
+from lmde_core.errors import InputError
+from lmde_core.wording import counted
 from webapp.jobs.models import Job, Run
 from webapp.storage import ProjectStorage
 from webapp.teams.models import Project
@@ -32,6 +37,31 @@ class Dataset(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("dataset", args=[self.pk])
+
+    @property
+    def files(self) -> "models.QuerySet[SourceFile]":
+        return self.file_versions.filter(state=SourceFile.State.CURRENT)
+
+    @property
+    def questions(self) -> "models.QuerySet[SourceFile]":
+        """The files that wait for someone to say where they belong."""
+        return self.file_versions.filter(state=SourceFile.State.WAITING).order_by("pk")
+
+    def failed_uploads(self) -> list["Upload"]:
+        """Those whose reading failed as a whole, unless they were sent again since."""
+        if not self.imports.filter(state=Run.State.FAILED).exists():
+            return []
+        latest = {fold(u.name): u for u in self.uploads.select_related("run").order_by("pk")}
+        return [upload for upload in latest.values() if upload.run.state == Run.State.FAILED]
+
+    def check_settled(self) -> None:
+        """Work on it must not miss a file that was sent for it."""
+        if self.is_being_read():
+            raise InputError(f"the files of {self} are still being read")
+        if waiting := self.questions.count():
+            raise InputError(
+                f"say where {counted(waiting, 'uploaded file')} should go, under Uploads in {self}"
+            )
 
     def corpus(self) -> Corpus:
         """As it is now. It is shared between requests, and must not be changed."""
@@ -71,7 +101,7 @@ class Dataset(models.Model):
 
 @lru_cache(maxsize=8)
 def _corpus(dataset_id: int, revision: uuid.UUID, arrangement: str) -> Corpus:
-    entries = SourceFile.objects.filter(dataset=dataset_id).values_list("entry", flat=True)
+    entries = Dataset(pk=dataset_id).files.order_by("pk").values_list("entry", flat=True)
     return Corpus(
         map(Entry.model_validate_json, entries), Arrangement.model_validate_json(arrangement)
     )
@@ -107,19 +137,67 @@ class Upload(models.Model):
     run = models.ForeignKey(Run, models.CASCADE, related_name="uploads")
     name = models.TextField()
     digest = models.CharField(max_length=64)
+    unchanged = models.PositiveIntegerField(default=0)  # its files that the dataset already had
 
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def is_archive(self) -> bool:
+        return suffix(self.name) == ".zip"
+
 
 class SourceFile(models.Model):
-    """An upload, or a member of an uploaded ZIP, with what reading it showed."""
+    """An upload, or a member of an uploaded ZIP, with what reading it showed.
 
-    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="files")
+    A name has at most two current versions: a readable one, and a newer one that is not.
+    """
+
+    class State(models.TextChoices):
+        CURRENT = "current"
+        WAITING = "waiting"  # for someone to say where it belongs
+        REPLACED = "replaced"
+        SET_ASIDE = "set aside"
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="file_versions")
     name = models.TextField()
     digest = models.CharField(max_length=64, blank=True)
     usable = models.BooleanField()
     entry = models.TextField()  # JSON
+    state = models.CharField(max_length=12, choices=State, default=State.CURRENT)
+    upload = models.ForeignKey(Upload, models.SET_NULL, null=True, related_name="+")
+    sent_as = models.TextField(blank=True)
+    candidates = models.JSONField(default=list)  # while it waits, the names that it may replace
+    replaced_by = models.ForeignKey("self", models.CASCADE, null=True, related_name="earlier")
+    overruled = models.TextField(blank=True)  # JSON: the pages' settings that it displaced
+
+    has_replaced = False  # set by `Outcome`
 
     def __str__(self) -> str:
         return self.name
+
+    @cached_property
+    def content(self) -> Entry:
+        return Entry.model_validate_json(self.entry)
+
+    def describe(self, entry: Entry) -> None:
+        self.name, self.digest, self.usable = entry.name, entry.digest, not entry.problem
+        self.entry, self.content = entry.model_dump_json(exclude_defaults=True), entry
+
+    def arrival(self) -> Arrival:
+        if self.upload is None:
+            return Arrival(self.content)
+        archive = self.upload.name if self.upload.is_archive else ""
+        return Arrival(self.content, self.upload.run_id, archive)
+
+    def overruled_parts(self) -> list[str]:
+        overruled = DatasetSettings.model_validate_json(self.overruled)
+        parts = {
+            "the tier mapping": overruled.mapping,
+            "the dataset’s name": overruled.name,
+            "the name pattern": overruled.arrangement.pattern,
+            "files’ sessions, people or offsets": overruled.arrangement.files,
+            "excluded or swapped sessions": overruled.arrangement.sessions,
+            "tables’ columns": overruled.arrangement.tables,
+        }
+        return [part for part, value in parts.items() if value]

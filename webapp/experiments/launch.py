@@ -41,8 +41,7 @@ class Start:
 
     def plan(self, spec: Spec) -> Plan:
         for dataset in filter(None, (self.dataset, self.test)):
-            if dataset.is_being_read():
-                raise InputError(f"the files of {dataset} are still being read")
+            dataset.check_settled()
         for data, mapping in [(self.dataset, spec.mapping), (self.test, spec.test_mapping)]:
             if data and not mapping:
                 raise InputError(f"the tiers of {data} are not mapped yet")

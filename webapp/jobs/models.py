@@ -54,14 +54,15 @@ class Run(models.Model):
 class Job(models.Model):
     class Kind(models.TextChoices):
         IMPORT = "import"
-        REREAD = "reread"
+        REREAD = "reread"  # tables whose columns were chosen
+        RENEW = "renew"  # files that an earlier version read
         DEMO = "demo"
         PLAN = "plan"
         STEP = "step"
         PREDICT = "predict"
 
     # These have workers of their own, so that an upload never waits for training.
-    QUICK = (Kind.IMPORT, Kind.REREAD, Kind.DEMO)
+    QUICK = (Kind.IMPORT, Kind.REREAD, Kind.RENEW, Kind.DEMO)
 
     class State(models.TextChoices):
         WAITING = "waiting"  # for other jobs

@@ -6,10 +6,9 @@ from pathlib import PurePosixPath
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db import transaction
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 from whitenoise.middleware import WhiteNoiseMiddleware
 from whitenoise.responders import StaticFile
@@ -17,15 +16,20 @@ from whitenoise.responders import StaticFile
 from lmde_core import limits
 from lmde_core.annotations.alignment import beep_offsets, likely_clocks
 from lmde_core.annotations.arrangement import Arrangement, FileSettings
+from lmde_core.annotations.corpus import Corpus
+from lmde_core.annotations.entries import Entry
 from lmde_core.annotations.formats.media import MEDIA_TYPES
-from lmde_core.annotations.pairing import suggest_pattern
 from lmde_core.annotations.readers import suffix
 from lmde_core.wording import counted, some
 from webapp.datasets.access import get_dataset
+from webapp.datasets.arranging import changing, queue_rereading, rearrange
 from webapp.datasets.file_forms import FilesForm, PatternForm
-from webapp.datasets.imports import rearrange, remove_files
+from webapp.datasets.models import Dataset
+from webapp.datasets.versions import remove_files
 from webapp.downloads import attachment
+from webapp.forms import number
 from webapp.housekeeping import Freeing
+from webapp.jobs.models import Job
 from webapp.storage import ProjectStorage
 from webapp.teams.access import user_of
 
@@ -53,6 +57,13 @@ def files_page(request: HttpRequest, dataset_id: int) -> HttpResponse:
     if form.is_valid():
         rearrange(dataset, user, form.apply)
         messages.success(request, "Saved.")
+        moved = _excluded_files(corpus) ^ _excluded_files(dataset.corpus())
+        if moved:
+            messages.warning(
+                request,
+                f"{some(sorted(moved))} joined another session, and that session’s setting now "
+                "says whether it is excluded.",
+            )
         return redirect(request.get_full_path())
     media = [entry for entry in corpus.entries if entry.media and entry.media.channels]
     context = {
@@ -62,7 +73,7 @@ def files_page(request: HttpRequest, dataset_id: int) -> HttpResponse:
         "page": page,
         "form": form,
         "pattern": pattern,
-        "suggested": suggest_pattern(list(files)),
+        "suggested": corpus.likely_pattern(),
         "others": [e for e in corpus.entries if not e.problem and e.name not in files],
         "clocks": likely_clocks(corpus),
         "media_kinds": sorted({suffix(entry.name) for entry in media}),
@@ -70,6 +81,12 @@ def files_page(request: HttpRequest, dataset_id: int) -> HttpResponse:
         "beep_count": sum(1 for entry in media if entry.media and entry.media.beep is not None),
     }
     return render(request, "datasets/files.html", context)
+
+
+def _excluded_files(corpus: Corpus) -> set[str]:
+    return {
+        file.key for session in corpus.sessions if session.row.exclude for file in session.files
+    }
 
 
 @require_POST
@@ -93,22 +110,44 @@ def align_on_beeps(request: HttpRequest, dataset_id: int) -> HttpResponse:
 @require_POST
 def remove_file(request: HttpRequest, dataset_id: int) -> HttpResponse:
     dataset = get_dataset(request, dataset_id)
-    name, usable = request.POST.get("name", ""), "bad" not in request.POST
-    with Freeing(dataset.project_id), transaction.atomic():
-        if remove_files(dataset, dataset.files.filter(name=name.replace("\0", ""), usable=usable)):
-            rearrange(dataset, user_of(request), lambda edits: edits.without([name] * usable))
-            removed = name if usable else f"the unreadable {name}"
+    usable = "bad" not in request.POST
+    names = [name.replace("\0", "") for name in request.POST.getlist("name")]
+    with Freeing(dataset.project_id), changing(dataset.pk, user_of(request)) as change:
+        skipped = change.before.passed_over.get(request.POST.get("cause", ""), [])
+        names += [entry.name for entry in skipped]
+        if remove_files(change, dataset.files.filter(name__in=names, usable=usable)):
+            removed = some(names) if usable else f"the unused {some(names)}"
             messages.success(request, f"Removed {removed}. Finished experiments are not affected.")
     return redirect("files" if usable else "reading", dataset.pk)
+
+
+@require_POST
+def read_again(request: HttpRequest, dataset_id: int) -> HttpResponse:
+    dataset = get_dataset(request, dataset_id)
+    if not dataset.is_being_read():
+        queue_rereading(dataset, user_of(request), Job.Kind.RENEW)
+    return redirect("reading", dataset.pk)
+
+
+def _stored(request: HttpRequest, dataset: Dataset, digest: str) -> Entry:
+    """With `version`, a file as an experiment has it, even if the dataset no longer does."""
+    if "version" in request.GET:
+        snapshot = get_object_or_404(dataset.snapshots, pk=number(request.GET["version"]))
+        entries = [entry for entry in snapshot.corpus().entries if entry.digest == digest]
+    else:
+        files = dataset.file_versions.filter(digest=digest).order_by("-usable", "state")
+        entries = [file.content for file in files[:1]]
+    if not entries:
+        raise Http404
+    return entries[0]
 
 
 def original(request: HttpRequest, dataset_id: int, digest: str) -> HttpResponseBase:
     """A file as it was uploaded. Only media that has been probed is ever served inline."""
     dataset = get_dataset(request, dataset_id)
-    if not (file := dataset.files.filter(digest=digest).first()):
-        raise Http404
+    file = _stored(request, dataset, digest)
     path = ProjectStorage(dataset.project_id).locate(digest)
-    if "play" not in request.GET or not (file.usable and suffix(file.name) in MEDIA_TYPES):
+    if "play" not in request.GET or not file.media:
         return FileResponse(
             path.open("rb"),
             as_attachment=True,
@@ -127,9 +166,16 @@ def settings_file(request: HttpRequest, dataset_id: int) -> HttpResponse:
     dataset = get_dataset(request, dataset_id)
     corpus = dataset.corpus()
     mapping = dataset.known_mapping()
-    # The file will be put beside the others, inside whatever folder their ZIP had around them.
-    top = posixpath.commonprefix([e.name for e in corpus.entries if "/" in e.name and e.parts])
-    arrangement = corpus.arrangement.inside(top[: top.find("/") + 1])
+    arrangement = corpus.arrangement.inside(_own_folder(corpus))
     changes = {"name": dataset.name, "mapping": mapping, "arrangement": arrangement}
     text = corpus.settings.model_copy(update=changes).as_toml()
     return attachment("dataset.toml", text)
+
+
+def _own_folder(corpus: Corpus) -> str:
+    """The folder that a ZIP had around the files, where dataset.toml will be put beside them."""
+    names = {entry.name for entry in corpus.entries if entry.kind != "skipped"}
+    top = posixpath.commonprefix([name for name in names if "/" in name])
+    folder = top[: top.find("/") + 1]
+    distinct = len({name.removeprefix(folder) for name in names}) == len(names)
+    return folder if distinct else ""

@@ -3,7 +3,6 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from lmde_core.annotations.pairing import suggest_pattern
 from webapp.datasets.access import get_dataset
 from webapp.datasets.mapping_form import MappingForm
 from webapp.forms import posted
@@ -12,7 +11,7 @@ from webapp.forms import posted
 def mapping_page(request: HttpRequest, dataset_id: int) -> HttpResponse:
     dataset = get_dataset(request, dataset_id)
     corpus = dataset.corpus()
-    if not corpus.tiers or dataset.is_being_read():
+    if not corpus.included or dataset.is_being_read():
         return redirect(dataset)
     form = MappingForm(corpus, dataset.tier_mapping(), posted(request))
     if form.is_valid():
@@ -21,5 +20,5 @@ def mapping_page(request: HttpRequest, dataset_id: int) -> HttpResponse:
         return redirect("new-experiment", dataset.pk)
     context = {"dataset": dataset, "corpus": corpus, "form": form, "tab": "mapping"}
     if not corpus.arrangement.pattern:
-        context["pattern"] = suggest_pattern([e.name for e in corpus.entries if e.parts])
+        context["pattern"] = corpus.likely_pattern()
     return render(request, "datasets/mapping.html", context)

@@ -27,11 +27,11 @@ from lmde_core.study.preparation import description_plan
 from lmde_core.wording import counted, some
 from webapp import housekeeping
 from webapp.datasets.access import get_dataset
-from webapp.datasets.imports import rearrange, remove_files
+from webapp.datasets.arranging import changing, rearrange
 from webapp.datasets.models import Dataset
+from webapp.datasets.versions import remove_files
 from webapp.downloads import attachment
 from webapp.forms import NameForm
-from webapp.jobs.models import Run
 from webapp.jobs.plans import ensure_computed
 from webapp.storage import ProjectStorage
 from webapp.teams.access import user_of
@@ -65,7 +65,7 @@ def dataset_page(request: HttpRequest, dataset_id: int) -> HttpResponse:
         "tab": "overview",
         "page": page,
         "rows": [_row(session, mapping, context.get("description")) for session in page],
-        "failures": dataset.imports.filter(state=Run.State.FAILED).prefetch_related("uploads"),
+        "failures": dataset.failed_uploads(),
     }
     return render(request, "datasets/dataset.html", context)
 
@@ -141,8 +141,9 @@ def _delete(request: HttpRequest, dataset: Dataset, sessions: list[Session]) -> 
     files |= {
         e.name for e in dataset.corpus().entries if e.digest in digests and e.base_name in copies
     }
-    remove_files(dataset, dataset.files.filter(name__in=files))
-    rearrange(dataset, user_of(request), lambda edits: edits.without(files, names))
+    with changing(dataset.pk, user_of(request)) as change:
+        remove_files(change, dataset.files.filter(name__in=files, usable=False))
+        remove_files(change, dataset.files.filter(name__in=files))
     messages.success(
         request, f"Deleted {counted(len(names), 'session')}. Finished experiments are not affected."
     )

@@ -12,8 +12,8 @@ from lmde_core.annotations.sessions import Session
 from lmde_core.errors import InputError
 from lmde_core.report.timeline import extracted_rows, file_rows, timeline_plan
 from webapp.datasets.access import get_dataset
+from webapp.datasets.arranging import rearrange
 from webapp.datasets.file_forms import FilesForm
-from webapp.datasets.imports import rearrange
 from webapp.forms import posted
 from webapp.jobs.plans import ensure_computed
 from webapp.storage import ProjectStorage

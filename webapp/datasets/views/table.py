@@ -3,10 +3,10 @@
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from lmde_core.annotations.arrangement import Arrangement, TableRule
+from lmde_core.annotations.entries import Entry, TablePreview
 from webapp.datasets.access import get_dataset
+from webapp.datasets.arranging import rearrange
 from webapp.datasets.columns_form import ColumnsForm
-from webapp.datasets.imports import rearrange
 from webapp.forms import posted
 from webapp.teams.access import user_of
 
@@ -17,18 +17,20 @@ def table_page(request: HttpRequest, dataset_id: int, digest: str) -> HttpRespon
     copies = [(entry, table) for entry, table in tables if entry.digest == digest]
     if not copies:
         raise Http404
-    entry, preview = copies[0]
-    alike = [other.name for other, table in tables if table.header == preview.header]
+    entry, preview = next((c for c in copies if c[0].name == request.GET.get("name")), copies[0])
+    alike = {other.name for other, table in tables if _sort(other, table) == _sort(entry, preview)}
     form = ColumnsForm(preview, posted(request))
     if form.is_valid():
-        names = alike if form.cleaned_data["everywhere"] else [copy.name for copy, _ in copies]
-        rule = TableRule(files=tuple(names), columns=form.layout)
-
-        def with_rule(edits: Arrangement) -> Arrangement:
-            others = [older for older in edits.tables if not set(older.files) <= set(names)]
-            return edits.model_copy(update={"tables": (rule, *others)})
-
-        rearrange(dataset, user_of(request), with_rule)
+        names = alike if form.cleaned_data["everywhere"] else {entry.name}
+        rearrange(dataset, user_of(request), lambda edits: edits.with_columns(names, form.layout))
         return redirect("reading", dataset.pk)
     context = {"dataset": dataset, "entry": entry, "form": form, "alike": len(alike) - 1}
     return render(request, "datasets/table.html", context)
+
+
+def _sort(entry: Entry, table: TablePreview) -> tuple[object, ...]:
+    """Equal for tables that one answer fits. "Milliseconds" must not reach one that never asked."""
+    if not entry.problem:
+        return table.header, table.taken
+    shown = table.taken or table.guess or table.given
+    return table.header, shown.sheets, shown.session

@@ -1,6 +1,7 @@
 """Sending files, and waiting for them to be read."""
 
 from django import forms
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -8,9 +9,10 @@ from django.urls import reverse
 from lmde_core import limits
 from lmde_core.errors import InputError
 from webapp.datasets.access import get_dataset
+from webapp.datasets.history import Outcome
 from webapp.datasets.imports import accept_uploads
 from webapp.datasets.models import Dataset
-from webapp.forms import posted
+from webapp.forms import number, posted
 from webapp.teams.access import get_project, user_of
 from webapp.teams.models import Role
 
@@ -40,7 +42,7 @@ def _upload(request: HttpRequest, dataset: Dataset) -> HttpResponse:
     if form.is_valid():
         dataset.name = dataset.name or form.cleaned_data["name"]
         try:
-            accept_uploads(dataset, user_of(request), files)
+            run = accept_uploads(dataset, user_of(request), files)
         except InputError as error:
             form.add_error(None, f"Nothing was kept: {error}.")
     if not form.is_valid():
@@ -48,9 +50,11 @@ def _upload(request: HttpRequest, dataset: Dataset) -> HttpResponse:
             return JsonResponse({"error": " ".join(map(str, form.non_field_errors()))}, status=400)
         context = {"dataset": dataset, "form": form, "limit": limits.UPLOAD_BYTES}
         return render(request, "datasets/upload.html", context)
+    # The page sends many files in several requests, which are reported on together.
+    since = f"?since={number(request.GET.get('since')) or run.pk}"
     urls = {
-        "more": reverse("add-files", args=[dataset.pk]),
-        "next": reverse("reading", args=[dataset.pk]),
+        "more": reverse("add-files", args=[dataset.pk]) + since,
+        "next": reverse("reading", args=[dataset.pk]) + since,
     }
     return redirect(urls["next"]) if request.accepts("text/html") else JsonResponse(urls)
 
@@ -66,6 +70,13 @@ def reading(request: HttpRequest, dataset_id: int) -> HttpResponse:
             if polled
             else render(request, "datasets/reading.html", context)
         )
-    unmapped = dataset.session_count and not dataset.mapping
-    onward = reverse("mapping" if unmapped else "dataset", args=[dataset.pk])
+    page = "mapping" if dataset.session_count and not dataset.mapping else "dataset"
+    if since := number(request.GET.get("since")):
+        runs = dataset.imports.filter(pk__gte=since, user=user_of(request))
+        outcome = Outcome.of(dataset, list(runs))
+        if summary := outcome.summary():
+            messages.info(request, summary)
+        if outcome.waiting or outcome.replacing:
+            page = "uploads"
+    onward = reverse(page, args=[dataset.pk])
     return HttpResponse(headers={"HX-Redirect": onward}) if polled else redirect(onward)

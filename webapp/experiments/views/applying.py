@@ -48,6 +48,7 @@ def apply_page(request: HttpRequest, experiment_id: int) -> HttpResponse:
                 for n, ours in enumerate(names, 1)
             }
             try:
+                dataset.check_settled()
                 corpus.check_usable()
                 applicable_views(corpus, trained, own, names, [])
                 _queue(request, experiment, dataset, own.model_dump_json() if own else "", names)

@@ -61,6 +61,7 @@ def new_experiment(request: HttpRequest, dataset_id: int) -> HttpResponse:
         "form": form,
         "recipes": recipes,
         "chosen": chosen,
+        "unused": dataset.corpus().unused_notes(),
     }
     if not form.is_bound:
         parser = installed_version(mapping.language)

@@ -44,11 +44,6 @@ def timeline_page(request: HttpRequest, experiment_id: int, file: str = "") -> H
     )
     if file:
         return exhibit_file(fusions, file)
-    stored = set(
-        data.dataset.files.filter(digest__in=[f.entry.digest for f in session.files]).values_list(
-            "digest", flat=True
-        )
-    )
     context = {
         "experiment": experiment,
         "tab": "timeline",
@@ -57,7 +52,8 @@ def timeline_page(request: HttpRequest, experiment_id: int, file: str = "") -> H
         "name": name,
         "tallies": tallies,
         "has_live": LIVE in results.models,
-        "media": [file for file in session.playable() if file.entry.digest in stored],
+        "media": session.playable(),
+        "version": data.pk,
         "sections": sections_fragment(fusions, request.path, f"?{urlencode({'name': name})}"),
     }
     return render(request, "experiments/timeline.html", context)

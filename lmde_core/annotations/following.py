@@ -1,0 +1,107 @@
+"""Keeps what was set on the pages with the files and sessions that it was set for."""
+
+from lmde_core.annotations.arrangement import Arrangement, FileSettings, SessionSettings
+from lmde_core.annotations.columns import TableLayout
+from lmde_core.annotations.corpus import Corpus
+from lmde_core.annotations.entries import Entry
+from lmde_core.annotations.pairing import session_name
+from lmde_core.annotations.sessions import Session
+from lmde_core.annotations.tiers import fold
+
+# A wrong unit changes a table's length at least this many times over.
+_LEAST_UNIT_RATIO = 8
+
+
+def follow_change(edits: Arrangement, before: Corpus, after: Corpus) -> Arrangement:
+    """A renamed session keeps its settings, and those of what is gone go with it."""
+    known = {fold(name): settings for name, settings in edits.sessions.items()}
+    homes = {file.key: session for session in before.sessions for file in session.files}
+    sessions = _waiting(known, after)
+    same_tables = _tables_about(before) == _tables_about(after)
+    for session in after.sessions:
+        key = fold(session.name)
+        origins = {fold(homes[f.key].name): homes[f.key] for f in session.files if f.key in homes}
+        if not origins or key in origins or key in sessions:
+            settings = known.get(key, SessionSettings())
+        else:
+            settings = _joined(
+                [_own(origin, known.get(name), same_tables) for name, origin in origins.items()]
+            )
+        sessions.pop(key, None)
+        if settings != SessionSettings():
+            sessions[session.name] = settings
+    names = {entry.name for entry in after.entries}
+    return edits.only_for(names).model_copy(update={"sessions": sessions})
+
+
+def _waiting(known: dict[str, SessionSettings], corpus: Corpus) -> dict[str, SessionSettings]:
+    """The settings of the sessions of files that cannot be read just now."""
+    unread = [entry for entry in corpus.entries if entry.problem and entry.digest]
+    names = set()
+    if any(entry.table and entry.table.given.session for entry in unread):  # it may hold any
+        names = set(known) - {fold(session.name) for session in corpus.sessions}
+    listed = {file: row.name for e in corpus.entries for row in e.rows for file in row.files}
+    listed = corpus.references.resolve(listed)
+    for entry in unread:
+        chosen = corpus.arrangement.files.get(entry.name, FileSettings()).session
+        names.add(
+            fold(chosen or listed.get(entry.name) or corpus.arrangement.session_in(entry.name))
+        )
+    return {name: settings for name, settings in known.items() if name in names}
+
+
+def _tables_about(corpus: Corpus) -> set[str]:
+    return {entry.digest for entry in corpus.entries if entry.rows or entry.settings}
+
+
+def _own(session: Session, edit: SessionSettings | None, same_tables: bool) -> SessionSettings:
+    """sessions.csv and dataset.toml go by the old name, unless they brought the new one."""
+    edit = edit or SessionSettings()
+    if not same_tables:
+        return edit
+    excluded = session.row.exclude and session.has_usable_length
+    return SessionSettings(exclude=excluded or edit.exclude, swap=session.row.swap or edit.swap)
+
+
+def _joined(origins: list[SessionSettings]) -> SessionSettings:
+    if all(settings == origins[0] for settings in origins):
+        return origins[0]
+    return SessionSettings(
+        exclude=any(settings.exclude for settings in origins) or None,
+        swap=all(settings.swap for settings in origins) or None,
+    )
+
+
+def stated_in(entry: Entry, before: Corpus, after: Corpus) -> Arrangement:
+    """What an uploaded dataset.toml, offsets.csv or sessions.csv says that a page can set too."""
+    if entry.settings:
+        return entry.settings.arrangement.resolved(after.references)
+    files = {name: FileSettings(offset=offset) for name, offset in entry.offsets.items()}
+    # A table cannot tell "no" from nothing, so only a change of its flags says something.
+    earlier = {fold(row.name): row for other in before.entries for row in other.rows}
+    sessions = {}
+    for row in entry.rows:
+        name, old = session_name(row.name), earlier.get(fold(row.name))
+        files |= dict.fromkeys(row.files, FileSettings(session=name[:200]))
+        sessions[name] = SessionSettings(
+            exclude=row.exclude if row.exclude != bool(old and old.exclude) else None,
+            swap=row.swap if row.swap != bool(old and old.swap) else None,
+        )
+    return Arrangement(files=files, sessions=sessions).resolved(after.references)
+
+
+def inherit_columns(edits: Arrangement, old: Entry, new: Entry) -> Arrangement:
+    """A table's new version keeps those of the choices made for the old that still fit it."""
+    columns = edits.table_layout(old.name)
+    if columns == TableLayout() or not (old.table and new.table) or new.has_chosen_columns:
+        return edits
+    old_header, new_header = set(map(fold, old.table.header)), set(map(fold, new.table.header))
+    if new_header and old_header - new_header:
+        columns = TableLayout(sheet=columns.sheet)
+    elif new_header - old_header:  # the added columns must not be passed over
+        columns = columns.model_copy(update={"labels": None, "series": None})
+    # Read with no help, it is about as long as the old one was in its chosen unit.
+    ratio = new.last_end / (old.last_end or new.last_end or 1.0)
+    if columns.unit != "s" and 1 / _LEAST_UNIT_RATIO < ratio < _LEAST_UNIT_RATIO:
+        columns = columns.model_copy(update={"unit": None})
+    return edits.with_columns([old.name], None if columns == TableLayout() else columns)
