@@ -1,7 +1,7 @@
 """Keeps what was set on the pages with the files and sessions that it was set for."""
 
 from lmde_core.annotations.arrangement import Arrangement, FileSettings, SessionSettings
-from lmde_core.annotations.columns import TableLayout
+from lmde_core.annotations.columns import TableLayout, Unit
 from lmde_core.annotations.corpus import Corpus
 from lmde_core.annotations.entries import Entry
 from lmde_core.annotations.pairing import session_name
@@ -102,6 +102,8 @@ def inherit_columns(edits: Arrangement, old: Entry, new: Entry) -> Arrangement:
         columns = columns.model_copy(update={"labels": None, "series": None})
     # Read with no help, it is about as long as the old one was in its chosen unit.
     ratio = new.last_end / (old.last_end or new.last_end or 1.0)
-    if columns.unit != "s" and 1 / _LEAST_UNIT_RATIO < ratio < _LEAST_UNIT_RATIO:
-        columns = columns.model_copy(update={"unit": None})
+    converted = columns.unit not in (None, "s")
+    if not converted or 1 / _LEAST_UNIT_RATIO < ratio < _LEAST_UNIT_RATIO:
+        unit: Unit | None = "auto" if columns.names_every_column else None
+        columns = columns.model_copy(update={"unit": unit})
     return edits.with_columns([old.name], None if columns == TableLayout() else columns)

@@ -8,11 +8,11 @@ from tests.web.conftest import zip_of
 
 
 def test_a_corrected_file_is_placed_and_that_is_undone(page, tmp_path):
-    table = "start,end,nod\n1.5,20,yes"
+    table = "start,end,nod\n19.5,20,yes"
     files = {f"{side}/dyad{n}.csv": table for side in ("left", "right") for n in (1, 2)}
     files |= {"left/dyad2.csv": table[:-6], "consent.pdf": "x"}
     (tmp_path / "study.zip").write_bytes(zip_of(files))
-    (tmp_path / "dyad2.csv").write_text(table.replace("20", "30"))
+    (tmp_path / "dyad2.csv").write_text(table.replace("19.5", "19.2"))
     with Site(tmp_path / "site", workers=1) as site:
         upload(page, site, tmp_path / "study.zip")
         expect(page.get_by_role("status").first).to_contain_text("Added 3 files")

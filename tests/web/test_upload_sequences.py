@@ -25,7 +25,8 @@ class Version:
 
     @property
     def content(self):
-        times = {"s": f"0.5,{self.end}", "ms": f"500,{self.end}000", "broken": f"{self.end},1.5"}
+        start, end = self.end - 1, self.end
+        times = {"s": f"{start}.5,{end}", "ms": f"{start}500,{end}000", "broken": f"{end},1.5"}
         return f"start,end,{self.tier}\n{times[self.form]},y".encode()
 
     @property

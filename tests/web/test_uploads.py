@@ -20,7 +20,7 @@ SETTINGS = b'target.tier = "nod"\nspeaker.visual = "gaze"\n'
 
 
 def nods(end):
-    return f"start,end,nod\n1.5,{end},y".encode()
+    return f"start,end,nod\n{end - 0.5},{end},y".encode()
 
 
 def lengths(dataset):
@@ -172,7 +172,7 @@ def test_a_person_set_on_the_page_leaves_the_offset_of_dataset_toml(client, uplo
 
 
 def test_a_new_dataset_toml_counts_says_so_and_can_be_undone(client, upload):
-    table = b"start,end,nod,gaze,smile\n1.5,9,y,away,big"
+    table = b"start,end,nod,gaze,smile\n8.5,9,y,away,big"
     dataset = upload({"a.zip": zip_of({"study/a.csv": table, "study/dataset.toml": SETTINGS})})
     post_form(client, url("mapping", dataset), {})
     post_form(
