@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := PYTHONWARNINGS=ignore $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: up test faults lint pins
+.PHONY: up test faults installs lint pins
 
 up: .venv/.product .venv/.parser
 	@exec $(BIN)/lmde up --demo $(ARGS)
@@ -12,6 +12,9 @@ test: lint
 
 faults: .venv/.tools
 	$(BIN)/pytest tests/system/test_faults.py -m "" $(ARGS)
+
+installs: .venv/.tools
+	$(BIN)/pytest tests/system/test_install.py -m install -n 2 --dist loadgroup $(ARGS)
 
 lint: .venv/.tools
 	$(BIN)/ruff check .
@@ -23,7 +26,7 @@ pins: .venv/.tools
 		--custom-compile-command "make pins" pyproject.toml --output-file requirements.txt
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "LMDE needs Python 3.11 or newer: try make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 15) else "LMDE needs Python 3.11 to 3.14: try make PYTHON=python3.13")'
 	$(PYTHON) -m venv .venv
 
 .venv/.product: pyproject.toml requirements.txt | $(BIN)/python

@@ -38,7 +38,18 @@ def write_media(path, *channels):
         frame = av.AudioFrame.from_ndarray(np.array(channels, np.float32), "fltp", layout)
         frame.sample_rate, frame.pts = RATE, 0
         container.mux([*audio.encode(frame), *audio.encode()])
+    if path.suffix == ".mp3":
+        _state_lames_delay(path)
     return path
+
+
+def _state_lames_delay(path):
+    """It is 576 samples. PyAV 19.2 writes 47 into the header, so that the file plays late."""
+    content = bytearray(path.read_bytes())
+    at = content.index(b"Info") + 141  # 12 bits of delay, then 12 of padding
+    padding = int.from_bytes(content[at : at + 3]) & 0xFFF
+    content[at : at + 3] = (576 << 12 | padding).to_bytes(3)
+    path.write_bytes(content)
 
 
 def spoken(words, pitch_events, duration):
