@@ -115,7 +115,8 @@ def _content(
         media = probe(path)
         beep = find_beep(path) if media.channels else None
         parts = {"": Content.of_media(media)}
-        return {"media": media.model_copy(update={"beep": beep}), "parts": parts}
+        heard = media.model_copy(update={"beep": beep})
+        return {"media": heard, "parts": parts, "notes": media.warnings}
     if entry.kind == "annotations":
         document = read_with_preview(path, entry.name, layout, found)
         documents = document.parts or {"": document}

@@ -3,6 +3,7 @@
 import re
 
 from lmde_core.annotations.corpus import Corpus
+from lmde_core.annotations.formats.media import TRACK_STEP
 from lmde_core.annotations.mapping import TierMapping
 from lmde_core.annotations.naming import tier_key
 from lmde_core.annotations.sessions import Session, Source, Stream
@@ -163,7 +164,7 @@ def usable_views(corpus: Corpus, mapping: TierMapping, notes: list[str]) -> list
     if estimated:
         notes.append(f"Word times are estimated in {counted(len(estimated), 'session')}.")
     audio = [s for view in views if (s := view.sources.get(mapping.speaker.audio or ""))]
-    if any("mix" in s.name or (not s.channel and mapping.target.words) for s in audio):
+    if any("mix" in s.name or (not s.channel % TRACK_STEP and mapping.target.words) for s in audio):
         notes.append(
             "If the listener can be heard in the speaker's audio, the scores are inflated."
         )

@@ -4,6 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.urls import reverse
+from django.utils.html import escape
 
 from lmde_core.annotations import survey
 from lmde_core.errors import InputError
@@ -283,3 +284,12 @@ def test_a_folder_for_each_person_is_noticed(client, upload):
     files = {"left/d.csv": nods(5), "right/d.csv": nods(6)}
     page = client.get(url("mapping", upload({"a.zip": zip_of(files)})))
     assert page.context["pattern"] == "{person}/{session}"
+
+
+def test_what_a_reader_had_to_pass_over_is_said(client, upload, tmp_path):
+    sound = write_media(tmp_path / "a.flac", hiss(20, 0.1)).read_bytes()
+    table = b"start,end,nod\n1.5,2,y\n# checked until here\n3.5,4,y"
+    dataset = upload({"a.flac": sound[: len(sound) // 2], "a.csv": table})
+    notes = dataset.corpus().notes
+    assert [note.partition(":")[0] for note in notes] == ["a.csv", "a.flac"]
+    assert all(escape(note) in client.get(url("mapping", dataset)).text for note in notes)
