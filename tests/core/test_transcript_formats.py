@@ -551,3 +551,35 @@ def test_long_runs_take_linear_time(read, piece):
     read("a.srt", srt("a" + piece * 50_000))
     read("a.cha", f"*A:\ta 1_2\n%wor:\ta 1_2 {piece * 50_000}\n")
     assert time.process_time() - began < 3
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["Ria Vos", "1043"] * 2,
+        ["101", "102"] * 2,
+        ["Ria Vos", "iPhone (2)", "7", "", "j.smith@uni.edu", "+31 6 1234", "tom"],
+        ["Ria Vos", "Ria Vos", "", "", "iPhone (2)", "j.smith@uni.edu"],
+    ],
+)
+def test_a_speaker_may_go_by_a_number_a_device_or_an_address(read, names):
+    document = read("a.srt", srt(*(f"{name}: ok" if name else "ok" for name in names)))
+    assert labels(document) == {name or "unknown": ["ok"] * names.count(name) for name in names}
+
+
+@pytest.mark.parametrize("texts", [["1: eggs", "2: milk"], ["6:30 it is"] * 3, ["6：30 出发"] * 3])
+def test_lists_and_times_are_no_speakers(read, texts):
+    assert labels(read("a.srt", srt(*texts))) == {"segments": texts}
+
+
+def test_interposed_words_reach_their_speaker(read):
+    document = read(
+        "a.cha",
+        "*PAR:\tso we &*INV:mhm left [=! sighs] &*MOT:oh_yes . 1000_3000\n"
+        "%wor:\tso 1000_1500 we 1500_2000 left 2000_3000 .\n*INV:\tyeah . 4000_4300\n",
+    )
+    found = tiers(document)
+    assert found["INV"] == found["INV words"] == [(2, 2.3, "mhm"), (4, 4.3, "yeah .")]
+    assert found["MOT"] == [(2.7, 3, "oh yes")]
+    assert document.tiers["INV"].estimated
+    assert not document.tiers["PAR"].estimated

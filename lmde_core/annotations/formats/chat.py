@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from pathlib import Path
 
 from lmde_core.annotations.formats.media import MEDIA_TYPES
@@ -30,6 +31,8 @@ _LINK = re.compile(r"\x15%(?:pic|txt):[^\x15]*+\x15")
 _SOUND_TIER = re.compile(r'\s*+"[^"]*+"[\s_]++(\d{1,10})[\s_]++(\d{1,10})')
 _CODE = re.compile(r"\[[^\[\]]*+\]")
 _TOKEN = re.compile(rf"{_CODE.pattern}|\S+")
+_INTERPOSED = re.compile(r"&\*([^\s:]{1,40}):([^\s<>]++)")
+_INTERPOSED_SECONDS = 0.3  # about a word's length
 _WORD_TIERS = ("%wor", "%xwor")
 _BEHAVIOUR_TIERS = ("%act", "%cod", "%fac", "%gpx", "%int", "%par", "%spa")
 
@@ -68,6 +71,8 @@ def read_chat(path: Path) -> Document:
     _add_tiers(document, utterances)
     guessed = [u.number for u in utterances if any(s.end is None for s in u.stretches)]
     note_lines(document, guessed, "Speech without a bullet is placed between its neighbours")
+    hosts = [u.number for u in utterances if any(_INTERPOSED.search(s.text) for s in u.stretches)]
+    note_lines(document, hosts, "Words interposed with &* are timed by their place in the text")
     note_lines(document, [u.number for u in unlinked], "Speech after the last bullet is left out")
     _link_media(document, records)
     return document
@@ -180,9 +185,26 @@ def _with_their_marks(pieces: Sequence[Draft]) -> list[Draft]:
     ]
 
 
+def _interposed(host: Speech) -> list[Speech]:
+    """What others say during a stretch, as in `&*INV:mhm`, timed by the letters before it."""
+    if "&*" not in host.text:
+        return []
+    pieces = _INTERPOSED.split(_CODE.sub(" ", host.text))
+    letters = list(accumulate(sum(map(str.isalnum, text)) for text in pieces[::3]))
+    duration = host.end - host.start
+    length = min(_INTERPOSED_SECONDS, duration)
+    said = []
+    for before, speaker, text in zip(letters[:-1], pieces[1::3], pieces[2::3], strict=True):
+        start = host.start + min(duration * before / max(letters[-1], 1), duration - length)
+        edges = round(start, 3), round(start + length, 3)
+        said.append(Speech(*edges, text.replace("_", " "), speaker, estimated=True))
+    return said
+
+
 def _add_tiers(document: Document, utterances: Sequence[_Utterance]) -> None:
     speech = placed((stretch for u in utterances for stretch in u.stretches), 0.0, 0.0)
-    add_speakers(document, speech)
+    interposed = [item for host in speech for item in _interposed(host)]
+    add_speakers(document, speech + interposed)
     aligned = any(utterance.words for utterance in utterances)
     kinds: dict[str, list[Speech]] = defaultdict(list)
     position = 0
@@ -196,6 +218,8 @@ def _add_tiers(document: Document, utterances: Sequence[_Utterance]) -> None:
             kinds["words"] += [item._replace(estimated=True) for item in own]
         for record in utterance.behaviour:
             kinds[record.name.lower()] += placed(_stretches(record, utterance.speaker), start, end)
+    if aligned:
+        kinds["words"] += interposed
     for kind, items in kinds.items():
         add_speakers(document, items, kind)
 

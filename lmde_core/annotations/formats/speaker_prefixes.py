@@ -8,7 +8,9 @@ from typing import NamedTuple
 _LEAD = r"(?:>>|[-–—])?\s*+"
 _NUMBERED = re.compile(rf"{_LEAD}[\[(]((?i:speaker|spk)[ _]?(?:\d++|[A-Z?]))[\])]:?\s*+")
 _BRACKETS_AND_COLON = re.compile(rf"{_LEAD}\[([^\[\]]{{1,60}})\]:\s*+")
-_COLON = re.compile(rf"{_LEAD}([^\W_][^:：?!\"“”\[\]]{{0,79}})(?::(?:\s++|$)|：\s*+)")
+_COLON = re.compile(
+    rf"{_LEAD}([+@#]?[^\W_][^:：?!\"“”\[\]]{{0,79}})(?::(?:\s++|$)|(?!(?<=\d)：\d\d)：\s*+)"
+)
 _BRACKETS = re.compile(rf"{_LEAD}[\[(]([^\W_][^\[\]()]{{0,59}})[\])]\s*+")
 _NO_NAME = re.compile(
     r"(note|nb|ps|warning|caution|tip|hint|example|remember|important|update|source|translation"
@@ -17,6 +19,7 @@ _NO_NAME = re.compile(
     re.IGNORECASE,
 )
 _PARTICLES = {"van", "von", "de", "der", "den", "da", "di", "del", "la", "le", "bin", "al", "el"}
+_ACCOUNT = re.compile(r"\w[.@_]\w|[a-z][A-Z\d]")  # j.smith@uni.edu, iPhone, p07
 _MOST_WORDS = 8
 
 
@@ -37,14 +40,21 @@ def prefix_of(line: str) -> Prefix | None:
     name = found[1].strip()
     if _NO_NAME.fullmatch(name) or len(name.split()) > _MOST_WORDS:
         return None
-    if not any(map(str.isalpha, name)) and len(name) < 7:  # but a caller may go by phone number
+    if _is_a_number(name) and found.re is _BRACKETS:  # a pause or a footnote
         return None
     certain = bool(_NUMBERED.fullmatch(f"[{name}]"))
     return Prefix(name, line[found.end() :], certain, bracketed=found.re is _BRACKETS)
 
 
+def _is_a_number(name: str) -> bool:
+    """A participant's code, or else a year or an item of a list. Phone numbers are longer."""
+    return len(name) < 7 and not any(map(str.isalpha, name))
+
+
 def _is_like_a_name(name: str) -> bool:
     words = re.sub(r"\(.*", "", name).split()
+    if len(words) <= 2 and any(map(_ACCOUNT.search, words)):
+        return True
     return all(word in _PARTICLES or not word[0].islower() for word in words)
 
 
@@ -54,14 +64,21 @@ def speakers_named(cues: Sequence[Sequence[str]]) -> set[str]:
     later = [prefix for lines in cues for line in lines[1:] if (prefix := prefix_of(line))]
     opening = [prefix for prefix in first if prefix]
     certain = {prefix.name for prefix in opening + later if prefix.certain}
+    if len({p.name for p in opening}) == len(opening) and all(
+        _is_a_number(p.name) for p in opening
+    ):
+        return certain  # a list
     if len(opening) >= 0.9 * len(cues):
         return certain | {p.name for p in opening} | _interjecting(cues)
     uses = Counter(prefix.name for prefix in opening if not prefix.bracketed)
     likely = {name for name in uses if _is_like_a_name(name)}
     recurring = {name for name, count in uses.items() if count > 1}
+    if uses.total() >= 0.75 * len(cues):  # people type their own names, also in lower case
+        likely |= {name for name in uses if " " not in name}
     if uses.total() > 1 and uses.total() >= len(cues) / 2:
         return certain | likely | recurring | _interjecting(cues)
     # Some files name a speaker only where the turn changes.
+    likely = {name for name in likely if name in recurring or not _is_a_number(name)}
     if any(first[:3]) and len(likely) > 1 and likely & recurring:
         return certain | likely | _interjecting(cues)
     return certain
@@ -84,6 +101,7 @@ def _interjecting(cues: Sequence[Sequence[str]]) -> set[str]:
                     opening.bracketed,
                     bool(opening.rest),
                 )
-                if alike and _is_like_a_name(prefix.name):
+                listed = _is_a_number(prefix.name) and not _is_a_number(opening.name)
+                if alike and not listed and _is_like_a_name(prefix.name):
                     names.add(prefix.name)
     return names
