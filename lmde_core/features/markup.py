@@ -36,7 +36,11 @@ _CODE_STARTS = "!_.·∙°º%gsShHxXyY"
 # These are words too, so they are codes only as a whole annotation.
 _WHOLE_SILENCE = {"sp", "sil", "nsn", "dummy", "0 .", "ignore_time_segment_in_scoring"}
 _BEFORE_A_NOUN = {"a", "the", "my", "your", "his", "her", "this", "that", "you"}
-_WHOLE_WORDLESS = {"www", "www ."}
+# CHAT's www is untranscribed speech, and its 0 an action without speech. Elsewhere they are words,
+# so they need one of CHAT's codes or its terminator, which a space sets off.
+_CHAT_CODE = r"\[[=%+<>^*]|&=|\+[./\"]"
+_LIKE_CHAT = re.compile(rf"{_CHAT_CODE}|\s[.?!]\s*+(?:\x15|$)")
+_UNTRANSCRIBED = re.compile(r"(?<![^\s<])www(?![^\s>])(?! dot | \. \w)")
 
 
 def _rewrites(cut_off: str, emphasis: str) -> list[tuple[str, str]]:
@@ -58,11 +62,13 @@ def _rewrites(cut_off: str, emphasis: str) -> list[tuple[str, str]]:
         (r"""(?<=[a-z])\[[^][\s@"]{0,40}+[@"][^][\s]{0,40}+\]""", ""),
         # CHAT: times, scoped codes, events, fragments, unsaid words, forms and terminators
         (r"\x15[^\x15]{0,200}+\x15", " "),
+        (rf"^\s*+((?:\+[<^,+] |&=\S++ ){{0,9}}+)<?0>?(?= ?(?:{_CHAT_CODE})| \.\s*+$)", r"\1"),
+        (r"(?<!\w)&\*[^\s:]{1,40}:[^\s<>]++", " "),
         (r"<([^<>]{1,300}+)>(?= ?\[[/<>=:*%?!])", r" \1 "),
         (r"\[(?:/[/?-]{0,2}|[<>]\d?|[*?!e]|!!|\^c|x \d{1,3})\]", " "),
         (r"\[(?:::?|=[!?]?|[*%+^-]|%\w{1,8}:) [^][]{0,300}+\]", " "),
         (r"(?<!\w)&=[\w:+-]++", _NOISE),
-        (r"(?<!\w)&(?:[{}][ln]=|\*\w{1,8}:)[\w:+'-]++", " "),
+        (r"(?<!\w)&[{}][ln]=[\w:+'-]++", " "),
         (r"(?<!\w)&\+(\w++)", rf"\1{cut_off}"),
         (r"(?<!\S)0[A-Za-z][A-Za-z']*+(?!\S)", " "),
         (r"(?<=[^\s@])@[a-z]{1,3}(?:[:$][\w&+$:]{1,20})?+(?![\w@-]|\.\w)", ""),
@@ -104,9 +110,9 @@ class Markup:
         whole = label.strip().lower()
         if whole in _WHOLE_SILENCE or (self._tags.noises and letters(whole) in self._tags.noises):
             return
-        if whole in _WHOLE_WORDLESS:
-            yield WORDLESS
-        elif _PLAIN.fullmatch(label):
+        if "www" in whole and (whole == "www" or _LIKE_CHAT.search(label)):
+            label = WORDLESS if whole == "www" else _UNTRANSCRIBED.sub(WORDLESS, label)
+        if _PLAIN.fullmatch(label):
             yield from map(_without_bare_codes, label.split())
         else:
             for part in self._tags.split(self._rewritten(label)):

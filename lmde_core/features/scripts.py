@@ -6,6 +6,8 @@ from collections.abc import Iterator
 
 from icu4py.breakers import WordBreaker
 
+from lmde_core.annotations.tiers import fold
+
 # Thai, Lao, Burmese, Khmer, kana and ideographs.
 _IDEOGRAPHS = "\u3005-\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 UNSPACED = f"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\uff66-\uff9f{_IDEOGRAPHS}"
@@ -29,6 +31,7 @@ _AFTER_PUNCTUATION = re.compile(
     rf"|(?<=[{UNSPACED}][.,;?!])(?=[^\W_])"
     r"|(?<=[a-z]{2}\.)(?=[A-Z][a-z])"
     rf"|(?<=[.;])(?=[{UNSPACED}])"
+    r"|(?:(?<=\w\.\.)|(?<=\w\.\.\.)|(?<=[^\W\d][–―]))(?=[^\W_])"
 )
 
 
@@ -53,9 +56,14 @@ def without_edges(text: str) -> str:
     return text[start:end]
 
 
+def fold_word(text: str) -> str:
+    """Without case. Unicode folds Turkish İ to an i with a second dot."""
+    return fold(text).replace("i\u0307", "i")
+
+
 def letters(text: str) -> str:
     """The form in which "mm-hm", "Mm hm" and "mmhm" are one word."""
-    text = unicodedata.normalize("NFKC", text).casefold()
+    text = unicodedata.normalize("NFKC", text).casefold().replace("i\u0307", "i")
     if text.isascii() and text.isalnum():
         return text
     return "".join(c for c in text if (c.isalnum() or _is_mark(c)) and c not in _REPETITION_SIGNS)

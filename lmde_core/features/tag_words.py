@@ -25,6 +25,13 @@ SILENCE_CODES = _words("sp sil sl p eps dummy nsn ns br lg cg ls ln mn nib nv sp
 SPEECH_CODES = _words("""
     spn unk oov usb bracketed unknown hesitation overlap speech foreign foreignlanguage
 """)
+# A transcriber's remarks on the words beside them, which take no time.
+REMARKS = _words("sic phonetic ph emphasisadded")
+OVERLAPS = _words("""
+    overlapping overlaps overlapped overlappingspeech overlappingtalk overlappingvoices
+    overlappingconversation overlappingdialogue overtalk overtalking talkingovereachother
+    simultaneousspeech interrupting interrupts interposing
+""")
 
 UNINTELLIGIBLE = _words("""
     inaudible unintelligible unclear indistinct indistinctly indiscernible incomprehensible
@@ -47,6 +54,12 @@ NOISES = _forms("""
     musik musique música musica muziek muzyka музыка müzik موسيقى संगीत เพลง ดนตรี 音楽 音乐 音樂 음악
     lacht lachen lachend gelächter gelach rire rires rit risa risas ríe risos risata risate
     skratt смех смеётся смеется ضحك हँसी हंसी หัวเราะ 笑 笑い 笑い声 笑声 笑聲 웃음
+    צחוק צוחק צוחקת צוחקים يضحك تضحك ضحكة خنده ہنسی হাসি சிரிப்பு నవ్వు γέλιο γέλια γελάει
+    śmiech smích smiech smeh smijeh смях сміх сміється nevetés nevet râsete râde juokas smiekli
+    naurua nauru nauraa naurahtaa naer latter griner skrattar hlátur riures rialles riso risadas
+    risada rindo ridono riendo ríen gülüşmeler gülüyor güler gülme kahkaha tertawa ketawa tawa
+    tawanan cười kicheko 大笑
+    מוזיקה מוסיקה μουσική hudba музика musiikkia musikk
     applaus beifall applaudissements aplausos applausi аплодисменты تصفيق तालियाँ 拍手 掌声 掌聲 박수
     hustet husten räuspert räuspern seufzt atmet hoest kucht zucht toux tousse soupir tose suspiro
     кашель 咳 咳払い 咳嗽 息 ため息 叹气 기침 한숨

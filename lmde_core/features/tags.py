@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from lmde_core.features import tag_words
-from lmde_core.features.scripts import letters
+from lmde_core.features.scripts import fold_word, letters
 
 WORDLESS = "xxx"
 _INSIDE = r"[^][(){}<>]{0,200}+"
@@ -46,7 +46,7 @@ def pause_of(description: str) -> Pause:
 
 
 def _words_in(text: str) -> list[str]:
-    return [word for word in _BETWEEN_WORDS.split(text.casefold()) if word]
+    return [word for word in _BETWEEN_WORDS.split(fold_word(text)) if word]
 
 
 def names_a_noise(text: str) -> bool:
@@ -102,6 +102,12 @@ class TagReader:
             return None
         if tag_words.RESPONSES.issuperset(words):
             return None
+        if key in tag_words.OVERLAPS:  # beside words, it only says how they were spoken
+            return WORDLESS if alone else " "
+        if key in tag_words.REMARKS:
+            return " " if tag.startswith("[") or not in_word else None
+        if len(key) > 4 and key in tag_words.UNINTELLIGIBLE:
+            return WORDLESS
         if in_word:  # as in (be)cause and to[morrow], unless a space is missing
             return Pause() if len(key) > 4 and key in tag_words.NOISES else None
         if key in tag_words.SILENCE_CODES:

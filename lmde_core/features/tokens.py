@@ -4,9 +4,14 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from lmde_core.annotations.tiers import fold
 from lmde_core.features.markup import Markup
-from lmde_core.features.scripts import ENGLISH_MARKS, dictionary_words, is_phrase, without_edges
+from lmde_core.features.scripts import (
+    ENGLISH_MARKS,
+    dictionary_words,
+    fold_word,
+    is_phrase,
+    without_edges,
+)
 from lmde_core.features.settings import CueSettings
 from lmde_core.features.tags import WORDLESS, Pause
 
@@ -14,6 +19,11 @@ _CLOSERS = "\"”“'»«)]"
 _LONGEST_MARK = 20
 _LETTER = re.compile(r"[^\W_]")
 _SPELT_OUT = re.compile(r"(?:[A-Z]_)++'?s?")  # as AMI writes T_V_
+# Abbreviations that lead up to a word, and those that may also end a sentence. O.K. often is one.
+_LEADING = re.compile(
+    r"\W*+(?:Mrs?|Ms|Mx|Dra?|Prof|St|Sra?|Mme|Mlle|Hr|Nr|mrs?|dr|vs|cf|bzw|[Ee]\.g|[Ii]\.e|z\.B)\."
+)
+_ABBREVIATION = re.compile(r"\W*+(?!(?i:o\.k\.))(?:(?:[^\W\d_]\.){2,}+|(?:etc|usw|Jr|Ph\.D)\.)")
 _PRONOUN_I = re.compile(r"^i\b")
 
 
@@ -28,7 +38,7 @@ class Token(NamedTuple):
 class Tokeniser:
     def __init__(self, settings: CueSettings, spoken: frozenset[str]) -> None:
         self._markup = Markup(settings, spoken)
-        self._fillers = set(map(fold, settings.fillers))
+        self._fillers = set(map(fold_word, settings.fillers))
         self._marks_are_signs = not any(mark.isalpha() for mark in settings.marks())
         self._incomplete = tuple(filter(None, settings.incomplete_marks))
         self._inner = {
@@ -62,6 +72,8 @@ class Tokeniser:
         for index, piece in enumerate(pieces):
             if isinstance(piece, Pause):
                 parts.append(piece)
+            elif index not in marks and _is_abbreviated(piece, last=0 < index == last_word):
+                parts += [token._replace(prosodic=()) for token in self._tokens(piece)]
             else:
                 parts += self._tokens(piece + marks.get(index, ""))
         return parts if last_word is not None else []
@@ -84,7 +96,7 @@ class Tokeniser:
         piece = piece[: len(piece) - len(ending)]
         prosodic = [intonation] if intonation else []
         spelt_out = "_" in piece and _SPELT_OUT.fullmatch(piece)
-        if spelt_out:
+        if spelt_out or ("_" in piece and _is_compound_name(piece)):
             piece = piece.replace("_", "")
         for cue, marks in self._inner.items():
             # Between digits a mark is part of a time or a number.
@@ -97,18 +109,34 @@ class Tokeniser:
             return [Token("", "", (), tuple(prosodic))]
         words = [*dictionary_words(bare)] if is_phrase(bare) else []
         *others, (bare, runs_on) = words or [(bare, False)]
-        word, lexical = fold(bare), []
+        word, lexical = fold_word(bare), []
         if piece.endswith(self._incomplete):
             lexical.append("incomplete word")
             word += "-"
         written = _PRONOUN_I.sub("I", bare) + (ending if ending in (",", ".", "?", "!") else "")
         return [
-            *(Token(fold(text), text, self._filler(fold(text)), (), on) for text, on in others),
+            *(
+                Token(fold_word(text), text, self._filler(fold_word(text)), (), on)
+                for text, on in others
+            ),
             Token(word, written, (*lexical, *self._filler(word)), tuple(prosodic), runs_on),
         ]
 
     def _filler(self, word: str) -> tuple[str, ...]:
         return ("filled pause",) if word in self._fillers else ()
+
+
+def _is_abbreviated(piece: str, last: bool) -> bool:
+    """Whether its full stop ends no sentence. `last` says that it ends a longer annotation."""
+    if not piece.endswith("."):
+        return False
+    return bool(_LEADING.fullmatch(piece) or (not last and _ABBREVIATION.fullmatch(piece)))
+
+
+def _is_compound_name(piece: str) -> bool:
+    """As CHAT writes Santa_Claus and Winnie_the_Pooh."""
+    first, *_, last = piece.split("_")
+    return without_edges(first)[:1].isupper() and last[:1].isupper() and not piece.isupper()
 
 
 @lru_cache(maxsize=8)

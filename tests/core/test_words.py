@@ -117,13 +117,14 @@ NOISES = """
     <nv type='breathing'/> | <b_aside> | [Music] (applause) | - [Laughter]. |
     [noise/laughter] | <<talking to child>> | [_BEG_] | 0 . | # | [*] | <i>[sighs]</i> |
     <Laughter> | [((coughs))] | <pause dur="0.5"/> | [typing] | (Door) | ** laughs ** |
-    [no audio]
+    [no audio] | 0 [=! nods] . | 0 &=nods . | &=laughs 0 . | +< 0 [% waves] [+ trn] . |
+    [צחוק] | (śmiech) | [GÜLÜŞMELER] | [γέλια] | [sic]
 """
 WORDLESS = """
     spn | <unk> | [UNK] | xxx | Xxx. | yyy | www . | [inaudible] | [Unintelligible] | (xxx)
     | [inaudible 00:01:23] | {unclear} | (    ) | (( )) | (?) |
     (speaking in foreign language) | <crosstalk> | ((unverständlich)) | <unclear/> |
-    %HESITATION
+    %HESITATION | www [% on the phone] . | www ? | [overlapping] | [cross-talk] | [crosstalk]
 """
 
 
@@ -148,6 +149,14 @@ def test_speech_that_nobody_made_out_is_no_word_and_no_pause(tag):
         ("a dummy run with the sp team at www dot org", None),
         ("the music and the silence made us laugh", None),
         ("at&t 20/20 0 10:30 1,000 u.s ann@lab.org", None),
+        ("well—I mean–no...yes 10–20", "well i mean no yes 10–20"),
+        ("so [overlapping] there[sic] (sic) ba(sic) yes[crosstalk]", "so there basic yes ?"),
+        ("İyi iyi", "iyi iyi"),
+        ("0", None),
+        ("0.", "0"),
+        ("0 [laughs] degrees", "0 degrees"),
+        ("it was 0 .", "it was 0"),
+        ("so www and &*INV:&=laughs then .", "so ? and then"),
         ("Yes.Yes,but", "yes yes but"),
         # XML
         ("<v Ann Lee>un<i>real</i> <font color='red'>stuff</font>", "unreal stuff"),
@@ -222,6 +231,10 @@ def test_markup_keeps_the_words(label, words):
         ("[ye::s]", ["lengthened word"]),
         ("y\u0332e\u0332s", ["emphasised word"]),
         ("T_V_", []),
+        *[(name, []) for name in ["Santa_Claus", "Winnie_the_Pooh", "Mr.", "e.g.", "U.S."]],
+        *[(word, ["emphasised word"]) for word in ["ex_a_c_tly", "Ex_A_ctly", "EX_A_CTLY"]],
+        ("O.K.", ["falling intonation"]),
+        ("U.S. .", ["falling intonation"]),
         ("because_1", []),
         ("perro@s:spa", []),
     ],
@@ -247,9 +260,14 @@ def test_the_users_own_marks_come_first(label, own, word, cue):
     assert (token.word, *token.lexical, *token.prosodic) == (word, cue)
 
 
+def test_an_abbreviation_falls_only_at_the_end():
+    tokens = tokenise("Mr. Smith, e.g. the U.S. envoy, left the U.K.", DEFAULTS)
+    assert [token.word for token in tokens if "falling intonation" in token.prosodic] == ["u.k"]
+
+
 def test_the_user_can_name_more_noises():
-    own = CueSettings(noise_tags=["[naurua]", "LAUGH"])
-    words = split_words(in_turn("joo [naurua]", "LAUGH", "we laugh"), own)
+    own = CueSettings(noise_tags=["[yskii]", "LAUGH"])
+    words = split_words(in_turn("joo [yskii]", "LAUGH", "we laugh"), own)
     assert [word.token.word for word in words] == ["joo", "we", "laugh"]
 
 
