@@ -26,7 +26,7 @@ SPEECH_CODES = _words("""
     spn unk oov usb bracketed unknown hesitation overlap speech foreign foreignlanguage
 """)
 # A transcriber's remarks on the words beside them, which take no time.
-REMARKS = _words("sic phonetic ph emphasisadded")
+REMARKS = _words("sic phonetic emphasisadded")
 OVERLAPS = _words("""
     overlapping overlaps overlapped overlappingspeech overlappingtalk overlappingvoices
     overlappingconversation overlappingdialogue overtalk overtalking talkingovereachother
@@ -56,7 +56,7 @@ NOISES = _forms("""
     skratt смех смеётся смеется ضحك हँसी हंसी หัวเราะ 笑 笑い 笑い声 笑声 笑聲 웃음
     צחוק צוחק צוחקת צוחקים يضحك تضحك ضحكة خنده ہنسی হাসি சிரிப்பு నవ్వు γέλιο γέλια γελάει
     śmiech smích smiech smeh smijeh смях сміх сміється nevetés nevet râsete râde juokas smiekli
-    naurua nauru nauraa naurahtaa naer latter griner skrattar hlátur riures rialles riso risadas
+    naurua nauru nauraa naurahtaa naer griner skrattar hlátur riures rialles riso risadas
     risada rindo ridono riendo ríen gülüşmeler gülüyor güler gülme kahkaha tertawa ketawa tawa
     tawanan cười kicheko 大笑
     מוזיקה מוסיקה μουσική hudba музика musiikkia musikk

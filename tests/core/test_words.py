@@ -152,6 +152,7 @@ def test_speech_that_nobody_made_out_is_no_word_and_no_pause(tag):
         ("well—I mean–no...yes 10–20", "well i mean no yes 10–20"),
         ("so [overlapping] there[sic] (sic) ba(sic) yes[crosstalk]", "so there basic yes ?"),
         ("İyi iyi", "iyi iyi"),
+        ("[ph]one (latter part)", "phone latter part"),
         ("0", None),
         ("0.", "0"),
         ("0 [laughs] degrees", "0 degrees"),
