@@ -47,6 +47,8 @@ class TableLayout(Record):
         other_events: the columns of further events in a row, such as `nod_start`, `nod_end`, `nod`.
         unit: None is as each column's name says, else seconds; "auto" has it worked out.
         text_column: spaces separate the cells, and this column takes the rest of the line.
+        ditto: columns in which a blank cell repeats the one above.
+        merged: whether a workbook's merged cells hold their value in each of their rows.
         program: whose export the table was recognised as. The reader fills it in, for the page.
         sheets: those that a workbook has. The reader fills it in, for the page.
     """
@@ -67,6 +69,8 @@ class TableLayout(Record):
     main_label: str | None = None
     other_events: Names | None = None
     text_column: int | None = Field(None, ge=2, le=100)
+    ditto: Names | None = None
+    merged: bool | None = None
     program: str | None = None
     sheets: Names = ()
 

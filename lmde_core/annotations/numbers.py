@@ -26,6 +26,11 @@ _NO_TIME = 1e100  # sums of larger numbers could overflow
 _CLOCK = re.compile(r"(?:0days)?(-?)(?:(\d{1,4}):)?(\d{1,6}):(\d\d?(?:[.,]\d+)?)")
 _TIMECODE = re.compile(r"(\d\d?):(\d\d):(\d\d)[:;](\d{1,3})")
 _NUMBER = re.compile(rf"([-+]?[.,]?\d[\d.,]*+(?:e[-+]?\d+)?)({'|'.join(_UNIT_WORDS)})?")
+DATE_AND_TIME = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4},?[ T]\d\d?:\d\d")
+NO_DATES = (
+    "is a date and a time of day, but times count from the start of the recording. Subtract "
+    "that moment from each, and save them as seconds"
+)
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -39,6 +44,12 @@ def header_unit(header: str) -> str | None:
     words = header_words(header)
     stated = [_UNIT_WORDS[word] for word in words if word in _UNIT_WORDS]
     return "s" if "ss" in words else next(iter(stated), None)
+
+
+def lone_unit(cell: str) -> str | None:
+    """The unit of a cell that says nothing else, such as `[ms]`, `in seconds` or `mm:ss`."""
+    words = set(header_words(cell)) - {"in", "h", "hh", "m", "mm", "ss"}
+    return header_unit(cell) if words <= _UNIT_WORDS.keys() else None
 
 
 def read_numbers(
@@ -86,6 +97,8 @@ def read_numbers(
         except InputError as error:
             raise InputError(f"line {lines[row]}: {error}") from None
         except ValueError:
+            if unit and DATE_AND_TIME.match(cells[row]):
+                raise InputError(f"line {lines[row]}: {quoted(cells[row])} {NO_DATES}") from None
             kind = "a time" if unit else "a number"
             raise InputError(f"line {lines[row]}: {quoted(cells[row])} is not {kind}") from None
     return values

@@ -1,5 +1,6 @@
 """Decides each file's session, person and offset."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
@@ -9,9 +10,11 @@ from lmde_core.annotations.arrangement import Arrangement, FileSettings
 from lmde_core.annotations.entries import Entry
 from lmde_core.annotations.readers import is_readable
 from lmde_core.annotations.sessions import PlacedFile, offset_key
+from lmde_core.annotations.tables import EVERY_SHEET, SHEET_COLUMN
 from lmde_core.annotations.tiers import fold
 
 Value = TypeVar("Value")
+_UNNAMED_SHEET = re.compile(r"(sheet|tabelle|feuil|feuille|hoja|foglio|blad|planilha|ark) ?\d*")
 
 
 def session_name(name: str) -> str:
@@ -21,6 +24,13 @@ def session_name(name: str) -> str:
 
 def _folded(values: Mapping[str, Value]) -> dict[str, Value]:
     return {fold(name): value for name, value in values.items()}
+
+
+def _is_named_sheet(entry: Entry, part: str) -> bool:
+    """Whether each sheet is to be a session, and this one has a name that somebody gave it."""
+    taken = entry.table.taken if entry.table else None
+    by_sheet = taken is not None and (taken.sheet, taken.session) == (EVERY_SHEET, SHEET_COLUMN)
+    return by_sheet and not _UNNAMED_SHEET.fullmatch(fold(part))
 
 
 def pair_files(
@@ -42,6 +52,7 @@ def pair_files(
     named = {e.name: arrangement.session_in(e.name) for e in entries}
     namesakes = Counter(map(fold, named.values()))
     annotated = {fold(named[entry.name]) for entry in entries if not entry.media}
+    lone_parts = Counter(fold(p) for entry in entries if len(entry.parts) == 1 for p in entry.parts)
     linkers = defaultdict(list)
     for entry in entries:
         for media in entry.links:
@@ -71,7 +82,9 @@ def pair_files(
         prefix = f"{person} {found[entry.name].get('kind', '')}".strip()
         for part in entry.parts:
             # A lone id inside a file matters only if the file's own name pairs with nothing.
-            inside = len(entry.parts) > 1 or (alone and fold(session_name(part)) in namesakes)
+            own_sheet = _is_named_sheet(entry, part) and lone_parts[fold(part)] == 1
+            known = own_sheet or fold(session_name(part)) in namesakes
+            inside = len(entry.parts) > 1 or (alone and known)
             session = session_name(part) if inside else name
             session = spellings.setdefault(fold(session), session)
             key = offset_key(entry, part)

@@ -11,6 +11,7 @@ from pathlib import Path
 from lmde_core.annotations.numbers import (
     NOT_GIVEN,
     Spelling,
+    lone_unit,
     looks_numeric,
     read_numbers,
     spelling,
@@ -36,7 +37,7 @@ class Table:
 
     Attributes:
         notes: what the file holds besides these rows.
-        sheets: a workbook's filled sheets, if it has several.
+        sheets: a workbook's filled sheets, if it has several or every one was asked for.
     """
 
     header: list[str]
@@ -80,7 +81,11 @@ def note_on(lines: Sequence[int], what: str) -> list[str]:
 
 
 def read_table(
-    path: Path, is_header: IsHeader, sheet: str | None = None, text_column: int | None = None
+    path: Path,
+    is_header: IsHeader,
+    sheet: str | None = None,
+    text_column: int | None = None,
+    merged: bool = False,
 ) -> Table:
     """The rows under the first row that `is_header`. Titles and empty rows do not matter.
 
@@ -88,7 +93,7 @@ def read_table(
     With a `text_column`, spaces separate the cells, and that column takes the rest of the line.
     """
     if is_workbook(path):
-        return _workbook_table(read_sheets(path), is_header, sheet)
+        return _workbook_table(read_sheets(path, merged), is_header, sheet)
     text = decode(path.read_bytes())
     if text_column:
         return _table_of_rows(list(_spaced_rows(text, text_column)), " ", is_header)
@@ -113,6 +118,9 @@ def _table_of_rows(rows: list[Row], separator: str, is_header: IsHeader) -> Tabl
 def _table(rows: list[Row], separator: str, first: int, header: list[str]) -> Table:
     headed = bool(header)
     body, notes = _body(rows, first, header, has_comments=bool(separator))
+    if units := _units(header, body):
+        header = [f"{n} ({units[i]})" if i in units else n for i, n in enumerate(header)]
+        notes += note_on([body.pop(0)[0]], "read as the units of the columns")
     if not headed:
         header = [""] * max((len(row) for _, row in body), default=0)
     for line, row in body:
@@ -125,6 +133,18 @@ def _table(rows: list[Row], separator: str, first: int, header: list[str]) -> Ta
     blank = [""] * len(names)
     cells = [row if len(row) == len(names) else (row + blank)[: len(names)] for _, row in body]
     return Table(names, cells, [line for line, _ in body], separator, headed, tuple(notes))
+
+
+def _units(header: list[str], body: list[Row]) -> dict[int, str]:
+    """By column, what a row of units between the header and the numbers adds to the names."""
+    if len(body) < 2 or any(map(looks_numeric, body[0][1])):
+        return {}
+    columns = enumerate(zip(header, body[0][1], body[1][1], strict=False))
+    return {
+        index: unit
+        for index, (_, cell, below) in columns
+        if (unit := lone_unit(cell)) and looks_numeric(below)
+    }
 
 
 def _body(
@@ -191,7 +211,7 @@ def _workbook_table(sheets: dict[str, list[Row]], is_header: IsHeader, sheet: st
         raise WhichSheet(names)
     else:
         table = _table_of_rows(next(iter(sheets.values()), []), "", is_header)
-    return replace(table, sheets=names if len(names) > 1 else ())
+    return replace(table, sheets=names if len(names) > 1 or sheet == EVERY_SHEET else ())
 
 
 def _unread(sheets: list[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """The cells of an Excel workbook, as text."""
 
+import re
 import zipfile
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -12,6 +13,7 @@ from lmde_core.wording import quoted, some
 PADDING = " \t\n\xa0\x1a\ufeff\u200b\0"
 Row = tuple[int, list[str]]  # a line number and its trimmed cells
 _DAY_ZERO = datetime(1899, 12, 31)
+_MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})""")
 
 
 class WhichSheet(InputError):
@@ -27,8 +29,8 @@ def is_workbook(path: Path) -> bool:
         return stream.read(4) == b"PK\3\4"
 
 
-def read_sheets(path: Path) -> dict[str, list[Row]]:
-    """The filled rows of each sheet that has any."""
+def read_sheets(path: Path, merged: bool = False) -> dict[str, list[Row]]:
+    """The filled rows of each sheet that has any. `merged` cells fill each of their rows."""
     import openpyxl  # slow to import, and seldom needed
 
     with open_archive(path) as archive:
@@ -44,9 +46,31 @@ def read_sheets(path: Path) -> dict[str, list[Row]]:
                     cells = list(map(_text, values))
                     if any(cells):
                         sheets.setdefault(worksheet.title, []).append((line, cells))
+                if merged and worksheet.title in sheets:
+                    # openpyxl tells of merged cells only if it holds every cell in memory.
+                    with worksheet._get_source() as source:  # type: ignore[attr-defined]
+                        _fill_merged(sheets[worksheet.title], source.read())
     except (KeyError, ValueError, TypeError, OSError, SyntaxError, zipfile.BadZipFile):
         raise InputError("not an Excel workbook, or a damaged one") from None
     return sheets
+
+
+def _fill_merged(rows: list[Row], xml: bytes) -> None:
+    from openpyxl.utils import column_index_from_string
+
+    last_lines: dict[int, dict[int, int]] = {}  # by first line and column
+    for letters, first, last in _MERGED.findall(xml):
+        column = column_index_from_string(letters.decode()) - 1
+        last_lines.setdefault(int(first), {})[column] = int(last)
+    running: dict[int, tuple[int, str]] = {}
+    for line, cells in rows:
+        running = {column: merge for column, merge in running.items() if merge[0] >= line}
+        for column, (_, value) in running.items():
+            cells.extend([""] * (column + 1 - len(cells)))
+            cells[column] = value
+        for column, last in last_lines.get(line, {}).items():
+            if column < len(cells):
+                running[column] = last, cells[column]
 
 
 def _text(value: object) -> str:

@@ -14,12 +14,15 @@ from lmde_core.annotations.columns import (
     is_comment_column,
     is_time_header,
 )
+from lmde_core.annotations.ditto import with_dittos
 from lmde_core.annotations.guessing.choice import choose_layout, filled_from
 from lmde_core.annotations.guessing.spaces import spaced_layout
 from lmde_core.annotations.other_events import split_events
+from lmde_core.annotations.ranges import with_ranges_split
 from lmde_core.annotations.status_rows import whole_events
 from lmde_core.annotations.tables import Table, note_on, read_table
 from lmde_core.annotations.tiers import Annotation, Document, fold
+from lmde_core.annotations.workbook import is_workbook
 from lmde_core.arrays import Floats
 from lmde_core.errors import InputError
 
@@ -37,11 +40,13 @@ def open_timetable(path: Path, given: TableLayout) -> tuple[Table, TableLayout]:
     def is_header(row: list[str]) -> bool:
         return is_time_header(row) or not named.isdisjoint(map(fold, row))
 
-    table = read_table(path, is_header, given.sheet, given.text_column)
+    if given.merged is None and not given.names_every_column and is_workbook(path):
+        given = given.model_copy(update={"merged": True})
+    table = read_table(path, is_header, given.sheet, given.text_column, bool(given.merged))
     spaced = None if given.names_every_column or given.text_column else spaced_layout(table)
     if spaced:
         return open_timetable(path, filled_from(given, spaced))
-    return table, given
+    return with_ranges_split(table, given), given
 
 
 def read_timetable(path: Path, given: TableLayout) -> Document:
@@ -51,6 +56,7 @@ def read_timetable(path: Path, given: TableLayout) -> Document:
 
 def table_document(table: Table, layout: TableLayout) -> Document:
     parts: dict[str, Document] = defaultdict(Document)
+    table = with_dittos(table, layout)
     notes = list(table.notes)
     for rows, event in split_events(table, layout):
         notes += _add_tiers(parts, rows, event)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from lmde_core.annotations.columns import (
@@ -15,12 +16,14 @@ from lmde_core.annotations.columns import (
     core_name,
     role_of,
 )
+from lmde_core.annotations.ditto import ditto_columns, with_dittos
 from lmde_core.annotations.guessing.cells import holds_measurements, holds_times, same_times
 from lmde_core.annotations.guessing.doubts import check_columns, no_times
 from lmde_core.annotations.guessing.positions import layout_by_position
 from lmde_core.annotations.guessing.programs import known_layout, status_column, statuses_in
+from lmde_core.annotations.guessing.restarts import session_column
 from lmde_core.annotations.guessing.units import with_unit
-from lmde_core.annotations.numbers import header_words
+from lmde_core.annotations.numbers import header_words, lone_unit
 from lmde_core.annotations.other_events import events_among
 from lmde_core.annotations.tables import EVERY_SHEET, SHEET_COLUMN, Table
 from lmde_core.annotations.tiers import fold
@@ -28,6 +31,7 @@ from lmde_core.errors import InputError
 from lmde_core.wording import quoted
 
 _COUNTER = re.compile(r"|frame|index|frame (index|number)|row|no|line|unnamed 0|(.* )?ordinal")
+_ROW_NAMES = ("column 1", "X", "...1")  # as R writes them, and reads them back
 _WORDS = ("label", "value", "annotation", "text", "word")
 
 
@@ -39,7 +43,7 @@ def choose_layout(table: Table, given: TableLayout) -> TableLayout:
         raise no_times(table)
     if not given.names_every_column or given.unit == "auto":
         layout = with_unit(table, layout)
-        check_columns(table, layout, given)
+        check_columns(with_dittos(table, layout), layout, given)
     return layout.model_copy(update={"sheets": table.sheets})
 
 
@@ -60,7 +64,13 @@ def guess_layout(table: Table, given: TableLayout) -> TableLayout:
 
 
 def _spelt_as_in(table: Table, given: TableLayout) -> TableLayout:
-    names = {fold(name): name for name in table.header} | {name: name for name in table.header}
+    # A row of units adds them to the names.
+    names = {
+        fold(name.rsplit(" (", 1)[0]): name
+        for name in table.header
+        if lone_unit(name.rpartition(" (")[2])
+    }
+    names |= {fold(name): name for name in table.header} | {name: name for name in table.header}
 
     def find(name: str) -> str:
         if name and fold(name) not in names:
@@ -68,7 +78,11 @@ def _spelt_as_in(table: Table, given: TableLayout) -> TableLayout:
         return names.get(name) or names.get(fold(name), "")
 
     roles = {role: find(getattr(given, role)) for role in ROLES if getattr(given, role)}
-    lists = {use: tuple(map(find, getattr(given, use))) for use in LISTS if getattr(given, use)}
+    lists = {
+        use: tuple(map(find, getattr(given, use)))
+        for use in (*LISTS, "ditto")
+        if getattr(given, use)
+    }
     return given.model_copy(update=roles | lists)
 
 
@@ -100,6 +114,11 @@ def _with_columns(table: Table, given: TableLayout) -> TableLayout:
     by_sheet = layout.sheet == EVERY_SHEET and table.sheets and SHEET_COLUMN not in layout.uses()
     if by_sheet and given.session is None and not layout.session:
         layout = layout.model_copy(update={"session": SHEET_COLUMN})
+    if table.headed and layout.time_columns and not layout.program:
+        if given.session is None and not layout.session:
+            layout = layout.model_copy(update={"session": session_column(table, layout)})
+        if layout.ditto is None:
+            layout = layout.model_copy(update={"ditto": ditto_columns(table, layout) or None})
     taken = {*layout.uses(), *spare}
     rest = [n for n in table.header if n not in taken and not _is_bookkeeping(table, n)]
     undecided = layout.time_columns and (layout.labels is None or layout.series is None)
@@ -176,6 +195,13 @@ def _is_bookkeeping(table: Table, name: str) -> bool:
     """Row numbers, paths and the like. A column called `name`, `line` or `S` may hold labels."""
     if core_name(name) == "file path" or (name == SHEET_COLUMN and table.sheets):
         return True
+    if (
+        table.headed
+        and name in _ROW_NAMES
+        and name in table.header[:2]
+        and _numbers_rows(table.column(name))
+    ):
+        return True
     if re.fullmatch(r"column \d+", name):
         return not any(table.column(name))
     if not _COUNTER.fullmatch(core_name(name)):
@@ -187,6 +213,14 @@ def _is_bookkeeping(table: Table, name: str) -> bool:
     return None not in table.sample().spellings(name) or (
         framed and len(set(table.column(name))) < 2
     )
+
+
+def _numbers_rows(cells: list[str]) -> bool:
+    """Rows keep their numbers when sorted or filtered. In joined tables, pandas starts again."""
+    if not all(cell.isdecimal() and len(cell) < 10 for cell in cells):
+        return False
+    counting = all(int(b) in (0, int(a) + 1) for a, b in pairwise(cells))
+    return counting or len(set(cells)) == len(cells)
 
 
 def _only(table: Table, role: str, candidates: Sequence[str]) -> str:

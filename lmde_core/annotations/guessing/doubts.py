@@ -4,8 +4,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from lmde_core.annotations.columns import TableLayout
+from lmde_core.annotations.columns import TableLayout, role_of
 from lmde_core.annotations.guessing.cells import rough_times
+from lmde_core.annotations.guessing.restarts import check_restarts
+from lmde_core.annotations.numbers import DATE_AND_TIME, NO_DATES
 from lmde_core.annotations.tables import Table
 from lmde_core.errors import InputError, NotAnnotations
 from lmde_core.wording import quoted
@@ -14,6 +16,11 @@ from lmde_core.wording import quoted
 def no_times(table: Table) -> InputError:
     """A question if two columns look like starts and ends; else the table holds no annotations."""
     sample = table.sample()
+    for name, cell in zip(table.header, table.rows[0] if table.rows else (), strict=False):
+        if role_of(name) in ("start", "time") and DATE_AND_TIME.match(cell):
+            # A list of participants may well say when each of them came.
+            error = InputError if role_of(name) == "start" else NotAnnotations
+            return error(f"line {table.lines[0]}: {quoted(cell)} {NO_DATES}")
     for first, second in pairwise(table.header):
         spelt = sample.spellings(first), sample.spellings(second)
         if all(spelt) and None not in spelt[0] | spelt[1]:
@@ -36,6 +43,8 @@ def check_columns(table: Table, layout: TableLayout, given: TableLayout) -> None
     for role in ("tier", "speaker"):
         if getattr(layout, role) and not getattr(given, role):
             _check_owners(table, layout, role)
+    if layout.time_columns and given.session is None and not layout.program:
+        check_restarts(table, layout, given)
 
 
 def _check_times(table: Table, layout: TableLayout) -> None:
