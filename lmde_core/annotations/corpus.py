@@ -81,6 +81,7 @@ class Corpus:
             self.references.resolve(listed),
             self.references.resolve(offsets),
         )
+        rows = self._after_renaming(rows, paired)
         self._check_names(rows, paired, offsets)
         changes = {fold(name): change for name, change in self.arrangement.sessions.items()}
         self.sessions = [
@@ -104,6 +105,18 @@ class Corpus:
         uses = Counter(fold(file) for row in rows.values() for file in set(row.files))
         if shared := [file for file, count in uses.items() if count > 1]:
             self.blockers.append(f"sessions.csv lists {some(shared)} under several sessions")
+        return rows
+
+    def _after_renaming(
+        self, rows: dict[str, SessionRow], paired: dict[str, list[PlacedFile]]
+    ) -> dict[str, SessionRow]:
+        """A session that was given another name keeps the row that its files' names have."""
+        taken, rows = set(map(fold, paired)), dict(rows)
+        for name, files in paired.items():
+            former = {fold(self.arrangement.session_in(file.entry.name)) for file in files}
+            spare = [key for key in former if key in rows and key not in taken]
+            if fold(name) not in rows and len(spare) == 1:
+                rows[fold(name)] = rows.pop(spare[0])
         return rows
 
     def _check_names(
@@ -151,7 +164,9 @@ class Corpus:
         )
         if not session.has_usable_length:
             self.notes.append(
-                f"{name} is left out: its length, {session.duration:g} s, is not within 0 to "
+                f"{name} is left out: nothing in its files says how long it is."
+                if session.duration == 0
+                else f"{name} is left out: its length, {session.duration:g} s, is not within 0 to "
                 f"{limits.SESSION_SECONDS // 3600} hours."
             )
             session.row = row.model_copy(update={"exclude": True})
@@ -167,7 +182,7 @@ class Corpus:
             }
             self.notes.append(
                 f"{' and '.join(holders)} each have a tier "
-                f"{some([quoted(clash[0].name) for clash in session.clashes])}. Neither is used: "
+                f"{some([quoted(clash[0].name) for clash in session.clashes])}. None is used: "
                 "rename or remove one, or say whose each file is."
             )
         return session

@@ -1,15 +1,21 @@
 """Keeps what was set on the pages with the files and sessions that it was set for."""
 
+import numpy as np
+
 from lmde_core.annotations.arrangement import Arrangement, FileSettings, SessionSettings
 from lmde_core.annotations.columns import TableLayout, Unit
 from lmde_core.annotations.corpus import Corpus
-from lmde_core.annotations.entries import Entry
+from lmde_core.annotations.entries import Entry, TablePreview
+from lmde_core.annotations.numbers import read_numbers
 from lmde_core.annotations.pairing import session_name
 from lmde_core.annotations.sessions import Session
+from lmde_core.annotations.tables import EVERY_SHEET
 from lmde_core.annotations.tiers import fold
+from lmde_core.errors import InputError
 
-# A wrong unit changes a table's length at least this many times over.
-_LEAST_UNIT_RATIO = 8
+# Times that differ by less than this factor are in one unit.
+_SAME_UNIT_WITHIN = {"ms": 30, "days": 30}
+_SAME_UNIT_ELSE_WITHIN = 5
 
 
 def follow_change(edits: Arrangement, before: Corpus, after: Corpus) -> Arrangement:
@@ -96,14 +102,30 @@ def inherit_columns(edits: Arrangement, old: Entry, new: Entry) -> Arrangement:
     if columns == TableLayout() or not (old.table and new.table) or new.has_chosen_columns:
         return edits
     old_header, new_header = set(map(fold, old.table.header)), set(map(fold, new.table.header))
+    if new_header and columns.sheet != EVERY_SHEET:  # it has one sheet, whatever its name
+        columns = columns.model_copy(update={"sheet": None})
     if new_header and old_header - new_header:
         columns = TableLayout(sheet=columns.sheet)
     elif new_header - old_header:  # the added columns must not be passed over
         columns = columns.model_copy(update={"labels": None, "series": None})
-    # Read with no help, it is about as long as the old one was in its chosen unit.
-    ratio = new.last_end / (old.last_end or new.last_end or 1.0)
-    converted = columns.unit not in (None, "s")
-    if not converted or 1 / _LEAST_UNIT_RATIO < ratio < _LEAST_UNIT_RATIO:
+    if columns.unit in (None, "s") or (new_header and not _in_one_unit(old.table, new.table)):
         unit: Unit | None = "auto" if columns.names_every_column else None
         columns = columns.model_copy(update={"unit": unit})
     return edits.with_columns([old.name], None if columns == TableLayout() else columns)
+
+
+def _in_one_unit(old: TablePreview, new: TablePreview) -> bool:
+    """Whether the times in their first rows are numbers of about one size."""
+    layout = old.taken or old.given
+    names = set(map(fold, layout.time_columns))
+
+    def largest(table: TablePreview) -> float:
+        places = [place for place, name in enumerate(table.header) if fold(name) in names]
+        cells = [row[place] for row in table.rows for place in places]
+        try:
+            return float(np.nanmax(read_numbers(cells, range(len(cells)), ";", 1.0), initial=0.0))
+        except InputError:
+            return 0.0
+
+    smaller, larger = sorted([largest(old), largest(new)])
+    return larger < smaller * _SAME_UNIT_WITHIN.get(layout.unit or "", _SAME_UNIT_ELSE_WITHIN)

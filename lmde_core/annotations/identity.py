@@ -14,6 +14,8 @@ from lmde_core.annotations.entries import Entry, StreamSummary
 from lmde_core.annotations.references import tails
 from lmde_core.annotations.tiers import fold
 
+_ABOUT_THE_DATASET = ("settings", "sessions", "offsets")
+
 
 @dataclass(frozen=True, eq=False)
 class Arrival:
@@ -40,7 +42,7 @@ class Holdings:
             self.add(file)
 
     def add(self, file: Arrival) -> None:
-        entry, paths = file.entry, self._namesakes[file.entry.base_name]
+        entry, paths = file.entry, self._namesakes[family_of(file.entry)]
         held = paths.get(fold(entry.name))
         if held is None or held.entry.problem or not entry.problem:
             paths[fold(entry.name)] = file
@@ -48,17 +50,18 @@ class Holdings:
             self._roots.add(fold(posixpath.dirname(entry.name)))
 
     def note_copies(self, entries: Iterable[Entry]) -> None:
-        """Find the arriving folders that repeat a held one's files under another name."""
+        """Find the arriving folders that may be a held one under another name."""
         for entry in entries:
             top, _, rest = fold(entry.name).partition("/")
-            for path, held in self._namesakes[entry.base_name].items():
+            for path, held in self._namesakes[family_of(entry)].items():
                 held_top, _, held_rest = path.partition("/")
-                if entry.parts and held.entry.digest == entry.digest and rest == held_rest:
+                repeated = entry.parts and held.entry.digest == entry.digest
+                if rest == held_rest and (repeated or entry.kind in ("settings", "sessions")):
                     self._copied.add((top, held_top))
 
     def judge(self, arrival: Arrival) -> Verdict:
         entry, path = arrival.entry, fold(arrival.entry.name)
-        namesakes = self._namesakes[entry.base_name]
+        namesakes = self._namesakes[family_of(entry)]
         exact = namesakes.get(path)
         if exact and "/" in path:
             possible = [exact]
@@ -85,14 +88,16 @@ class Holdings:
         """Its own name or, if that is taken, the same in a new folder, which keeps its session."""
         entry = arrival.entry
         name, number = entry.name, 1
-        while fold(name) in self._namesakes[entry.base_name]:
+        while fold(name) in self._namesakes[family_of(entry)]:
             number += 1
             name = f"added {number}/{entry.name}"
         return name
 
     def _may_be(self, entry: Entry, other: str) -> bool:
         path = fold(entry.name)
-        if entry.kind == "settings" or path in tails(other) or other in tails(path):
+        if entry.kind in _ABOUT_THE_DATASET and (entry.kind == "settings" or "/" not in path):
+            return True
+        if path in tails(other) or other in tails(path):
             return True
         (top, _, rest), (other_top, _, other_rest) = path.partition("/"), other.partition("/")
         return (top, other_top) in self._copied and rest == other_rest
@@ -101,6 +106,11 @@ class Holdings:
         """Paths count from the corpus's own folder, where its dataset.toml or sessions.csv is."""
         roots = self._roots - {""}
         return path == other or (len(roots) == 1 and other == f"{min(roots)}/{path}")
+
+
+def family_of(entry: Entry) -> str:
+    """Shared by files that could be versions of each other, such as `sessions (1).csv`."""
+    return entry.kind if entry.kind in _ABOUT_THE_DATASET else entry.base_name
 
 
 def _follows(held: Arrival, arrival: Arrival) -> bool:

@@ -45,9 +45,9 @@ logger = logging.getLogger(__name__)
 _BACKUP = re.compile(r"(~|\.bak|\.orig|\.\d{3}|\.pfsx)$", re.IGNORECASE)
 _PAPERWORK = re.compile(r"(readme|licen[cs]e|copying|source)s?(\.(md|txt|rst|pdf|html))?$", re.I)
 _SPECIAL: dict[Kind, str] = {
-    "sessions": r"sessions?(\.(csv|tsv|txt|xlsx))+",
-    "offsets": r"offsets?(\.(csv|tsv|txt|xlsx))+",
-    "settings": r"dataset\.toml(\.txt)?",
+    "sessions": r"sessions?( \(\d+\))?(\.(csv|tsv|txt|xlsx))+",
+    "offsets": r"offsets?( \(\d+\))?(\.(csv|tsv|txt|xlsx))+",
+    "settings": r"dataset( \(\d+\))?\.toml(\.txt)?",
 }
 
 

@@ -1,5 +1,8 @@
 """What a second upload does to the files and settings that are there."""
 
+import io
+
+import openpyxl
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
@@ -293,3 +296,46 @@ def test_what_a_reader_had_to_pass_over_is_said(client, upload, tmp_path):
     notes = dataset.corpus().notes
     assert [note.partition(":")[0] for note in notes] == ["a.csv", "a.flac"]
     assert all(escape(note) in client.get(url("mapping", dataset)).text for note in notes)
+
+
+@pytest.mark.parametrize("times", ["15.25,15.75\n600.25,601", "15,16\n600,601"])
+def test_a_much_longer_version_in_seconds_drops_the_milliseconds(client, upload, broker, times):
+    dataset = upload({"a.csv": b"start,end\n1000,1500\n20000,20500"})
+    choose_unit(client, dataset, "a.csv", "ms")
+    broker.drain()
+    assert lengths(upload({"a.csv": f"start,end\n{times}".encode()}, dataset)) == {"a.csv": 601}
+
+
+def test_a_workbook_that_is_down_to_one_sheet_needs_no_choice(client, upload, broker):
+    def workbook(*sheets):
+        book, content = openpyxl.Workbook(write_only=True), io.BytesIO()
+        for number, name in enumerate(sheets):
+            sheet = book.create_sheet(name)
+            sheet.append(["start", "end", "nod"])
+            sheet.append([len(sheets) + 0.5, len(sheets) + number + 1, "y"])
+        book.save(content)
+        return {"a.xlsx": content.getvalue()}
+
+    dataset = upload(workbook("old", "final"))
+    table = reverse("table", args=[dataset.pk, dataset.files.get().digest])
+    post_form(client, table, {"sheet": "final"})
+    broker.drain()
+    assert lengths(dataset) == {"a.xlsx": 4}
+    assert lengths(upload(workbook("Sheet1"), dataset)) == {"a.xlsx": 2}
+
+
+def test_a_renamed_session_keeps_its_group(client, upload):
+    table = b"session,group\na,x\nb,y"
+    dataset = upload({"a.csv": nods(5), "b.csv": nods(6), "sessions.csv": table})
+    post_form(client, url("files", dataset), {"Session of a.csv": "pilot"}, form="files")
+    corpus = dataset.corpus()
+    groups = {session.name: session.columns["group"] for session in corpus.sessions}
+    assert (groups, corpus.blockers, corpus.notes) == ({"b": "y", "pilot": "x"}, [], [])
+
+
+@pytest.mark.parametrize("name", ["sessions (1).csv", "wave2/sessions.csv"])
+def test_another_table_of_sessions_is_a_question(upload, name):
+    first = {"wave1/a.csv": nods(5), "wave1/sessions.csv": "session,group\na,x"}
+    dataset = upload({"a.zip": zip_of(first)})
+    upload({"b.zip": zip_of({name: "session,group\na,y"})}, dataset)
+    assert dataset.questions.get().candidates == ["wave1/sessions.csv"]

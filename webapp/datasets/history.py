@@ -27,7 +27,11 @@ class Outcome:
     def of(cls, dataset: Dataset, runs: Sequence[Run]) -> "Outcome":
         uploads = dataset.uploads.filter(run__in=runs)
         outcome = cls(unchanged=sum(uploads.values_list("unchanged", flat=True)))
-        successors = set(dataset.file_versions.values_list("replaced_by", flat=True).distinct())
+        replaced = dataset.file_versions.filter(state=State.REPLACED)
+        successors = set(replaced.values_list("replaced_by", flat=True))
+        successors_of_usable = set(
+            replaced.filter(usable=True).values_list("replaced_by", flat=True)
+        )
         skipped = {entry.name for entry in dataset.corpus().skipped}
         by_state: dict[str, list[SourceFile]] = {
             State.WAITING: outcome.waiting,
@@ -37,12 +41,14 @@ class Outcome:
         for file in dataset.file_versions.filter(upload__in=uploads).defer("entry").order_by("pk"):
             if file.state in by_state:
                 by_state[file.state].append(file)
-            elif not file.usable:
+                continue
+            if not file.usable:
                 (outcome.skipped if file.name in skipped else outcome.unreadable).append(file)
-            elif file.pk in successors or file.overruled:
-                file.has_replaced = file.pk in successors
+            # A file may become unreadable after it has replaced a readable one.
+            file.has_replaced = file.pk in (successors if file.usable else successors_of_usable)
+            if file.has_replaced or file.overruled:
                 outcome.replacing.append(file)
-            else:
+            elif file.usable:
                 outcome.added.append(file)
         return outcome
 

@@ -8,10 +8,10 @@ from django.db.models import F, QuerySet
 
 from lmde_core.annotations.entries import Entry
 from lmde_core.annotations.following import inherit_columns
-from lmde_core.annotations.identity import Arrival, Holdings
+from lmde_core.annotations.identity import Arrival, Holdings, family_of
 from lmde_core.annotations.tiers import fold
 from lmde_core.errors import InputError
-from lmde_core.wording import quoted
+from lmde_core.wording import quoted, some
 from webapp.datasets.arranging import Change, changing
 from webapp.datasets.models import Dataset, SourceFile, Upload
 from webapp.datasets.overruling import overrule, reinstate, restore_columns
@@ -161,6 +161,8 @@ def answer_questions(dataset: Dataset, user: User, answers: Mapping[int, Answer]
             raise InputError("one of these files is no longer waiting for an answer")
         for file in files:
             action, name = answers[file.pk]
+            if action == "replace" and not name:
+                raise InputError(f"say which of {some(file.candidates)} {file.name} replaces")
             if action == "leave":
                 file.state = State.SET_ASIDE
                 intake.keep(file)
@@ -203,9 +205,9 @@ def ask_again(dataset: Dataset, user: User, ids: Iterable[int]) -> None:
     with changing(dataset.pk, user) as change:
         names = defaultdict(set)
         for entry in change.before.entries:
-            names[entry.base_name].add(entry.name)
+            names[family_of(entry)].add(entry.name)
         for file in change.dataset.file_versions.filter(pk__in=list(ids), state=State.SET_ASIDE):
-            file.state, file.candidates = State.WAITING, sorted(names[file.content.base_name])
+            file.state, file.candidates = State.WAITING, sorted(names[family_of(file.content)])
             file.save()
 
 

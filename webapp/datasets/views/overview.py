@@ -115,6 +115,8 @@ def change_sessions(request: HttpRequest, dataset_id: int) -> HttpResponse:
     chosen = [session for session in dataset.corpus().sessions if session.name in names]
     try:
         with housekeeping.Freeing(dataset.project_id), transaction.atomic():
+            if gone := names - {session.name for session in chosen}:
+                raise InputError(f"{some(sorted(gone))} has since been renamed or removed")
             if not chosen:
                 raise InputError("tick the sessions first")
             if action == "delete":
