@@ -27,6 +27,7 @@ def entry_of(dataset):
 
 def test_saving_the_page_untouched_changes_nothing(upload, answer):
     contents = [(FIELD / name).read_bytes() for name in EXPECTED]
+    contents.append(b"speaker,start,end,code\nA,1.5,2,nod\n,3.5,4,nod\nB,5.5,6,nod\n,7.5,8,nod")
     for content in contents + [text.encode() for text, _ in EXPORTS.values()]:
         dataset = upload({"d.txt": content})
         before = entry_of(dataset)

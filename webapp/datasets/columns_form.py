@@ -116,7 +116,8 @@ class ColumnsForm(forms.Form):
                 raise forms.ValidationError(f"Only one column can be “{self._USES[role]}”.")
         columns: dict[str, Any] = {role: "".join(having[role]) for role in ROLES}
         columns |= {use: having[use] for use in LISTS}
-        layout = TableLayout.model_validate(options | columns | {"program": self.shown.program})
+        unasked = self.shown.model_dump(include={"program", "ditto", "merged"})
+        layout = TableLayout.model_validate(options | columns | unasked)
         if (layout.start and layout.time) or not (layout.time_columns or layout.other_events):
             raise forms.ValidationError("Choose either a start column or a frame’s time.")
         self.layout = layout

@@ -119,7 +119,8 @@ def _check_bare_numbers(table: Table, layout: TableLayout) -> None:
     if whole and (long or (_median(lengths) >= least and not phases)):
         raise InputError(f"{quoted(column)} holds large whole numbers; {_UNITS}")
     if long and _median(lengths) >= least:
-        raise InputError(f"{quoted(column)} runs to {np.nanmax(ends):,.0f}; {_UNITS}")
+        last = np.nanmax(ends)
+        raise InputError(f"the times run to {last:,.0f}, or {last / 3600:,.0f} hours; {_UNITS}")
     if not layout.time and 0 < _median(lengths) < 0.001 and not (ends > 0.5).any():
         raise InputError(
             f"{quoted(column)} holds tiny numbers; are they days, as Excel counts times?"
