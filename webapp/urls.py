@@ -6,6 +6,7 @@ from webapp.api.routes import api
 from webapp.datasets.views import files, history, mapping, overview, session, table, upload
 from webapp.experiments.views import (
     applying,
+    batch,
     comparing,
     experiment,
     listing,
@@ -49,8 +50,8 @@ urlpatterns = [
     path(_PROJECT + "compare/", comparing.compare, name="compare"),
     path(_PROJECT + "compare/<str:name>", comparing.compare, name="compare-file"),
     path(_PROJECT + "datasets/new/", upload.new_dataset, name="new-dataset"),
-    path("batches/<int:batch_id>/", comparing.batch_page, name="batch"),
-    path("batches/<int:batch_id>/<str:name>", comparing.batch_page, name="batch-file"),
+    path("batches/<int:batch_id>/", batch.batch_page, name="batch"),
+    path("batches/<int:batch_id>/<str:name>", batch.batch_page, name="batch-file"),
     path(_DATASET, overview.dataset_page, name="dataset"),
     path(_DATASET + "change/", overview.change_dataset, name="change-dataset"),
     path(_DATASET + "upload/", upload.add_files, name="add-files"),
