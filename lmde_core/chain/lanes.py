@@ -4,7 +4,6 @@ A chain's recurrence cannot be vectorised along time, and LLVM does not find the
 sequences by itself. LLVM splits these vectors to fit whatever registers the processor has.
 
 Lane arrays are contiguous with LANES as their last axis; a *slot* counts groups of LANES values.
-numba's cache does not notice edits to this file: delete `__pycache__` after changing it.
 """
 
 import math
