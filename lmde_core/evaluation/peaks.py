@@ -13,22 +13,82 @@ from lmde_core.features.spans import TIME_SLACK, inside
 LIVE_LAG_FRAMES = 5
 LIVE_DELAY = (LIVE_LAG_FRAMES + 1) / FRAME_RATE
 REFRACTORY_FRAMES = 24  # 0.8 s, as in Ward and Tsukahara's rule
+# Heights that differ by less than this share are equal. Single precision keeps seven digits, and
+# sums over a chain lose one or two, differently on each processor.
+ROUNDING = 1e-5
+_NEGLIGIBLE = 1e-36  # near the smallest single-precision number, even the first digit is rounding
 
 
 def find_peaks(curve: Floats, live: bool = False) -> tuple[Integers, Floats]:
-    """The frames and heights of a curve's local maxima. A flat top is one peak: at its middle, or
-    `live`, at its end.
+    """The frames and heights of a curve's peaks: maxima from which it falls by more than rounding
+    on both sides, before it gets any higher.
 
-    A session's first and last frame are never peaks: a chain's marginals rise there, because a
+    A top that is flat but for rounding is one peak: at its middle, or `live`, at its end. A
+    session's first and last frame are never peaks: a chain's marginals rise there, because a
     label at the edge needs one transition instead of two.
     """
-    # In a long, even stretch the marginals differ by rounding alone, which single precision hides.
-    heights = curve.astype(np.float32)
-    changes = np.flatnonzero(heights[1:] != heights[:-1])
-    rising = heights[changes + 1] > heights[changes]
-    tops = np.flatnonzero(rising[:-1] & ~rising[1:])
-    frames = changes[tops + 1] if live else (changes[tops] + 1 + changes[tops + 1]) // 2
-    return frames, heights[frames].astype(float)
+    heights = curve.astype(np.float32).astype(float)
+    summits, valleys = _summits(heights)
+    if not len(summits):
+        return summits, heights[summits]
+    # A top reaches to the nearest frames that are clearly lower than its summit.
+    sizes = np.diff([0, *valleys[1:], len(heights)])
+    lower = heights < np.repeat(_clearly_below(heights[summits]), sizes)
+    lower[valleys] = True
+    outside = np.flatnonzero(lower)
+    places = np.searchsorted(outside, summits)
+    firsts, lasts = outside[places - 1] + 1, outside[places] - 1
+    if live:
+        return lasts, heights[summits]
+    left, right = (firsts + lasts) // 2, (firsts + lasts + 1) // 2
+    return np.where(heights[right] > heights[left], right, left), heights[summits]
+
+
+def _clearly_below(heights: Floats) -> Floats:
+    return heights * (1 - ROUNDING) - _NEGLIGIBLE
+
+
+def _summits(heights: Floats) -> tuple[Integers, Integers]:
+    """Each peak's highest frame, and the lowest frame between it and the peak before."""
+    # Only the ends and the frames where the curve turns can be either.
+    moves = np.flatnonzero(heights[1:] != heights[:-1]) + 1
+    if not len(moves):
+        return moves, moves
+    rising = heights[moves] > heights[moves - 1]
+    turns = np.concatenate([[0], moves[:-1][rising[:-1] != rising[1:]], moves[-1:]])
+    levels, floors = heights[turns].tolist(), _clearly_below(heights[turns]).tolist()
+    summits, valleys = [], []
+    valley, summit = 0, None
+    for turn, level in enumerate(levels):
+        if summit is None:
+            if level < levels[valley]:
+                valley = turn
+            elif levels[valley] < floors[turn]:
+                summit = turn
+        elif level > levels[summit]:
+            summit = turn
+        elif level < floors[summit]:
+            summits.append(summit)
+            valleys.append(valley)
+            valley, summit = turn, None
+    return turns[summits], turns[valleys]
+
+
+class LivePeaks:
+    """Finds the peaks of a curve that comes in pieces, whatever their sizes."""
+
+    def __init__(self) -> None:
+        # All that matters of the past: the lowest point since the last peak, and the highest since.
+        self._past: Floats = np.zeros(0)
+
+    def __call__(self, piece: Floats) -> tuple[Integers, Floats]:
+        """The frames of `piece` at which a peak is first seen to be over, and their heights."""
+        curve, known = np.concatenate([self._past, piece]), len(self._past)
+        lasts, heights = find_peaks(curve, live=True)
+        since = curve[lasts[-1] + 1 :] if len(lasts) else curve
+        if len(since):
+            self._past = np.array([since.min(), since[since.argmin() :].max()])
+        return lasts + 1 - known, heights
 
 
 def rested(frames: Integers, loud: Flags, last: int = -REFRACTORY_FRAMES) -> Flags:

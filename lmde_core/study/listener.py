@@ -13,7 +13,7 @@ from lmde_core.evaluation.peaks import (
     LIVE_DELAY,
     LIVE_LAG_FRAMES,
     REFRACTORY_FRAMES,
-    find_peaks,
+    LivePeaks,
     rested,
 )
 from lmde_core.features.frames import FRAME_RATE, frame_count, frame_from
@@ -83,7 +83,8 @@ class Listener(CueStream):
         self._remember = self._fusion.timing.past(len(self._experts))
         self._smooth = self._fusion.timing.live_smoother(1)
         self._frames, self._last_nod, self._finished = 0, -REFRACTORY_FRAMES, False
-        self._recent: Floats = np.zeros(0, np.float32)  # the last two different heights
+        self._peaks = LivePeaks()
+        self._recent: Floats = np.zeros(0, np.float32)  # the height that is not yet decided
         self._smooth(np.zeros((0, 1)))  # loads the compiled code now, and not in the first frame
 
     def advance(self, time: float) -> list[Moment]:
@@ -120,12 +121,12 @@ class Listener(CueStream):
         if not len(heights):
             return []
         curve, known = np.concatenate([self._recent, heights]), len(self._recent)
-        peaks, tops = find_peaks(curve, live=True)
-        peaks, loud = peaks + first - known, tops >= self._threshold / self.expressiveness
+        peaks, tops = self._peaks(heights)
+        peaks, loud = peaks + first - 1, tops >= self._threshold / self.expressiveness
         nods = peaks[loud & rested(peaks, loud, self._last_nod)].tolist()
         self._last_nod = max([self._last_nod, *nods])
-        self._recent = np.append(curve[curve != curve[-1]][-1:], curve[-1])
-        decided, nodding = curve[max(known - 1, 0) : -1].tolist(), set(nods)
+        self._recent = curve[-1:]
+        decided, nodding = curve[:-1].tolist(), set(nods)
         return [
             Moment(frame / FRAME_RATE, height, frame in nodding)
             for frame, height in enumerate(decided, first - bool(known))

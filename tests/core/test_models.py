@@ -140,9 +140,7 @@ def test_gestures_are_told_apart_in_scores_and_in_the_model_file(planted, gestur
     recording = recordings_at(planted)["s0"]
     predicted = Predictor(study.conclusion.get_bundle("model")).predict(recording).gestures
     nods = [a.start for a in recording.tiers["listener"].annotations if a.label == "nod"]
-    # Where a chain is all but certain, rounding decides whether its top has one peak or two.
-    gaps = np.abs(predicted["nod"].frames[:, None] / 30 - nods)
-    assert gaps.min(axis=1).max() < 0.5 > gaps.min(axis=0).max()
+    assert predicted["nod"].frames / 30 == pytest.approx(nods, abs=0.5)
 
 
 @pytest.mark.parametrize("main", ["experts", "early-crf", "hmm", "joint", "lmde-sparse"])
