@@ -14,7 +14,7 @@ from lmde_core.report.tables import between
 from lmde_core.study.local import core_count, run_plan
 from lmde_core.study.plan import make_plan
 from lmde_core.study.recipes import changed, recipe
-from lmde_core.study.results import Results
+from lmde_core.study.results import Results, jackknife
 
 _SPLITS = {"protocol": "leave-one-group-out"}
 _DEFAULT = recipe("default")
@@ -58,8 +58,8 @@ class Runner:
 
 def against(results, ours, theirs):
     """Their UPA and pooled F1, each with our ratio to it and the interval of the difference."""
-    bootstrap = results.setup.bootstrap(ours.sessions, 0)
-    intervals = bootstrap.intervals([*ours.sessions.values()], [*theirs.sessions.values()])
+    groups = jackknife(ours.sessions, results.setup)
+    intervals = groups.intervals([*ours.sessions.values()], [*theirs.sessions.values()])
     for name in ("upa", "pooled_f1"):
         one, other = getattr(ours.scores, name), getattr(theirs.scores, name)
         yield from (f"{other:.3f}", f"{one / other:.2f}×", between(getattr(intervals, name)))

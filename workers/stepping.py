@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from lmde_core.evaluation.copies import with_sketches
 from lmde_core.study.plan import TestData, make_plan
 from lmde_core.study.results import Results
 from lmde_core.study.spec import Spec
@@ -18,10 +19,11 @@ from workers.cache import trim_cache
 
 def plan_experiment(job: Job) -> Callable[[], None]:
     experiment = Experiment.objects.get(run=job.run)
-    other = experiment.test_data
-    test = TestData(other.corpus(), str(other.dataset)) if other else None
+    other, store = experiment.test_data, ProjectStorage(job.run.project_id).workspace()
+    test = TestData(with_sketches(other.corpus(), store), str(other.dataset)) if other else None
     spec = Spec.model_validate_json(experiment.spec)
-    plan = make_plan(experiment.data.corpus(), spec, str(experiment.dataset), test)
+    corpus = with_sketches(experiment.data.corpus(), store)
+    plan = make_plan(corpus, spec, str(experiment.dataset), test)
     jobs = step_jobs(job.run.project_id, plan)
 
     def commit() -> None:

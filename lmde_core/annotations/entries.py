@@ -11,6 +11,7 @@ from lmde_core.annotations.arrangement import DatasetSettings
 from lmde_core.annotations.columns import TableLayout
 from lmde_core.annotations.formats.media import TRACK_STEP, MediaInfo
 from lmde_core.annotations.session_table import SessionRow
+from lmde_core.annotations.sketch import sketch_of
 from lmde_core.annotations.tiers import Document, Series, Tier, fold
 from lmde_core.record import Record
 
@@ -37,6 +38,7 @@ class StreamSummary(Record):
     range: tuple[float, float] | None = None
     channel: int = 0
     fingerprint: str = ""  # equal for equal transcripts, and empty for a tier of few labels
+    sketch: str = ""  # shared in part with the tier's near-copies
 
     @classmethod
     def of_tier(cls, name: str, tier: Tier) -> "StreamSummary":
@@ -52,6 +54,7 @@ class StreamSummary(Record):
             count=len(tier.annotations),
             labels={label[:80]: count for label, count in labels.most_common(_LABELS_KEPT)},
             distinct=len(labels),
+            sketch=sketch_of(tier.annotations),
             fingerprint=hashlib.sha256(spoken).hexdigest()[:16] if len(labels) >= 20 else "",
             estimated=tier.estimated or phrases > _PHRASE_SHARE * len(tier.annotations),
         )

@@ -36,6 +36,7 @@ class View(Record):
     columns: dict[str, str] = {}
     language: str = ""
     speech: str = ""  # equal for views in which the speaker says exactly the same
+    copy_of: str = ""  # the recording that its own is a copy of
     sources: dict[str, Source] = {}
 
 

@@ -1,20 +1,21 @@
 """How far scores, and differences between them, can be trusted."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtr
+from scipy.special import stdtr, stdtrit
 
 from lmde_core.arrays import Floats
 from lmde_core.evaluation.scores import Tally, f_score
 from lmde_core.record import Record
 
-RESAMPLES = 2000
+LEAST_GROUPS = 5
 Interval = tuple[float, float]
 
 
 class Intervals(Record):
-    """95% bootstrap intervals."""
+    """95% intervals."""
 
     upa: Interval
     pooled_f1: Interval
@@ -36,35 +37,91 @@ def paired_t_test(better: Sequence[Tally], worse: Sequence[Tally]) -> float | No
     return float(stdtr(len(gaps) - 1, -gaps.mean() / spread * np.sqrt(len(gaps))))
 
 
-class Bootstrap:
-    """Resamples whole units, such as listeners. `units` names each session's."""
+class Estimate(NamedTuple):
+    """A score or a difference, with its standard error and that error's degrees of freedom."""
 
-    def __init__(self, units: Sequence[str], seed: int) -> None:
-        names, self._unit_of = np.unique(units, return_inverse=True)
-        draws = np.random.default_rng(seed).integers(len(names), size=(RESAMPLES, len(names)))
-        cells = (draws + len(names) * np.arange(RESAMPLES)[:, None]).ravel()
-        self._weights = np.bincount(cells, minlength=draws.size).reshape(draws.shape).astype(float)
+    value: float
+    error: float
+    freedom: float
 
-    def _resampled(self, tallies: Sequence[Tally]) -> Floats:
-        """UPA, pooled F1 and mean F1 of each resample that has a backchannel."""
-        actual, predicted, hits, best, seconds = np.array(tallies).T
-        responsive, events = actual > 0, np.maximum(predicted + actual, 1)
-        terms = [seconds * best / np.maximum(actual, 1), 2 * hits, 2 * hits / events]
-        terms += [seconds * responsive, predicted + actual, responsive]
-        by_unit = np.array([np.bincount(self._unit_of, term) for term in terms])
-        sums = np.einsum("ru,tu->rt", self._weights, by_unit)
-        sums = sums[sums[:, -1] > 0]
-        return np.asarray(sums[:, :3] / sums[:, 3:])
+    def interval(self, least: float) -> Interval:
+        margin = float(stdtrit(self.freedom, 0.975)) * self.error
+        return round(max(self.value - margin, least), 9), round(min(self.value + margin, 1.0), 9)
+
+    def p(self) -> float:
+        """Two-sided, against zero. It is under 0.05 exactly if the interval excludes zero."""
+        return float(2 * stdtr(self.freedom, -abs(self.value) / self.error)) if self.error else 1.0
+
+
+class Jackknife:
+    """Leaves out one independent group at a time. `groups` numbers each session's.
+
+    A bootstrap of few groups is too narrow. This uses Student's t, with fewer degrees of freedom
+    the more a few groups dominate (Bell and McCaffrey, 2002).
+    """
+
+    def __init__(self, groups: Sequence[int]) -> None:
+        self._group_of = np.unique(groups, return_inverse=True)[1]
+
+    def informative(self, tallies: Sequence[Tally]) -> int:
+        """How many groups have backchannels."""
+        return len({g for g, t in zip(self._group_of, tallies, strict=True) if t.backchannels})
+
+    def estimates(
+        self, tallies: Sequence[Tally], minus: Sequence[Tally] | None = None
+    ) -> dict[str, Estimate] | None:
+        """Of the scores, or of their paired differences. None with too few groups."""
+        if self.informative(tallies) < LEAST_GROUPS:
+            return None
+        ours, theirs = self._ratios(tallies), self._ratios(minus or tallies)
+        # Groups that all agree, as when nothing is hit, do not make a score exact.
+        least_error = 0.0 if tallies == minus else 1 / sum(t.backchannels for t in tallies)
+        estimates = {}
+        for name, (numerators, weights) in ours.items():
+            values = _whole_and_left_out(numerators, weights)
+            if minus:
+                values = values - _whole_and_left_out(*theirs[name])
+            shares = weights + theirs[name][1]
+            changes, shares = (values[1:] - values[0])[shares > 0], shares[shares > 0]
+            error = np.sqrt((changes**2).sum() * (len(changes) - 1) / len(changes))
+            estimates[name] = Estimate(
+                float(values[0]), max(float(error), least_error), _freedom(shares / shares.sum())
+            )
+        return estimates
 
     def intervals(
         self, tallies: Sequence[Tally], minus: Sequence[Tally] | None = None
     ) -> Intervals | None:
-        """Of the scores, or of their paired differences. None with too few units to resample."""
-        if (
-            len({u for u, tally in zip(self._unit_of, tallies, strict=True) if tally.backchannels})
-            < 2
-        ):
+        if (estimates := self.estimates(tallies, minus)) is None:
             return None
-        values = self._resampled(tallies) - (self._resampled(minus) if minus else 0.0)
-        bounds = np.percentile(values, [2.5, 97.5], axis=0).round(9).T.tolist()
-        return Intervals.model_validate(dict(zip(Intervals.model_fields, bounds, strict=True)))
+        least = -1.0 if minus else 0.0
+        return Intervals(**{name: each.interval(least) for name, each in estimates.items()})
+
+    def _ratios(self, tallies: Sequence[Tally]) -> dict[str, tuple[Floats, Floats]]:
+        """Each score is a ratio of two sums. These are each group's terms of both."""
+        actual, predicted, hits, best, seconds = np.array(tallies).T
+        responsive, events = actual > 0, predicted + actual
+        terms = {
+            "upa": (seconds * best / np.maximum(actual, 1), seconds * responsive),
+            "pooled_f1": (2 * hits, events),
+            "mean_f1": (2 * hits / np.maximum(events, 1), responsive),
+        }
+        return {
+            name: (self._by_group(above), self._by_group(below))
+            for name, (above, below) in terms.items()
+        }
+
+    def _by_group(self, terms: Floats) -> Floats:
+        return np.bincount(self._group_of, terms).astype(float)
+
+
+def _whole_and_left_out(numerators: Floats, weights: Floats) -> Floats:
+    return np.asarray(
+        (numerators.sum() - np.append(0, numerators)) / (weights.sum() - np.append(0, weights))
+    )
+
+
+def _freedom(shares: Floats) -> float:
+    """Satterthwaite's, for a weighted mean. With equal shares it is their number less one."""
+    scaled = shares / (1 - shares)
+    return float(1 / ((scaled**2 * (1 - 2 * shares)).sum() + (scaled * shares).sum() ** 2))

@@ -1,14 +1,18 @@
 """Splits that keep people on one side. Balanced folds count labels; no others see them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 
 import numpy as np
 
 from lmde_core.annotations.session_table import LINKING_COLUMNS
 from lmde_core.annotations.tiers import fold
 from lmde_core.annotations.views import View
+from lmde_core.errors import InputError
+from lmde_core.evaluation.linking import linked
 from lmde_core.record import Record
+from lmde_core.wording import some
 
 Group = list[int]
 
@@ -51,6 +55,11 @@ class Splitter:
     def groups(self) -> list[Group]:
         return self._groups(range(len(self.sessions)), "test")
 
+    def group_numbers(self) -> list[int]:
+        """Each session's group. The numbers do not depend on the seed."""
+        numbers = {index: n for n, group in enumerate(sorted(self.groups())) for index in group}
+        return [numbers[index] for index in range(len(self.sessions))]
+
     def hold_out(self, share: float) -> Fold:
         groups = self.groups()
         wanted = share * len(self.sessions)
@@ -65,13 +74,27 @@ class Splitter:
         """Folds with about equally many sessions, or `backchannels` if those are given."""
         return [self.fold(part) for part in _deal(self.groups(), count, backchannels)]
 
+    def leaves_enough(self, count: int) -> bool:
+        """Whether each of so many folds leaves two recordings: to fit and to validate on."""
+        everything = set(map(original, self.sessions))
+        tested = (
+            {original(self.sessions[i]) for i in part} for part in _deal(self.groups(), count)
+        )
+        return all(len(everything - part) >= 2 for part in tested)
+
     def fixed(self, test: Sequence[int]) -> Fold:
         chosen, everything = set(test), range(len(self.sessions))
-        for group in _linked(self.sessions, everything, LINKING_COLUMNS):
+        for group in _linked(self.sessions, everything, (), False):
+            if 0 < len(chosen.intersection(group)) < len(group):
+                copies = some(sorted({self.sessions[index].recording for index in group}))
+                raise InputError(
+                    f"{copies} are copies, and the fixed split has them on both sides; exclude one"
+                )
+        for group in _linked(self.sessions, everything, LINKING_COLUMNS, True):
             if 0 < len(chosen.intersection(group)) < len(group):
                 self._note(
-                    "The split that you fixed has the same people or group on both sides, which "
-                    "makes its scores optimistic."
+                    "The split that you fixed has the same people, group or speech on both sides, "
+                    "so its scores do not hold for new ones."
                 )
         return self.fold(test)
 
@@ -87,18 +110,23 @@ class Splitter:
         return Fold(test=tuple(sorted(test)), validation=tuple(map(tuple, parts)))
 
     def _groups(self, indices: Sequence[int], purpose: str) -> list[Group]:
-        for columns in _RULES:
-            groups = _linked(self.sessions, indices, columns)
+        for columns, by_content in product(_RULES, (True, False)):
+            groups = _linked(self.sessions, indices, columns, by_content)
             # Testing one group must leave two sessions to fit and validate on.
-            sizes = [len({self.sessions[index].recording for index in group}) for group in groups]
+            sizes = [len({original(self.sessions[index]) for index in group}) for group in groups]
             if sum(sizes) - max(sizes) >= (2 if purpose == "test" else 1):
                 break
         if columns != LINKING_COLUMNS:
             kept = f"only by {' and '.join(columns)}" if columns else "one by one"
             self._note(
                 f"Too many sessions share people to keep them all apart, so {purpose} sessions "
-                f"are split off {kept}. The same person can be on both sides, which makes "
-                f"{purpose} scores optimistic."
+                f"are split off {kept}. The same person can be on both sides, so {purpose} "
+                "scores do not hold for new people."
+            )
+        if not by_content:
+            self._note(
+                f"Too many sessions hold the same speech or annotations to keep them apart. It can "
+                f"be on both sides, so {purpose} scores do not hold for new material."
             )
         order = np.random.default_rng(self.seed).permutation(len(groups))
         return [groups[index] for index in order]
@@ -108,35 +136,30 @@ class Splitter:
             self.notes.append(note)
 
 
+def original(view: View) -> str:
+    return view.copy_of or view.recording
+
+
+def people_in(columns: Mapping[str, str], linking: Sequence[str]) -> list[tuple[str, str]]:
+    """What ties a session to others. One person may speak in one and listen in another."""
+    return [
+        ("person" if column in ("speaker", "listener") else column, fold(columns[column]))
+        for column in linking
+        if column in columns
+    ]
+
+
 def _linked(
-    sessions: Sequence[View], indices: Sequence[int], columns: Sequence[str]
+    sessions: Sequence[View], indices: Sequence[int], columns: Sequence[str], by_content: bool
 ) -> list[Group]:
-    """The sets of sessions that are joined, directly or not, by a value of one of `columns`."""
-    leader = {index: index for index in indices}
-
-    def find(index: int) -> int:
-        while leader[index] != index:
-            leader[index] = leader[leader[index]]
-            index = leader[index]
-        return index
-
-    first_with: dict[tuple[str, str], int] = {}
+    """The sets of sessions that a value of one of `columns` joins. Copies are always joined."""
+    keys = {}
     for index in indices:
         view = sessions[index]
-        # One person may speak in one session and listen in another.
-        keys = [
-            ("person" if column in ("speaker", "listener") else column, fold(view.columns[column]))
-            for column in columns
-            if column in view.columns
-        ]
-        if view.speech and "stimulus" in columns:
-            keys.append(("speech", view.speech))
-        for key in [("recording", view.recording), *keys]:
-            leader[find(index)] = find(first_with.setdefault(key, index))
-    groups: dict[int, Group] = {}
-    for index in indices:
-        groups.setdefault(find(index), []).append(index)
-    return list(groups.values())
+        keys[index] = [("recording", original(view)), *people_in(view.columns, columns)]
+        if view.speech and by_content:
+            keys[index].append(("speech", view.speech))
+    return linked(keys)
 
 
 def _deal(groups: list[Group], count: int, weights: Sequence[int] | None = None) -> list[Group]:

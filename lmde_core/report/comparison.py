@@ -6,10 +6,10 @@ from typing import Any
 
 from lmde_core.features.encodings import write_encodings
 from lmde_core.report import figures, tables
-from lmde_core.report.sections import Exhibit, Section
+from lmde_core.report.sections import Exhibit, Section, certainty_hint
 from lmde_core.report.tables import Cell, Table
 from lmde_core.study.catalogue import title_of
-from lmde_core.study.results import Comparison, Results
+from lmde_core.study.results import Comparison, Results, jackknife
 from lmde_core.study.spec import Spec
 
 _RANKS_COMPARED = 10
@@ -37,14 +37,15 @@ def flat_settings(spec: Spec) -> dict[str, str]:
     return {name: as_words(value) for name, value in values.items()}
 
 
-def comparison_sections(experiments: Named) -> Iterator[Section]:
+def comparison_sections(experiments: Named, baseline: str) -> Iterator[Section]:
+    """A set of comparable experiments that lacks the `baseline` has its first for one."""
     alike: dict[str, dict[str, Results]] = defaultdict(dict)
     for name, results in experiments.items():
         alike[results.test_basis][name] = results
     yield _settings(experiments)
     for number, group in enumerate(alike.values(), 1):
         suffix = f", set {number}" if len(alike) > 1 else ""
-        yield from _scores(group, suffix, f"-{number}" if number > 1 else "")
+        yield from _scores(group, baseline, suffix, f"-{number}" if number > 1 else "")
     yield from _rankings(experiments)
 
 
@@ -69,7 +70,7 @@ def _settings(experiments: Named) -> Section:
     return Section(table.title, "" if differing else "None do.", [table] * bool(differing))
 
 
-def _scores(group: Named, suffix: str, tag: str) -> Iterator[Section]:
+def _scores(group: Named, baseline: str, suffix: str, tag: str) -> Iterator[Section]:
     mains = {name: results.models[results.main] for name, results in group.items()}
     rows: list[list[Cell]] = [
         [
@@ -94,14 +95,16 @@ def _scores(group: Named, suffix: str, tag: str) -> Iterator[Section]:
             Exhibit(f"curves{tag}", "Precision and recall", curves),
         ],
     )
-    (first, base), *others = mains.items()
+    first = baseline if baseline in mains else next(iter(mains))
+    base, others = mains[first], [(name, m) for name, m in mains.items() if name != first]
     if not others:
         return
-    bootstrap = group[first].setup.bootstrap(base.sessions, 0)
+    setups = [results.setup for results in group.values()]
     pairs = [
-        (f"{name} − {first}", model, base, Comparison.of(mains, name, first, bootstrap))
+        (f"{name} − {first}", model, base, Comparison.of(mains, name, first, *setups))
         for name, model in others
     ]
+    groups = jackknife(base.sessions, *setups).informative([*base.sessions.values()])
 
     def gap(name: str, listener: str) -> float | None:
         one, other = mains[name].listeners.get(listener), base.listeners[listener].upa
@@ -112,13 +115,13 @@ def _scores(group: Named, suffix: str, tag: str) -> Iterator[Section]:
         for listener, s in base.listeners.items()
     ]
     table = Table(
-        ["Listener", "Backchannels", *mains],
+        ["Listener", "Backchannels", first, *(name for name, _ in others)],
         by_listener,
         (("", 2), ("UPA", 1), ("Difference", len(others))),
     )
     yield Section(
         f"Differences{suffix}",
-        "Intervals come from resampling listeners; p is from a paired t-test on the sessions’ F1.",
+        certainty_hint(groups, pairs[0][-1].test == "sessions"),
         [
             Exhibit(f"differences{tag}", "Differences", tables.comparison_table(pairs)),
             Exhibit(f"listeners{tag}", "Differences by listener", table),
@@ -132,9 +135,7 @@ def _rankings(experiments: Named) -> Iterator[Section]:
         dict.fromkeys(e for r in experiments.values() for e in r.rankings), 1
     ):
         columns = {
-            name: [
-                f"{'↑' if f.raises else '↓'} {f.cue}\n{f.timing}" for f in r.rankings[expert].top
-            ]
+            name: [tables.feature_words(feature) for feature in r.rankings[expert].top]
             for name, r in experiments.items()
             if expert in r.rankings
         }

@@ -31,7 +31,9 @@ def _templates() -> Environment:
     environment = Environment(
         loader=PackageLoader("lmde_core.report"), autoescape=True, undefined=StrictUndefined
     )
-    environment.filters.update(show=tables.show, counted=counted)
+    environment.filters.update(
+        show=tables.show, counted=counted, between=tables.between, p_value=tables.p_value
+    )
     environment.globals.update(
         figures=figures, title_of=title_of, sections=sections, methods=methods_paragraph
     )

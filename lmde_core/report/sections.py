@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from lmde_core.evaluation.shifts import SHIFTS, SUPPORT_LEVEL
+from lmde_core.evaluation.significance import LEAST_GROUPS
 from lmde_core.report import figures, tables
 from lmde_core.report.figures import Figure
 from lmde_core.report.tables import Table
@@ -20,6 +22,11 @@ _METHODS = {
     "greedy": "Greedy selection adds the feature that helps each expert most.",
     "sparse": "Sparse selection keeps each expert’s first features on the L1 path.",
 }
+_FORMAT_1_CERTAINTY = (
+    "These intervals come from resampling listeners, and p from a t-test on the sessions’ F1. Both "
+    "overstate certainty where sessions share people, or listeners are few. Run it again "
+    "for sound ones."
+)
 
 
 @dataclass(frozen=True)
@@ -97,11 +104,15 @@ def _curves(results: Results) -> Iterator[Section]:
 def _scores(results: Results) -> Iterator[Section]:
     names, models = plain_models(results), results.models
     hint = (
-        "UPA lets a model make as many predictions as the listener made backchannels, and is the "
-        "share that hit. Offline models see the whole session, including what follows a moment."
+        "For UPA, a model makes as many predictions in each session as the listener made "
+        "backchannels there. UPA is the share that hit, averaged over the sessions with their "
+        "length as the weight. Offline models see the whole session, including what follows a "
+        "moment."
     )
-    if LIVE in models:
-        hint += " Only Live LMDE is not offline: it decides each moment within 0.2 s."
+    if LIVE in models and results.format == 1:
+        hint += " Live LMDE was scored 0.2 s before it could have acted, which flatters it."
+    elif LIVE in models:
+        hint += " Live LMDE sees past input only, and is scored at the moment that it decides."
     if silent := models[results.main].scores.sessions_without_backchannels:
         hint += (
             f" Without backchannels, so not in UPA or the means: {counted(silent, 'session')}."
@@ -126,12 +137,11 @@ def _scores(results: Results) -> Iterator[Section]:
         for c in results.comparisons
         if c.against in names
     ]
-    units = len(models[results.main].listeners)
-    named = any("listener" in session.columns for session in results.setup.sessions)
     yield Section(
         "How certain this is",
-        f"Intervals come from resampling the {counted(units, 'listener' if named else 'session')}. "
-        "p is from a paired t-test on the sessions’ F1, uncorrected for the number of pairs.",
+        _FORMAT_1_CERTAINTY
+        if results.format == 1
+        else certainty_hint(results.tested_groups(), results.comparisons[0].test == "sessions"),
         [
             Exhibit("differences", "Differences", tables.comparison_table(pairs)),
             Exhibit(
@@ -142,6 +152,26 @@ def _scores(results: Results) -> Iterator[Section]:
             ),
         ],
     )
+
+
+def certainty_hint(groups: int, published: bool) -> str:
+    if groups < LEAST_GROUPS:
+        hint = (
+            f"There are too few independent groups to say: {groups} with backchannels "
+            f"{'was' if groups == 1 else 'were'} tested, and intervals need {LEAST_GROUPS}. "
+            "Add people, or cross-validate so that every group is tested."
+        )
+    else:
+        hint = (
+            f"Intervals come from leaving out each of the {groups} independent groups in turn. The "
+            "two-sided p agrees with its interval, and is not corrected for the number of pairs."
+        )
+    if published:
+        hint += (
+            " The one-tailed p is the papers’ paired t-test on the sessions’ F1, which takes "
+            "sessions to be independent."
+        )
+    return hint
 
 
 def _variants(results: Results) -> Iterator[Section]:
@@ -180,8 +210,7 @@ def _groups(results: Results) -> Iterator[Section]:
     columns = [c for c in dict.fromkeys(c for s in sessions for c in s.columns) if c != "listener"]
     for number, column in enumerate(columns[:_MOST_BREAKDOWNS], 1):
         if 1 < len({session.columns.get(column) for session in sessions}) <= _MOST_VALUES:
-            scores = [results.broken_down(model, column) for model in (results.main, "chance")]
-            table = tables.group_table(column, *scores)
+            table = tables.breakdown_table(results, column)
             exhibits.append(Exhibit(f"breakdown-{number}", f"By {column}", table, folded=True))
     yield Section(
         f"{results.models[results.main].title} by listener",
@@ -191,15 +220,32 @@ def _groups(results: Results) -> Iterator[Section]:
     )
 
 
+def _rankings_hint(results: Results) -> str:
+    verdicts = {f.supported for ranking in results.rankings.values() for f in ranking.top}
+    test = (
+        f"more closely than the best feature of any expert does in {1 - SUPPORT_LEVEL:.1%} of "
+        f"{SHIFTS} trials with the backchannels shifted in time"
+    )
+    if None in verdicts:
+        finding = "These ranks were not tested against chance; run it again to have them tested."
+    elif True in verdicts:
+        finding = f"Each of these cues goes with backchannels {test}. That shows no cause."
+    else:
+        return (
+            f"No cue beats chance: none of the ranked ones goes with backchannels {test}. The "
+            "rankings below may be noise."
+        )
+    return (
+        f"{finding} They are ranked by how early they enter the model as an L1 penalty is relaxed. "
+        "↑ makes a backchannel likelier, ↓ less likely. Rankings describe all sessions; no score "
+        "depends on them. They leave out what the speaker does after a moment."
+    )
+
+
 def _rankings(results: Results) -> Iterator[Section]:
     if results.rankings:
-        yield Section(
-            "Which cues matter",
-            "Features are ranked by how early they enter the model as an L1 penalty is relaxed. "
-            "↑ makes a backchannel likelier, ↓ less likely. Rankings describe all sessions; no "
-            "score depends on them. They leave out what the speaker does after a moment.",
-            [Exhibit("top-cues", "Each expert’s top cues", tables.top_cues_table(results))],
-        )
+        top = Exhibit("top-cues", "Each expert’s top cues", tables.top_cues_table(results))
+        yield Section("Which cues matter", _rankings_hint(results), [top])
     for name, ranking in results.rankings.items():
         title = title_of(name)
         exhibits = [
@@ -208,7 +254,8 @@ def _rankings(results: Results) -> Iterator[Section]:
         ]
         hint = (
             f"{ranking.ranked:,} of {counted(ranking.features, 'feature')} entered the path. “Rank "
-            "in folds” repeats the ranking on each training set: a narrow range is a stable rank."
+            "in folds” repeats the ranking on each training set. Those overlap, so even a feature "
+            "that is only noise can keep its rank: go by “Beats chance”."
         )
         if not ranking.top:
             hint, exhibits = "No feature enters the path.", []

@@ -13,6 +13,7 @@ from lmde_core.study.results import (
     Comparison,
     ExpertRanking,
     ModelResult,
+    RankedFeature,
     Results,
     Selection,
 )
@@ -85,18 +86,24 @@ def certainty_table(results: Results, names: Iterable[str]) -> Table:
 def comparison_table(
     comparisons: Iterable[tuple[str, ModelResult, ModelResult, Comparison]],
 ) -> Table:
+    """The papers' test gets a column only where it was made."""
+    comparisons = list(comparisons)
+    published = any(found.test == "sessions" for *_, found in comparisons)
     rows: list[list[Cell]] = []
     for title, one, other, found in comparisons:
-        row: list[Cell] = [title]
-        for name in ("upa", "mean_f1"):
+        cells: dict[str, list[Cell]] = {}
+        for name in _SCORES:
             gap = (getattr(one.scores, name) or 0.0) - (getattr(other.scores, name) or 0.0)
-            row += [gap, between(getattr(found.intervals, name, None))]
-        rows.append([*row, p_value(found.p)])
-    return Table(
-        ["Pair", "Difference", "95% interval", "Difference", "95% interval", "p, one-tailed"],
-        rows,
-        (("", 1), ("UPA", 2), ("Mean F1", 3)),
-    )
+            cells[name] = [gap, between(getattr(found.intervals, name, None))]
+        rows.append([title, *cells["upa"], p_value(found.upa_p)])
+        if published:
+            rows[-1] += [*cells["mean_f1"], p_value(found.p if found.test == "sessions" else None)]
+        else:
+            rows[-1] += cells["pooled_f1"]
+    columns = ["Pair", "Difference", "95% interval", "p, two-sided", "Difference", "95% interval"]
+    if published:
+        return Table([*columns, "p, one-tailed"], rows, (("", 1), ("UPA", 3), ("Mean F1", 3)))
+    return Table(columns, rows, (("", 1), ("UPA", 3), ("Pooled F1", 2)))
 
 
 def frame_table(results: Results, names: Iterable[str]) -> Table:
@@ -117,6 +124,19 @@ def group_table(heading: str, scores: dict[str, Scores], chance: dict[str, Score
     ]
     columns = [heading, "Sessions", "Backchannels", "UPA", "UPA by chance"]
     return Table([*columns, "Precision", "Recall", "F1", "Predictions a minute"], rows)
+
+
+def breakdown_table(results: Results, column: str) -> Table:
+    scores, chance = (results.broken_down(model, column) for model in (results.main, "chance"))
+    table, intervals = (
+        group_table(column, scores, chance),
+        results.intervals_by(results.main, column),
+    )
+    for row, value in zip(table.rows, scores, strict=True):
+        found = intervals[value]
+        row += [between(found.upa), between(found.pooled_f1)] if found else ["too few groups"] * 2
+    groups = (("", len(table.columns)), ("95% interval", 2))
+    return Table([*table.columns, "UPA", "F1"], table.rows, groups)
 
 
 def listener_table(results: Results) -> Table:
@@ -171,22 +191,36 @@ def selection_table(selections: Iterable[Selection]) -> Table:
     return Table([columns[n] for n in used or [0]], [[row[n] for n in used] for row in rows])
 
 
+def feature_words(feature: RankedFeature) -> str:
+    arrow = "↑" if feature.raises else "↓"
+    doubt = "; could be chance" if feature.supported is False else ""
+    return f"{arrow} {feature.cue}\n{feature.timing}{doubt}"
+
+
 def top_cues_table(results: Results) -> Table:
-    """Each expert's first cues side by side. A cue stands once, for its best timing."""
+    """Each expert's first cues that chance does not explain. A cue stands once, for its best
+    timing."""
     columns = []
     for ranking in results.rankings.values():
         cues: dict[str, Cell] = {}
         for feature in ranking.top:
-            arrow = "↑" if feature.raises else "↓"
-            cues.setdefault(feature.cue, f"{arrow} {feature.cue}\n{feature.timing}")
-        columns.append([*cues.values(), *[""] * _TOP_RANKS][:_TOP_RANKS])
+            if feature.supported is not False:
+                cues.setdefault(feature.cue, feature_words(feature))
+        found = [*cues.values()] or ["none beats chance"]
+        columns.append([*found, *[""] * _TOP_RANKS][:_TOP_RANKS])
+    rows = [[str(order), *row] for order, row in enumerate(zip(*columns, strict=True), 1)]
     return Table(
         ["Order", *(title_of(name) for name in results.rankings)],
-        [[str(order), *row] for order, row in enumerate(zip(*columns, strict=True), 1)],
+        [row for row in rows if any(row[1:])],
     )
 
 
 def ranking_table(ranking: ExpertRanking) -> Table:
+    def support(feature: RankedFeature) -> str:
+        if feature.p_adjusted is None:
+            return "not tested"
+        return f"{'yes' if feature.supported else 'no'}\np\xa0=\xa0{feature.p_adjusted:.3f}"
+
     def stability(ranks: tuple[int | None, ...]) -> str:
         known = [rank for rank in ranks if rank]
         span = "–".join(map(str, sorted({min(known), max(known)}))) if known else ""
@@ -196,11 +230,11 @@ def ranking_table(ranking: ExpertRanking) -> Table:
     rows: list[list[Cell]] = [
         [
             *(str(f.rank), f"{f.cue}\n{f.timing}", "↑\xa0raises" if f.raises else "↓\xa0lowers"),
-            *(stability(f.fold_ranks), f.occurrences),
+            *(support(f), stability(f.fold_ranks), f.occurrences),
         ]
         for f in ranking.top
     ]
-    return Table(["Rank", "Feature", "Effect", "Rank in folds", "Count"], rows)
+    return Table(["Rank", "Feature", "Effect", "Beats chance", "Rank in folds", "Count"], rows)
 
 
 def split_table(results: Results) -> Table:

@@ -9,7 +9,8 @@ import numpy as np
 
 import lmde_core
 from lmde_core.evaluation.scores import Tally, summarise
-from lmde_core.evaluation.significance import Bootstrap
+from lmde_core.evaluation.shifts import SUPPORT_LEVEL, adjusted_p
+from lmde_core.evaluation.significance import Jackknife
 from lmde_core.evaluation.splits import Fold
 from lmde_core.study.bundle import Bundle
 from lmde_core.study.catalogue import title_of
@@ -18,6 +19,7 @@ from lmde_core.study.predictor import model_bundle
 from lmde_core.study.results import (
     Comparison,
     Entry,
+    ExpertRanking,
     FoldResult,
     Fusion,
     ModelResult,
@@ -25,6 +27,7 @@ from lmde_core.study.results import (
     Results,
     Selection,
     Setup,
+    jackknife,
     scores_by,
 )
 from lmde_core.study.steps import BalancedFold, Conclude
@@ -41,7 +44,7 @@ def conclude(step: Conclude, workspace: Workspace) -> Bundle:
         notes = dict.fromkeys([*setup.notes, *workspace.load(first.step).facts["notes"]])
         setup = setup.model_copy(update={"notes": tuple(notes)})
     tested = sorted(index for fold in folds for index in fold.test)
-    bootstrap = Bootstrap([setup.sessions[index].listener for index in tested], setup.spec.seed)
+    groups = jackknife([setup.sessions[index].name for index in tested], setup)
     left_out, outcomes, models, curves = dict(step.left_out), {}, {}, Bundle()
     for name, (entry, key) in step.entries.items():
         outcome = workspace.load(key)
@@ -49,7 +52,7 @@ def conclude(step: Conclude, workspace: Workspace) -> Bundle:
             left_out[entry.title] = reason
             continue
         outcomes[name] = outcome.facts
-        models[name] = _model_result(entry, outcome, setup, folds, bootstrap)
+        models[name] = _model_result(entry, outcome, setup, folds, groups)
         if entry.label_duration == step.data.label_duration and entry.gesture is None:
             curves.arrays |= {f"{place}/{name}": array for place, array in outcome.arrays.items()}
     curves.arrays |= {f"{index}/onsets": data.onsets[index] for index in tested}
@@ -74,7 +77,7 @@ def conclude(step: Conclude, workspace: Workspace) -> Bundle:
         experts=step.experts,
         models=models,
         left_out=left_out,
-        comparisons=tuple(_comparisons(step.main, models, bootstrap)),
+        comparisons=tuple(_comparisons(step.main, models, setup)),
         folds=tuple(
             FoldResult(
                 test=part(fold.test),
@@ -85,7 +88,7 @@ def conclude(step: Conclude, workspace: Workspace) -> Bundle:
             for number, fold in enumerate(folds)
         ),
         final_choice=final["choices"][0],
-        rankings={n: r for key in step.rankings for n, r in workspace.load(key).facts.items()},
+        rankings=_rankings([workspace.load(key) for key in step.rankings]),
         selections=tuple(
             Selection(fold=fold, pool=pool, **workspace.load(key).facts)
             for fold, pool, key in step.selections
@@ -102,13 +105,30 @@ def conclude(step: Conclude, workspace: Workspace) -> Bundle:
     return bundle
 
 
+def _rankings(ranked: list[Bundle]) -> dict[str, ExpertRanking]:
+    """A feature has to beat what chance gives the best feature of any expert."""
+    if not ranked:
+        return {}
+    greatest = np.max([bundle.arrays["greatest"] for bundle in ranked], axis=0)
+    rankings = {}
+    for bundle in ranked:
+        for name, facts in bundle.facts.items():
+            ranking, top = ExpertRanking(**facts), []
+            for feature in ranking.top:
+                p = adjusted_p(feature.strength or 0.0, greatest)
+                verdict = {"p_adjusted": p, "supported": p <= SUPPORT_LEVEL}
+                top.append(feature.model_copy(update=verdict))
+            rankings[name] = ranking.model_copy(update={"top": tuple(top)})
+    return rankings
+
+
 def _basis(data: Sessions, sessions: Iterable[int]) -> str:
     facts = [(data.names[i], data.onsets[i].tolist(), data.spans[i].tolist()) for i in sessions]
     return hashlib.sha256(repr((facts, data.data.window)).encode()).hexdigest()[:16]
 
 
 def _model_result(
-    entry: Entry, outcome: Bundle, setup: Setup, folds: list[Fold], bootstrap: Bootstrap
+    entry: Entry, outcome: Bundle, setup: Setup, folds: list[Fold], groups: Jackknife
 ) -> ModelResult:
     facts, beta = outcome.facts, setup.spec.beta
     by_index = {index: Tally(*tally) for index, tally in facts["tallies"]}
@@ -116,7 +136,7 @@ def _model_result(
     return ModelResult(
         **dict(entry),
         scores=summarise([*tallies.values()], beta),
-        intervals=bootstrap.intervals([*tallies.values()]),
+        intervals=groups.intervals([*tallies.values()]),
         frames=facts.get("frames"),
         folds=tuple(summarise([by_index[index] for index in fold.test], beta) for fold in folds),
         listeners=scores_by(tallies, setup, lambda session: session.listener),
@@ -126,12 +146,10 @@ def _model_result(
     )
 
 
-def _comparisons(
-    main: str, models: dict[str, ModelResult], bootstrap: Bootstrap
-) -> Iterator[Comparison]:
+def _comparisons(main: str, models: dict[str, ModelResult], setup: Setup) -> Iterator[Comparison]:
     pairs = [(main, name) for name, m in models.items() if name != main and m.gesture is None]
     pairs += [pair for pair in _REPORTS_PAIRS if set(pair) <= set(models) and pair not in pairs]
-    return (Comparison.of(models, *pair, bootstrap) for pair in pairs)
+    return (Comparison.of(models, *pair, setup) for pair in pairs)
 
 
 def _fusion(model: Bundle, step: Conclude) -> Fusion:

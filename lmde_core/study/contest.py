@@ -152,6 +152,7 @@ class Contest:
                 steps.Rank(
                     data=plain,
                     folds=tuple(splits),
+                    groups=tuple(session.group or 0 for session in setup.sessions),
                     design=design.hindsight_free(),
                     steps=spec.ranking_steps,
                     framewise=spec.training == "frames",

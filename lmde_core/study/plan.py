@@ -9,7 +9,8 @@ from lmde_core.annotations.session_table import LINKING_COLUMNS
 from lmde_core.annotations.tiers import fold
 from lmde_core.annotations.views import View, usable_views
 from lmde_core.errors import InputError
-from lmde_core.evaluation.splits import Fold, Splitter
+from lmde_core.evaluation.copies import with_copies_marked
+from lmde_core.evaluation.splits import Fold, Splitter, original
 from lmde_core.features.experts import experts_present, parsed_experts, sources
 from lmde_core.features.grouping import ExpertDesign
 from lmde_core.study import steps
@@ -17,7 +18,7 @@ from lmde_core.study.catalogue import LIVE, title_of
 from lmde_core.study.contest import Contest
 from lmde_core.study.graph import Plan
 from lmde_core.study.preparation import add_extraction, available_parsers
-from lmde_core.study.protocols import choose_folds, meeting, under_training_names
+from lmde_core.study.protocols import TEST_SUFFIX, choose_folds, meeting, under_training_names
 from lmde_core.study.results import SessionInfo, Setup
 from lmde_core.study.spec import Spec
 from lmde_core.study.steps import Key
@@ -45,8 +46,13 @@ def make_plan(corpus: Corpus, spec: Spec, name: str, test: TestData | None = Non
     spec = spec.model_copy(update={"mapping": mapping, "test_mapping": theirs})
     parts = [(_own_views(corpus, mapping, spec, plan.notes), mapping)]
     if test:
-        parts.append(_foreign_views(test, *parts[0], spec, plan.notes))
-    views = [view for own, _ in parts for view in own]
+        parts.append(_foreign_views(test, mapping, spec, plan.notes))
+    corpora = [corpus, test.corpus] if test else [corpus]
+    marked = with_copies_marked(
+        [(each, *part) for each, part in zip(corpora, parts, strict=True)], plan.notes
+    )
+    _check_independent(marked[0], marked[1] if test else [], plan.notes)
+    views = [view for own in marked for view in own]
     splitter = Splitter(views, spec.inner_folds, spec.seed, spec.validation == "one-fold")
     protocol, folds = choose_folds(spec, splitter, len(views) - len(parts[0][0]))
     final = splitter.fold(())
@@ -90,8 +96,9 @@ def make_plan(corpus: Corpus, spec: Spec, name: str, test: TestData | None = Non
                 recording=view.recording,
                 listener=listeners.setdefault(fold(listener), listener),
                 columns=view.columns,
+                group=group,
             )
-            for view, listener in zip(views, named, strict=True)
+            for view, listener, group in zip(views, named, splitter.group_numbers(), strict=True)
         ),
         files=tuple(dict.fromkeys(s.file for view in views for s in view.sources.values())),
         parsers=parsers,
@@ -122,34 +129,47 @@ def _own_views(corpus: Corpus, mapping: TierMapping, spec: Spec, notes: list[str
     if all(view.columns.keys().isdisjoint(LINKING_COLUMNS) for view in views):
         notes.append(
             "No sessions.csv names people or groups, so sessions are taken to share no person "
-            "unless their speaker says exactly the same. If some do, these scores are optimistic."
+            "unless their content is the same. If some do, name them there: until then the scores "
+            "and intervals may be optimistic."
         )
     return views
 
 
 def _foreign_views(
-    test: TestData, own: list[View], trained: TierMapping, spec: Spec, notes: list[str]
+    test: TestData, trained: TierMapping, spec: Spec, notes: list[str]
 ) -> tuple[list[View], TierMapping]:
     mapping = _mapping_of(test.corpus, spec.test_mapping)
     if not (views := usable_views(test.corpus, mapping, notes)):
         raise InputError("the test dataset has no session with both the target and a speaker tier")
     if spec.gestures != "merged" and mapping.target.gestures() != trained.target.gestures():
         raise InputError("the two datasets must have the same gesture types, in the same order")
+    return under_training_names(views, mapping, trained, notes)
 
-    def content(view: View) -> frozenset[tuple[str, str]]:
+
+def _check_independent(own: Sequence[View], foreign: Sequence[View], notes: list[str]) -> None:
+    originals = set(map(original, own))
+    if len(originals) < LEAST_SESSIONS:
+        copies = some(sorted({view.recording for view in own if view.copy_of}))
+        raise InputError(
+            f"without the copies {copies}, only {counted(len(originals), 'session')} would be "
+            f"left; training, validation and testing need at least {LEAST_SESSIONS}"
+        )
+
+    def files(view: View) -> frozenset[tuple[str, str]]:
         return frozenset((source.file.digest, source.part) for source in view.sources.values())
 
-    known = set(map(content, own))
-    if shared := [view.name for view in views if content(view) in known]:
+    known = set(map(files, own))
+    if shared := [v.name for v in foreign if original(v) in originals or files(v) in known]:
+        names = [name.removesuffix(TEST_SUFFIX) for name in shared]
         raise InputError(
-            f"both datasets hold {some(shared)}, which would be tested after training on it"
+            f"both datasets hold {some(names)}, which would be tested after training on it"
         )
     speeches = {view.speech for view in own} - {""}
-    if shared := [view.name for view in views if view.speech in speeches]:
+    if shared := [view.name for view in foreign if view.speech in speeches]:
         notes.append(
-            f"The speech in {some(shared)} is also trained on, which makes scores optimistic."
+            f"The speech or annotations of {some(shared)} are also trained on, so those scores do "
+            "not hold for new material."
         )
-    return under_training_names(views, mapping, trained, notes)
 
 
 def _add_balance(plan: Plan, spec: Spec, views: Sequence[View], extracts: list[Key]) -> Key:

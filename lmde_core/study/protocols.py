@@ -6,7 +6,7 @@ from lmde_core.annotations.mapping import SINGLE_PARTS, TierMapping
 from lmde_core.annotations.tiers import fold
 from lmde_core.annotations.views import View
 from lmde_core.errors import InputError
-from lmde_core.evaluation.splits import Fold, Splitter
+from lmde_core.evaluation.splits import Fold, Splitter, original
 from lmde_core.study.spec import LEAST_GROUPS_TO_HOLD_OUT, Conditions, Protocol, Spec
 from lmde_core.wording import quoted, some
 
@@ -42,7 +42,7 @@ def choose_folds(spec: Spec, splitter: Splitter, foreign: int) -> tuple[Protocol
         return protocol, [splitter.fold(range(len(sessions) - foreign, len(sessions)))]
     if protocol == "fixed":
         test = {sessions[index].recording for index in meeting(sessions, spec.test_on)}
-        if not test or len({view.recording for view in sessions} - test) < 2:
+        if not test or len({original(v) for v in sessions if v.recording not in test}) < 2:
             raise InputError("the fixed split must leave one session to test and two to train on")
         return protocol, [
             splitter.fixed([n for n, v in enumerate(sessions) if v.recording in test])
@@ -51,6 +51,12 @@ def choose_folds(spec: Spec, splitter: Splitter, foreign: int) -> tuple[Protocol
     if count > _MOST_FOLDS:
         raise InputError(
             f"{count:,} groups are over the limit of {_MOST_FOLDS} folds; cross-validate instead"
+        )
+    while count < groups and not splitter.leaves_enough(count):
+        count += 1
+    if protocol != "leave-one-group-out" and count > spec.folds:
+        splitter.notes.append(
+            f"{spec.folds} folds would leave too little to train on, so {count} are used."
         )
     if count > groups:
         splitter.notes.append(

@@ -4,9 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from typing import Literal
 
+from lmde_core.annotations.session_table import LINKING_COLUMNS
 from lmde_core.annotations.sessions import FileRef
+from lmde_core.evaluation.linking import linked
 from lmde_core.evaluation.scores import FrameScores, Scores, Tally, summarise
-from lmde_core.evaluation.significance import Bootstrap, Intervals, paired_t_test
+from lmde_core.evaluation.significance import Intervals, Jackknife, paired_t_test
+from lmde_core.evaluation.splits import people_in
 from lmde_core.features.space import Feature
 from lmde_core.record import Record
 from lmde_core.study.bundle import Bundle
@@ -18,6 +21,13 @@ class SessionInfo(Record):
     recording: str
     listener: str  # the session's own name where no listener is named
     columns: dict[str, str] = {}
+    group: int | None = None  # as the splits have it; None in format 1
+
+    def ties(self) -> list[tuple[str, object]]:
+        """Sessions that share one of these are not independent."""
+        if self.group is not None:
+            return [("group number", self.group)]
+        return [("recording", self.recording), *people_in(self.columns, LINKING_COLUMNS)]
 
 
 class Setup(Record):
@@ -34,10 +44,17 @@ class Setup(Record):
     parsers: dict[str, str]
     notes: tuple[str, ...]
 
-    def bootstrap(self, sessions: Iterable[str], seed: int) -> Bootstrap:
-        """Over the listeners of the named sessions."""
-        listeners = {session.name: session.listener for session in self.sessions}
-        return Bootstrap([listeners[name] for name in sessions], seed)
+
+def jackknife(sessions: Iterable[str], *setups: Setup) -> Jackknife:
+    """Over the named sessions, in groups that are independent in every one of the experiments."""
+    ties: dict[str, list[object]] = defaultdict(list)
+    for number, setup in enumerate(setups):
+        for session in setup.sessions:
+            ties[session.name] += [(number, tie) for tie in session.ties()]
+    everyone = list(ties)
+    groups = linked(dict(enumerate(ties.values())))
+    numbers = {everyone[index]: n for n, group in enumerate(groups) for index in group}
+    return Jackknife([numbers[name] for name in sessions])
 
 
 class Choice(Record):
@@ -84,20 +101,39 @@ class ModelResult(Entry):
 
 
 class Comparison(Record):
-    """`model` minus `against`. `p` is of the paired one-tailed t-test on the sessions' F1."""
+    """`model` minus `against`.
+
+    Attributes:
+        upa_p: two-sided, of the difference in UPA. It agrees with that difference's interval.
+        p: the same or, by the papers' `test`, one-tailed from a paired t-test on the sessions' F1.
+    """
 
     model: str
     against: str
     p: float | None
     intervals: Intervals | None
+    upa_p: float | None = None
+    test: Literal["groups", "sessions"] = "sessions"
 
     @classmethod
     def of(
-        cls, models: Mapping[str, ModelResult], model: str, against: str, bootstrap: Bootstrap
+        cls, models: Mapping[str, ModelResult], model: str, against: str, *setups: Setup
     ) -> "Comparison":
-        one, other = ([*models[name].sessions.values()] for name in (model, against))
-        intervals = bootstrap.intervals(one, other)
-        return cls(model=model, against=against, p=paired_t_test(one, other), intervals=intervals)
+        names = list(models[model].sessions)
+        one, other = ([models[each].sessions[n] for n in names] for each in (model, against))
+        groups = jackknife(names, *setups)
+        estimates = groups.estimates(one, other)
+        upa_p = estimates["upa"].p() if estimates else None
+        # The papers validate on the sessions' mean F1, and test that.
+        published = all(setup.spec.criterion == "mean" for setup in setups)
+        return cls(
+            model=model,
+            against=against,
+            p=paired_t_test(one, other) if published else upa_p,
+            intervals=groups.intervals(one, other),
+            upa_p=upa_p,
+            test="sessions" if published else "groups",
+        )
 
 
 class RankedFeature(Record):
@@ -108,6 +144,11 @@ class RankedFeature(Record):
     raises: bool  # whether it entered the path making a backchannel likelier
     weights: tuple[float, ...]
     fold_ranks: tuple[int | None, ...]  # None: not among that training set's first features
+    # Its relation to backchannels on its own, positive if that agrees with `raises`, and whether
+    # that is more than shifted backchannels give any feature of any expert. None in format 1.
+    strength: float | None = None
+    p_adjusted: float | None = None
+    supported: bool | None = None
 
 
 class ExpertRanking(Record):
@@ -143,7 +184,7 @@ class Fusion(Record):
 
 
 class Results(Record):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     setup: Setup
     libraries: dict[str, str]
     # Equal where scores can be compared: the same onsets, scored spans and hit window.
@@ -173,6 +214,24 @@ class Results(Record):
         """A model's scores for each value of a column of sessions.csv."""
         tallies = self.models[model].sessions
         return scores_by(tallies, self.setup, lambda session: session.columns.get(column, ""))
+
+    def intervals_by(self, model: str, column: str) -> dict[str, Intervals | None]:
+        tallies, names = self.models[model].sessions, defaultdict(list)
+        for session in self.setup.sessions:
+            if session.name in tallies:
+                names[session.columns.get(column, "")].append(session.name)
+        return {
+            value: jackknife(own, self.setup).intervals([tallies[name] for name in own])
+            for value, own in names.items()
+        }
+
+    def tested_groups(self) -> int:
+        """How many independent groups with backchannels the scores rest on."""
+        tallies = self.models[self.main].sessions
+        return jackknife(tallies, self.setup).informative([*tallies.values()])
+
+    def against_chance(self) -> Comparison:
+        return next(c for c in self.comparisons if (c.model, c.against) == (self.main, "chance"))
 
 
 def scores_by(

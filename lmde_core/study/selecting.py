@@ -7,10 +7,12 @@ from itertools import islice
 import numpy as np
 
 from lmde_core.arrays import Floats
+from lmde_core.evaluation.shifts import ShiftTest, angles
 from lmde_core.evaluation.splits import Fold
 from lmde_core.features.events import count_cues
 from lmde_core.features.grouping import ExpertDesign
 from lmde_core.features.space import Block, FeatureSpace
+from lmde_core.interruption import checkpoint
 from lmde_core.selection.search import Search, Trial, co_occurrences
 from lmde_core.selection.sparse import Ranking, frame_ranking, sparse_ranking
 from lmde_core.study import steps
@@ -129,6 +131,7 @@ def rank(step: steps.Rank, workspace: Workspace) -> Bundle:
         ranked(part, _FEATURES_REPORTED).ranks for part in map(present.intersection, parts) if part
     ]
     order, entry_weights, paths = ranking.order(), ranking.entry_weights(), ranking.towards()
+    strengths, greatest = _against_shifts(space, data, sorted(present), step.groups)
     occurrences = count_cues(map(step.design.select, data.sessions))
     top = [
         RankedFeature(
@@ -137,6 +140,7 @@ def rank(step: steps.Rank, workspace: Workspace) -> Bundle:
             timing=feature.encoding.describe(),
             occurrences=occurrences[feature.cue],
             raises=bool(entry_weights[column] > 0),
+            strength=round(float(strengths[column] * np.sign(entry_weights[column])), 6),
             weights=paths[:, column].round(6).tolist(),
             fold_ranks=tuple(int(r[column]) if np.isfinite(r[column]) else None for r in in_folds),
         )
@@ -149,4 +153,20 @@ def rank(step: steps.Rank, workspace: Workspace) -> Bundle:
         penalties=ranking.penalties.tolist(),
         top=tuple(top),
     )
-    return Bundle({step.design.name: report.model_dump()})
+    return Bundle({step.design.name: report.model_dump()}, {"greatest": greatest})
+
+
+def _against_shifts(
+    space: FeatureSpace, data: Sessions, sessions: Sequence[int], groups: Sequence[int]
+) -> tuple[Floats, Floats]:
+    test, turns = ShiftTest(space.width), angles(groups)
+    for index in sessions:
+        if onsets := len(data.onsets[index]):
+            checkpoint()
+            X, scored = (
+                space.frames([data.sessions[index]], [data.lengths[index]]),
+                data.scored(index),
+            )
+            assert X.rows is not None
+            test.add(X.table, X.rows[scored], data.labels(index)[scored], onsets, turns[index])
+    return test.strengths()

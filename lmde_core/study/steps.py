@@ -187,6 +187,7 @@ class Rank(BaseStep):
     kind: Literal["rank"] = "rank"
     data: Labelled
     folds: tuple[Split, ...]
+    groups: tuple[int, ...]  # each session's
     design: ExpertDesign
     steps: int
     framewise: bool

@@ -18,7 +18,7 @@ from lmde_core.evaluation.scores import (
     score,
     summarise,
 )
-from lmde_core.evaluation.significance import Bootstrap, paired_t_test
+from lmde_core.evaluation.significance import paired_t_test
 from lmde_core.features.events import Events
 from lmde_core.features.transcript import speech_events
 from lmde_core.sequences import ranges
@@ -186,16 +186,6 @@ def test_the_t_test_is_scipys():
     expected = ttest_rel([t.hits for t in a], [t.hits for t in b], alternative="greater").pvalue
     assert paired_t_test(a, b) == pytest.approx(expected)
     assert paired_t_test(a, a) is None
-
-
-def test_intervals_cover_the_truth_and_widen_when_sessions_share_a_listener():
-    alone = Bootstrap([str(n) for n in range(40)], 0)
-    found = [alone.intervals(tallies(seed, 0.3)).upa for seed in range(100)]
-    assert 88 <= sum(low < 0.3 < high for low, high in found) <= 99
-    ordered = sorted(tallies(0, 0.3))
-    shared = Bootstrap([str(n // 10) for n in range(40)], 0).intervals(ordered)
-    assert np.ptp(shared.mean_f1) > 2 * np.ptp(alone.intervals(ordered).mean_f1)
-    assert alone.intervals(ordered, ordered).pooled_f1 == (0, 0)
 
 
 def test_chunks_are_balanced_and_stay_inside_their_sequences():

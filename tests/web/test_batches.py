@@ -74,6 +74,10 @@ def test_shared_steps_run_once_and_the_winner_is_picked_on_validation(
     assert "hidden_states</th>" in page
     assert "seed</th>" not in page
     assert "Differences by listener" in page
+    assert f"{second.name} − {first.name}" in page
+    chosen = {"e": [first.pk, second.pk], "baseline": second.pk}
+    page = client.get(reverse("compare", args=[dataset.project_id]), chosen).text
+    assert f"{first.name} − {second.name}" in page
 
 
 def test_other_hit_windows_are_never_ranked_together(client, owner, dataset, broker):

@@ -28,13 +28,18 @@ def compare(request: HttpRequest, project_id: int, name: str = "") -> HttpRespon
         return redirect(project)
     uses = Counter(experiment.name for experiment in experiments)
     named = {e.name + f" (no. {e.pk})" * (uses[e.name] > 1): e.results() for e in experiments}
+    ids = [experiment.pk for experiment in experiments]
+    wanted = number(request.GET.get("baseline"))
+    baseline = wanted if wanted in ids else ids[0]
+    titles = dict(zip(ids, named, strict=True))
+    sections = comparison_sections(named, titles[baseline])
     if name:
-        return exhibit_file(comparison_sections(named), name)
+        return exhibit_file(sections, name)
     context = {
         "project": project,
         "experiments": experiments,
-        "sections": sections_fragment(
-            comparison_sections(named), request.path, f"?{request.GET.urlencode()}"
-        ),
+        "titles": titles,
+        "baseline": baseline,
+        "sections": sections_fragment(sections, request.path, f"?{request.GET.urlencode()}"),
     }
     return render(request, "experiments/compare.html", context)
