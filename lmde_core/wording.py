@@ -14,3 +14,7 @@ def some(names: Sequence[str], most: int = 5) -> str:
 
 def quoted(text: str, most: int = 60) -> str:
     return f"“{text[:most]}{'…' if len(text) > most else ''}”"
+
+
+def listed(items: Sequence[str], last: str = "and") -> str:
+    return f" {last} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

@@ -2,39 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from typing import Any
 
-from lmde_core.features.encodings import write_encodings
 from lmde_core.report import figures, tables
 from lmde_core.report.sections import Exhibit, Section, certainty_hint
+from lmde_core.report.settings import applied_settings
 from lmde_core.report.tables import Cell, Table
 from lmde_core.study.catalogue import title_of
 from lmde_core.study.results import Comparison, Results, jackknife
-from lmde_core.study.spec import Spec
 
 _RANKS_COMPARED = 10
 Named = Mapping[str, Results]
-
-
-def as_words(value: Any) -> str:
-    if isinstance(value, dict):
-        return "; ".join(f"{key}: {as_words(item)}" for key, item in value.items() if item)
-    if isinstance(value, list | tuple):
-        return ", ".join(map(as_words, value))
-    return f"{value:g}" if isinstance(value, float) else "" if value is None else str(value)
-
-
-def flat_settings(spec: Spec) -> dict[str, str]:
-    """Each setting in words, by its dotted name."""
-    values: dict[str, Any] = spec.model_dump() | {
-        "encodings": {name: write_encodings(e) for name, e in spec.encodings}
-    }
-    if spec.mapping:  # the order of tiers means nothing
-        speaker = values["mapping"]["speaker"]
-        speaker |= {part: sorted(speaker[part]) for part in ("prosody", "visual", "pos", "syntax")}
-    for group in ("mapping", "encodings", "cues"):
-        values |= {f"{group}.{key}": value for key, value in (values.pop(group) or {}).items()}
-    return {name: as_words(value) for name, value in values.items()}
 
 
 def comparison_sections(experiments: Named, baseline: str) -> Iterator[Section]:
@@ -55,12 +32,13 @@ def _files(results: Results) -> frozenset[tuple[str, float]]:
 
 def _settings(experiments: Named) -> Section:
     settings = [
-        {"dataset": r.setup.dataset, "LMDE": r.libraries["lmde"]} | flat_settings(r.setup.spec)
+        {"dataset": r.setup.dataset, "LMDE": r.libraries["lmde"]} | applied_settings(r.setup)
         for r in experiments.values()
     ]
     versions = list(dict.fromkeys(map(_files, experiments.values())))
+    names = dict.fromkeys(name for each in settings for name in each)
     rows: list[list[Cell]] = [
-        [name, *(each.get(name) or "–" for each in settings)] for name in settings[0]
+        [name, *(each.get(name) or "–" for each in settings)] for name in names
     ]
     rows.append(
         ["files", *(f"version {versions.index(_files(r)) + 1}" for r in experiments.values())]

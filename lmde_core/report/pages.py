@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from lmde_core.report import figures, tables
 from lmde_core.report.methods import methods_paragraph
 from lmde_core.report.sections import Section, sections
+from lmde_core.report.settings import applied_settings
 from lmde_core.study.catalogue import title_of
 from lmde_core.study.description import Description
 from lmde_core.study.results import Results
@@ -37,6 +38,7 @@ def _templates() -> Environment:
     environment.globals.update(
         figures=figures, title_of=title_of, sections=sections, methods=methods_paragraph
     )
+    environment.globals.update(applied_settings=applied_settings)
     return environment
 
 

@@ -9,7 +9,7 @@ from lmde_core.evaluation.splits import Fold
 from lmde_core.features.grouping import ExpertDesign
 from lmde_core.features.live.stream import LIVE_EXPERTS
 from lmde_core.study import steps
-from lmde_core.study.catalogue import LIVE, MODELS, NEVER_MAIN, RULES, title_of
+from lmde_core.study.catalogue import LIVE, MODELS, NEVER_MAIN, RULES, title_in_results, title_of
 from lmde_core.study.graph import Plan
 from lmde_core.study.modelling import Trainer, expanded
 from lmde_core.study.results import Entry, Setup
@@ -122,7 +122,9 @@ class Contest:
                     if (duration != first and model in RULES) or (gesture and model == LIVE):
                         continue
                     variant = [*filter(None, [gesture]), *[f"{duration:g} s"] * (duration != first)]
-                    title = ", ".join([title_of(model, spec.top_k), *variant])
+                    title = ", ".join(
+                        [title_in_results(model, spec.top_k, spec.training), *variant]
+                    )
                     entry = Entry(
                         model=model,
                         title=title,
@@ -156,7 +158,7 @@ class Contest:
                     design=design.hindsight_free(),
                     steps=spec.ranking_steps,
                     framewise=spec.training == "frames",
-                    offsets=spec.rate_offsets,
+                    offsets=spec.rate_offsets and spec.training == "frames",
                 ),
                 f"Rank the {title_of(design.name).lower()} features",
                 self._ready,

@@ -39,7 +39,7 @@ _FUSIONS = ("lmde", "mixture", "early-crf", "early-ldcrf")
 
 RECIPES = {
     "default": Recipe(
-        "Default", "The best LMDE that we can make, offline and live, beside its experts.", Spec()
+        "Default", "LMDE fitted frame by frame, offline and live, beside its experts.", Spec()
     ),
     "paper": Recipe(
         "The paper",

@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from typing import Literal
+from typing import Literal, Self
+
+from pydantic import model_validator
 
 from lmde_core.annotations.session_table import LINKING_COLUMNS
 from lmde_core.annotations.sessions import FileRef
@@ -13,6 +15,7 @@ from lmde_core.evaluation.splits import people_in
 from lmde_core.features.space import Feature
 from lmde_core.record import Record
 from lmde_core.study.bundle import Bundle
+from lmde_core.study.catalogue import title_of
 from lmde_core.study.spec import Protocol, Spec
 
 
@@ -200,6 +203,15 @@ class Results(Record):
     rankings: dict[str, ExpertRanking]
     selections: tuple[Selection, ...]
     fusions: dict[str, Fusion]  # the main model's, by fold
+
+    @model_validator(mode="after")
+    def _has_true_titles(self) -> Self:
+        """Release 0.1.0 called the mixture a CRF however it was trained."""
+        for name, model in self.models.items():
+            if model.model == "mixture" and self.setup.spec.training == "frames":
+                title = model.title.replace("CRF mixture", title_of("mixture"))
+                self.models[name] = model.model_copy(update={"title": title})
+        return self
 
     @classmethod
     def of_conclusion(cls, bundle: Bundle) -> "Results":

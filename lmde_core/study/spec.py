@@ -108,7 +108,9 @@ class Spec(Record):
     gestures: Literal["merged", "joint", "separate"] = _setting(
         "merged", "Gesture types", "If the target has several values or tiers."
     )
-    criterion: Literal["pooled", "mean"] = _setting("pooled", "Validation maximises")
+    criterion: Literal["pooled", "mean"] = _setting(
+        "pooled", "Validation maximises", "Frame-wise, it chooses only smoothing and threshold."
+    )
     beta: float = _setting(1.0, "Beta of the F-score", "Above 1 favours recall.", ge=0.1, le=10)
 
     only: Conditions = _setting(
@@ -119,8 +121,12 @@ class Spec(Record):
         "Testing",
         f"Automatic cross-validates a corpus of under {LEAST_GROUPS_TO_HOLD_OUT} groups.",
     )
-    test_share: float = _setting(0.25, "Share held out", "Of the sessions.", ge=0.05, le=0.5)
-    folds: int = _setting(6, "Cross-validation folds", "At most one a group.", ge=2, le=50)
+    test_share: float = _setting(
+        0.25, "Share held out", "Of the sessions, if some are held out.", ge=0.05, le=0.5
+    )
+    folds: int = _setting(
+        6, "Cross-validation folds", "If cross-validating; at most one a group.", ge=2, le=50
+    )
     test_on: Conditions = _setting(
         {}, "Fixed test sessions", "Such as split = test, or session = d1, d7."
     )

@@ -9,7 +9,7 @@ import lmde_core
 from lmde_core.annotations.mapping import TierMapping
 from lmde_core.annotations.views import check_mapping
 from lmde_core.errors import InputError
-from lmde_core.report.comparison import as_words
+from lmde_core.report.settings import as_words
 from lmde_core.study.recipes import changed, recipe
 from lmde_core.study.results import Results
 from lmde_core.study.spec import Spec

@@ -1,0 +1,112 @@
+"""An experiment's settings in words, without those that its run ignored."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from lmde_core.annotations.mapping import TierMapping
+from lmde_core.features.encodings import write_encodings
+from lmde_core.features.experts import EXPERTS, experts_present
+from lmde_core.study.catalogue import (
+    OFFLINE_FUSIONS,
+    RULES,
+    SEARCHED,
+    WITH_FUSION,
+    WITH_HIDDEN_STATES,
+    is_frame_wise,
+)
+from lmde_core.study.results import Setup
+from lmde_core.study.spec import Spec
+
+_OF_WORDS = (
+    "fillers", "noise_tags", "lengthening_marks", "emphasis_marks", "incomplete_marks",
+    "continuing_marks", "falling_marks", "rising_marks",
+)  # fmt: skip
+_OF_PITCH = ("low_pitch_percentile", "low_pitch_seconds", "downslope_drop", "downslope_seconds")
+_OF_INTENSITY = (
+    "edge_db", "edge_seconds", "fast_edge_db", "fast_edge_seconds", "soft_vowel_share",
+    "silence_db",
+)  # fmt: skip
+# Each group of settings, with whether it had any say.
+_Uses = Iterator[tuple[tuple[str, ...], object]]
+
+
+def as_words(value: Any) -> str:
+    if isinstance(value, dict):
+        items = {key: as_words(item) for key, item in value.items() if item is not False}
+        return "; ".join(f"{key}: {words}" for key, words in items.items() if words)
+    if isinstance(value, list | tuple):
+        return ", ".join(map(as_words, value))
+    return f"{value:g}" if isinstance(value, float) else "" if value is None else str(value)
+
+
+def applied_settings(setup: Setup) -> dict[str, str]:
+    """Each setting that had a say, by its dotted name and with the value that was used."""
+    spec, experts = setup.spec, _experts(setup)
+    values: dict[str, Any] = spec.model_dump() | {
+        "encodings": {name: write_encodings(e) for name, e in spec.encodings},
+        "experts": experts,
+        "protocol": setup.protocol,
+        "folds": min(spec.folds, setup.groups),
+    }
+    if setup.groups < 2 * spec.inner_folds:  # a training set may have fewer groups than that
+        values["inner_folds"] = f"at most {spec.inner_folds}"
+    for mapping in filter(None, (values["mapping"], values["test_mapping"])):
+        for part in ("prosody", "visual", "pos", "syntax"):  # the order of tiers means nothing
+            mapping["speaker"][part] = sorted(mapping["speaker"][part])
+    for group in ("mapping", "test_mapping", "encodings", "cues"):
+        values |= {f"{group}.{key}": value for key, value in (values.pop(group) or {}).items()}
+    uses = [*_of_splits(setup), *_of_models(spec), *_of_cues(spec, experts)]
+    ignored = {name for names, used in uses if not used for name in names}
+    words = {name: as_words(value) for name, value in values.items() if name not in ignored}
+    return {name: text for name, text in words.items() if text}
+
+
+def _experts(setup: Setup) -> list[str]:
+    assert setup.spec.mapping is not None
+    speaker = setup.spec.mapping.speaker
+    present = experts_present(speaker, speaker.tiers(), bool(setup.parsers))
+    return [name for name in present if name in setup.spec.experts]
+
+
+def _of_splits(setup: Setup) -> _Uses:
+    yield ("test_share",), setup.protocol == "held-out"
+    yield ("folds",), setup.protocol in ("cross-validation", "balanced")
+    yield ("chunk_count", "chunk_sizes", "chunk_borders"), setup.spec.sampling == "chunks"
+
+
+def _of_models(spec: Spec) -> _Uses:
+    models: set[str] = {model for model in spec.models if model not in RULES}
+    frame_wise = {model for model in models if is_frame_wise(model, spec.training)}
+    latent = models.intersection(WITH_HIDDEN_STATES)
+    yield ("training",), models.intersection([*OFFLINE_FUSIONS, "experts"])
+    yield ("fusion_variances", "fusion_inputs"), models.intersection(WITH_FUSION)
+    yield ("fusion_training",), models.intersection(OFFLINE_FUSIONS)
+    yield ("hidden_states",), latent
+    yield ("restarts",), latent - frame_wise and max(spec.hidden_states) > 1
+    yield ("memory",), frame_wise.intersection(WITH_FUSION)
+    yield ("smoothing",), frame_wise
+    yield ("rate_offsets",), frame_wise - {"boosted"}
+    yield ("ranking_steps",), models & {"lmde", "experts", "lmde-sparse"}
+    yield ("top_k",), models & {"lmde-sparse", "lmde-greedy"}
+    yield ("preselected",), models.intersection([*SEARCHED, "lmde-greedy"])
+    yield ("individually_kept",), models.intersection(SEARCHED)
+
+
+def _of_cues(spec: Spec, experts: list[str]) -> _Uses:
+    mappings: list[TierMapping] = [*filter(None, (spec.mapping, spec.test_mapping))]
+    parts = {part for m in mappings for part, tiers in m.speaker.parts().items() if tiers}
+    spoken_target = any(mapping.target.words for mapping in mappings)
+    for expert in EXPERTS:
+        yield (f"encodings.{expert}",), expert in experts
+    yield ("encodings.own",), spec.own_experts
+    for names, used in [
+        (_OF_WORDS, "words" in parts or spoken_target),
+        (("shortest_pause", "phrasing"), parts & {"words", "audio", "intensity"}),
+        (("shortest_turn",), any(mapping.scope.floor for mapping in mappings)),
+        (("pitch_floor", "pitch_ceiling"), "audio" in parts),
+        (_OF_PITCH, parts & {"audio", "pitch"}),
+        (_OF_INTENSITY, parts & {"audio", "intensity"}),
+        (("gaze_tiers", "looking_labels"), "visual" in parts),
+        (("gaze_degrees", "smile_intensity", "brow_intensity"), "face" in parts),
+    ]:
+        yield tuple(f"cues.{name}" for name in names), used
