@@ -67,7 +67,11 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument("model", type=Path, help="a model.lmde file")
     predict.add_argument("--live", action="store_true", help="use past input only")
     predict.add_argument(
-        "--expressiveness", type=float, default=1.0, metavar="X", help="above 1 predicts more"
+        "--expressiveness",
+        type=float,
+        default=1.0,
+        metavar="X",
+        help="divides the threshold, so above 1 predicts more",
     )
     for each in (run, predict):
         each.add_argument("corpus", type=Path, help="a folder or ZIP file")

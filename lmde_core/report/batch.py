@@ -1,43 +1,180 @@
-"""What a batch's runs say about each setting."""
+"""What a batch's runs say about each setting. Only scores from like runs are ever compared."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from statistics import mean
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from lmde_core.report import figures
 from lmde_core.report.sections import Exhibit, Section
+from lmde_core.wording import counted, listed, some
+
+_TIE = 0.0005  # scores are shown to three decimals
+Key = TypeVar("Key")
 
 
 class Point(NamedTuple):
-    """A finished run of a batch. Runs of one `series` have the same data and hit window."""
+    """A run of a batch. It has scores once it has finished.
 
-    series: str
-    settings: Mapping[str, str]
+    Attributes:
+        conditions: in words, all that must be equal for validation scores to be compared.
+        settings: its value of each thing that varies, other than the seed.
+        tested: equal for runs that were tested on the same sessions and onsets.
+    """
+
+    id: int
+    conditions: tuple[tuple[str, str], ...]
+    settings: tuple[tuple[str, str], ...]
+    seed: int
+    tested: str = ""
+    validation: float | None = None
+    upa: float | None = None
+
+
+class Standing(NamedTuple):
+    """One combination of settings, on the seeds that every rival has."""
+
+    settings: str
     validation: float
     upa: float | None
+    ids: list[int]
 
 
-def batch_sections(
-    points: Sequence[Point], settings: Mapping[str, Sequence[str]]
-) -> Iterator[Section]:
-    """`settings` lists the values of each setting that varies."""
-    for number, (setting, values) in enumerate(settings.items(), 1):
-        exhibits = []
-        for name, title in (("validation", "Validation score"), ("upa", "Test UPA")):
-            found: dict[str, dict[str, list[float]]] = {
-                point.series: {v: [] for v in values} for point in points
-            }
-            for point in points:
-                if (score := getattr(point, name)) is not None:
-                    found[point.series][point.settings[setting]].append(score)
-            series = {
-                label: ([v for v in by if by[v]], [mean(s) for s in by.values() if s])
-                for label, by in found.items()
-            }
-            figure = figures.lines(series, setting, title)
-            figure["layout"]["xaxis"]["type"] = "category"
-            exhibits.append(Exhibit(f"{name}-{number}", f"{title} against {setting}", figure))
-        hint = "Means over the other settings. Choose by the left plot, and report the right one."
-        if setting == "Seed":
-            hint = "This spread is luck. Report the mean over seeds, not the best one."
-        yield Section(setting, hint, exhibits, side_by_side=True)
+class Verdict(NamedTuple):
+    """Several `best` are a tie. With none, `remark` says why; else it says what did not count."""
+
+    series: str
+    best: list[Standing]
+    runner_up: Standing | None = None
+    remark: str = ""
+
+
+def _differing(described: Iterable[tuple[tuple[str, str], ...]]) -> list[str]:
+    values: dict[str, set[str]] = defaultdict(set)
+    for pairs in dict.fromkeys(described):
+        for name, value in pairs:
+            values[name].add(value)
+    return [name for name in values if len(values[name]) > 1]
+
+
+def _series(points: Sequence[Point]) -> dict[str, list[Point]]:
+    """The runs that have the same conditions, named by those in which they differ from the rest."""
+    alike: dict[tuple[tuple[str, str], ...], list[Point]] = defaultdict(list)
+    for point in points:
+        alike[point.conditions].append(point)
+    differing, named = _differing(alike), dict[str, list[Point]]()
+    for ((_, dataset), *others), own in alike.items():
+        words = [f"{name} {value}" for name, value in others if name in differing]
+        named[", ".join([dataset, *words])] = own
+    return named
+
+
+def _shared(runs: Mapping[Key, Mapping[Hashable, Point]]) -> dict[Key, list[Point]]:
+    """Each rival's runs in the cells that all of them have."""
+    cells = [set(own) for own in runs.values()]
+    common = set.intersection(*cells) if cells else set()
+    return {key: [own[cell] for cell in own if cell in common] for key, own in runs.items()}
+
+
+def _mean(scores: Iterable[float | None]) -> float | None:
+    known = [score for score in scores if score is not None]
+    return mean(known) if known else None
+
+
+def verdicts(points: Sequence[Point]) -> list[Verdict]:
+    """For each series, the best settings on validation. The luckiest seed is no better."""
+    series = _series(points)
+    if any(_differing(point.settings for point in own) for own in series.values()):
+        return [_verdict(name, own) for name, own in series.items()]
+    if differing := _differing(point.conditions for point in points):
+        why = f"The runs differ in their {listed(differing)}, so their scores cannot be ranked."
+    else:
+        why = "All runs have the same settings, and a seed is not something to choose."
+    return [Verdict("", [], remark=why)]
+
+
+def _verdict(series: str, points: Sequence[Point]) -> Verdict:
+    differing = _differing(point.settings for point in points)
+    runs: dict[str, dict[Hashable, Point]] = defaultdict(dict)
+    for point in points:
+        own = runs[", ".join(f"{n} {value}" for n, value in point.settings if n in differing)]
+        if point.validation is not None:
+            own.setdefault((point.seed, point.tested), point)
+    if len(runs) == 1:
+        return Verdict(series, [], remark="It has only one combination of settings.")
+    absent = [words for words, own in runs.items() if not own]
+    remarks = [f"No run has finished with {some(absent, 3)}."] if absent else []
+    shared = _shared({words: own for words, own in runs.items() if own})
+    if len(shared) < 2:
+        return Verdict(series, [], remark=remarks[0])
+    if not all(shared.values()):
+        remarks.append("No seed has a finished run, with the same test data, for every setting.")
+        return Verdict(series, [], remark=" ".join(remarks))
+    if unmatched := sum(len(runs[words]) - len(own) for words, own in shared.items()):
+        remarks.append(
+            f"This leaves out {counted(unmatched, 'finished run')} with a seed that another "
+            "setting lacks."
+        )
+    standings = [
+        Standing(
+            words,
+            _mean(point.validation for point in own) or 0.0,
+            _mean(point.upa for point in own),
+            [point.id for point in own],
+        )
+        for words, own in shared.items()
+    ]
+    standings.sort(key=lambda standing: -standing.validation)
+    best = [each for each in standings if standings[0].validation - each.validation < _TIE]
+    return Verdict(series, best, next(iter(standings[len(best) :]), None), " ".join(remarks))
+
+
+def batch_sections(points: Sequence[Point], settings: Sequence[str]) -> Iterator[Section]:
+    """Plots against each of `settings`, and against the seed if that varies."""
+    finished = {
+        name: done
+        for name, own in _series(points).items()
+        if (done := [point for point in own if point.validation is not None])
+    }
+    shown: list[str | None] = [*settings]
+    if len({point.seed for point in points}) > 1:
+        shown.append(None)
+    for number, setting in enumerate(shown if finished else [], 1):
+        yield _section(number, setting, finished)
+
+
+def _by_value(points: Sequence[Point], setting: str | None) -> dict[str, list[Point]]:
+    runs: dict[str, dict[Hashable, Point]] = defaultdict(dict)
+    for point in points:
+        if setting is None:
+            runs[str(point.seed)].setdefault(point.settings, point)
+        else:
+            others = dict(point.settings)
+            value = others.pop(setting)
+            runs[value].setdefault((*others.values(), point.seed, point.tested), point)
+    return _shared(runs)
+
+
+def _section(number: int, setting: str | None, series: Mapping[str, list[Point]]) -> Section:
+    name, found = setting or "Seed", {n: _by_value(own, setting) for n, own in series.items()}
+    hint = "Means over the other settings and seeds. Choose by the left plot, not the right one."
+    if setting is None:
+        hint = "This spread is luck. Report the mean over seeds, not the best one."
+    elif all(len(by) == 1 for by in found.values()):
+        hint = "Its values have no like runs, so these scores cannot be ranked."
+    plotted = {label: by for label, by in found.items() if all(by.values())}
+    if not plotted:
+        return Section(name, "No plot: its values have no finished runs that are alike.", [])
+    used = sum(len(own) for by in plotted.values() for own in by.values())
+    if unused := sum(map(len, series.values())) - used:
+        hint += f" This leaves out {counted(unused, 'run')} without a match at every value."
+    exhibits = []
+    for score, title in (("validation", "Validation score"), ("upa", "Test UPA")):
+        lines = {
+            label: ([*by], [_mean(getattr(p, score) for p in own) for own in by.values()])
+            for label, by in plotted.items()
+        }
+        figure = figures.lines(lines, name, title)
+        figure["layout"]["xaxis"]["type"] = "category"
+        exhibits.append(Exhibit(f"{score}-{number}", f"{title} against {name}", figure))
+    return Section(name, hint, exhibits, side_by_side=True)

@@ -32,7 +32,8 @@ def _files(results: Results) -> frozenset[tuple[str, float]]:
 
 def _settings(experiments: Named) -> Section:
     settings = [
-        {"dataset": r.setup.dataset, "LMDE": r.libraries["lmde"]} | applied_settings(r.setup)
+        {"dataset": r.setup.dataset, "LMDE": r.libraries["lmde"]}
+        | applied_settings(r.setup, r.folds, r.experts)
         for r in experiments.values()
     ]
     versions = list(dict.fromkeys(map(_files, experiments.values())))

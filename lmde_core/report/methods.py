@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from lmde_core.annotations.mapping import TierMapping
 from lmde_core.annotations.session_table import LINKING_COLUMNS
-from lmde_core.annotations.tiers import fold
+from lmde_core.evaluation.splits import people_in
 from lmde_core.features.experts import EXPERTS
 from lmde_core.report.methods_models import about_models, about_validation, numbers
 from lmde_core.study.catalogue import LIVE, title_of
@@ -14,13 +14,16 @@ from lmde_core.study.results import Results, SessionInfo, Setup
 from lmde_core.study.spec import Conditions
 from lmde_core.wording import counted, listed, quoted
 
-# Notes are all that results hold of the data that went unused.
+# Notes are all that results hold of missing, unused and repeated data.
 _GAPS = {
     r"Left out for lack of (.+?): (.+)\.": "Sessions were left out for lack of {0}: {1}.",
     r"The tier (“.+?”) counts as missing in (.+)\.": (
         "The tier {0} was missing in {1}; that alone left no session out."
     ),
     r"(\d[\d,]* files?) could not be read: (.+)\.": "We could not read {0}: {1}.",
+    r"These sessions are copies or near-copies: (.+?)\. Each set .+": (
+        "Copies of a session stayed on one side of every split: {0}."
+    ),
     r"Word times are estimated in (.+)\.": "Word times were estimated in {0}.",
 }
 
@@ -129,14 +132,7 @@ def _testing(results: Results) -> Iterator[str]:
 def _kept_apart(results: Results) -> Iterator[str]:
     """Read from the splits themselves, since a rule may have been relaxed or overridden."""
     sessions = results.setup.sessions
-    ties: dict[str, set[tuple[str, str]]] = {
-        session.name: {
-            ("person" if column in ("speaker", "listener") else column, fold(value))
-            for column, value in session.columns.items()
-            if column in LINKING_COLUMNS
-        }
-        for session in sessions
-    }
+    ties = {session.name: set(people_in(session.columns, LINKING_COLUMNS)) for session in sessions}
 
     def shared(part: Sequence[str], whole: Sequence[str]) -> set[str]:
         inside = {tie for name in part for tie in ties[name]}
@@ -159,6 +155,8 @@ def _kept_apart(results: Results) -> Iterator[str]:
         yield f"The same {listed(only_inner, 'or')} could be in both training and validation data."
     if "person" not in named:
         yield "Speakers and listeners were not named, so a person may have been on both sides."
+    elif not all({"speaker", "listener"} <= session.columns.keys() for session in sessions):
+        yield "Some speakers or listeners were not named, and may have been on both sides."
 
 
 def _training(results: Results) -> Iterator[str]:

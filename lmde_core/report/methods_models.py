@@ -34,9 +34,11 @@ def about_models(results: Results) -> Iterator[str]:
         yield f"{listed([*results.left_out])} could not be run on these data."
     frames = spec.training == "frames"
     expert = "a logistic regression on single frames" if frames else "a CRF"
-    if alone := [title for name, title in titles.items() if name not in MODELS]:
-        each = "each " if len(alone) > 1 else ""
-        yield f"{listed(alone)} {each}used one expert alone: {expert} with one kind of cue."
+    alone = [name for name in titles if name not in MODELS]
+    if whole := [titles[name] for name in alone if not name.endswith("-sparse")]:
+        yield f"Experts were scored alone ({listed(whole)}), each {expert}."
+    if sparse := [titles[name] for name in alone if name.endswith("-sparse")]:
+        yield f"The experts of {titles['lmde-sparse']} were scored alone too ({listed(sparse)})."
     kinds = _kinds(spec, expert)
     for name, title in titles.items():
         if name in kinds:
@@ -99,17 +101,17 @@ def about_validation(results: Results) -> Iterator[str]:
     if searching := [name for name in trained if name in (*SEARCHED, "lmde-greedy")]:
         by_score.append(f"the features{whose(searching)} (on one validation set)")
     if grids := _varied(_grids(spec, chains)):
-        by_score.append(listed(grids) + whose(chains))
+        by_score += [grid + whose(chains) for grid in grids]
     score = "pooled" if spec.criterion == "pooled" else "sessions’ mean"
     yield f"The {score} F{spec.beta:g} chose {listed(by_score)}."
+    tuned = [title for name, title in titles.items() if name in ("pause-random", "chance")]
+    yield f"On all training sessions, it also set how often {listed(tuned)} responded."
     grids_used = _grids(spec, trained)
     fixed = [f"{what} at {values[0]:g}" for what, values in grids_used.items() if len(values) == 1]
     if frame_wise and len(spec.smoothing) == 1:
         fixed.append(f"the smoothing{whose(frame_wise)} at {spec.smoothing[0]:g} s")
     if fixed:
         yield f"We fixed {listed(fixed)}."
-    tuned = [title for name, title in titles.items() if name in ("pause-random", "chance")]
-    yield f"How often {listed(tuned)} responded was set by that F-score on the training sessions."
 
 
 def _grids(spec: Spec, models: Collection[str]) -> dict[str, Sequence[float]]:

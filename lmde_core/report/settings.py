@@ -1,6 +1,6 @@
 """An experiment's settings in words, without those that its run ignored."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from lmde_core.annotations.mapping import TierMapping
@@ -14,7 +14,7 @@ from lmde_core.study.catalogue import (
     WITH_HIDDEN_STATES,
     is_frame_wise,
 )
-from lmde_core.study.results import Setup
+from lmde_core.study.results import FoldResult, Setup
 from lmde_core.study.spec import Spec
 
 _OF_WORDS = (
@@ -39,17 +39,22 @@ def as_words(value: Any) -> str:
     return f"{value:g}" if isinstance(value, float) else "" if value is None else str(value)
 
 
-def applied_settings(setup: Setup) -> dict[str, str]:
-    """Each setting that had a say, by its dotted name and with the value that was used."""
-    spec, experts = setup.spec, _experts(setup)
+def applied_settings(
+    setup: Setup, folds: Sequence[FoldResult] = (), trained: Collection[str] = EXPERTS
+) -> dict[str, str]:
+    """Each setting that had a say, by its dotted name and with the value that was used.
+
+    The data may allow fewer folds or experts than planned: results know those that ran.
+    """
+    spec, experts = setup.spec, [name for name in _experts(setup) if name in trained]
     values: dict[str, Any] = spec.model_dump() | {
         "encodings": {name: write_encodings(e) for name, e in spec.encodings},
         "experts": experts,
         "protocol": setup.protocol,
-        "folds": min(spec.folds, setup.groups),
+        "folds": len(folds) or min(spec.folds, setup.groups),
     }
-    if setup.groups < 2 * spec.inner_folds:  # a training set may have fewer groups than that
-        values["inner_folds"] = f"at most {spec.inner_folds}"
+    if folds and spec.validation == "every-fold":
+        values["inner_folds"] = sorted({len(fold.validation) for fold in folds})
     for mapping in filter(None, (values["mapping"], values["test_mapping"])):
         for part in ("prosody", "visual", "pos", "syntax"):  # the order of tiers means nothing
             mapping["speaker"][part] = sorted(mapping["speaker"][part])

@@ -1,12 +1,48 @@
 """Which of a corpus's sessions a trained model can be applied to, and under which names."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from lmde_core.annotations.corpus import Corpus
-from lmde_core.annotations.mapping import SINGLE_PARTS, TierMapping
+from lmde_core.annotations.mapping import SINGLE_PARTS, SpeakerTiers, TierMapping
+from lmde_core.annotations.sessions import Session, Source
 from lmde_core.annotations.views import View, views_of
+from lmde_core.arrays import Floats
 from lmde_core.errors import InputError
+from lmde_core.features.parsers import language_code
 from lmde_core.wording import quoted, some
+
+_HOLDS = {
+    "tier": "annotations",
+    "series": "a numeric track",
+    "audio": "audio",
+    "face": "OpenFace data",
+}
+
+
+class Problem(NamedTuple):
+    """Sessions with the same `cause` share a note. `detail` is the session's own."""
+
+    cause: str
+    detail: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.cause} ({self.detail})" if self.detail else self.cause
+
+
+class Input(NamedTuple):
+    """A view whose sources go by the model's names, since its cues are named after its tiers."""
+
+    view: View
+    session: Session
+    problems: list[Problem]
+
+
+def per_minute(onsets: Sequence[Floats], spans: Sequence[Floats]) -> float:
+    """The rate that a model file keeps, from each session's onsets and scored spans."""
+    seconds = sum(float((own[:, 1] - own[:, 0]).sum()) for own in spans)
+    return 60 * sum(map(len, onsets)) / seconds
 
 
 def likely_names(trained: TierMapping, own: TierMapping | None) -> dict[str, str]:
@@ -18,14 +54,10 @@ def likely_names(trained: TierMapping, own: TierMapping | None) -> dict[str, str
     return names
 
 
-def applicable_views(
-    corpus: Corpus,
-    trained: TierMapping,
-    own: TierMapping | None,
-    names: Mapping[str, str],
-    notes: list[str],
-) -> list[View]:
-    """Views whose sources go by the model's names, since its cues are named after its tiers."""
+def model_inputs(
+    corpus: Corpus, trained: TierMapping, own: TierMapping | None, names: Mapping[str, str]
+) -> list[Input]:
+    """Every view, with what its files' summaries show to be amiss. Some may have no sources."""
 
     def renamed(tiers: object) -> object:
         if isinstance(tiers, tuple):
@@ -41,18 +73,86 @@ def applicable_views(
             "language": (own and own.language) or corpus.settings.language or trained.language,
         }
     )
-    views = []
-    for view in (view for session in corpus.included for view in views_of(session, mapping)):
-        sources = {
-            ours: view.sources[theirs] for ours, theirs in names.items() if theirs in view.sources
-        }
-        if missing := [quoted(tier) for tier in trained.speaker.tiers() if tier not in sources]:
-            outcome = "predicted without" if sources else "skipped"
-            notes.append(f"{view.name} lacks {some(missing)}: {outcome}")
-        if sources:
-            views.append(view.model_copy(update={"sources": sources}))
-    if not views:
-        raise InputError(
-            f"no file has a tier that the model uses: {some(trained.speaker.tiers(), 12)}"
-        )
-    return views
+    inputs = [
+        _input(view, session, trained, names)
+        for session in corpus.included
+        for view in views_of(session, mapping)
+    ]
+    if not any(each.view.sources for each in inputs):
+        raise nothing_known((each.view.name, each.problems) for each in inputs)
+    return inputs
+
+
+def _input(view: View, session: Session, trained: TierMapping, names: Mapping[str, str]) -> Input:
+    sources: dict[str, Source] = {}
+    problems, missing = [], []
+    empty = {(s.file.entry.name, s.summary.name) for s in session.streams if not s.summary.count}
+    for ours in trained.speaker.tiers():
+        theirs = names.get(ours, "")
+        if source := view.sources.get(theirs):
+            is_empty = (source.file.name, source.name) in empty
+            if is_empty:
+                problems.append(Problem(f"{quoted(theirs)} is empty"))
+            # No smiles can be true of a session, but no words or no pitch cannot.
+            if not is_empty or (source.kind == "tier" and ours != trained.speaker.words):
+                sources[ours] = source
+            continue
+        stream, needed = session.find(theirs) if theirs else None, _kind(ours, trained.speaker)
+        if stream and stream.summary.kind != needed:
+            holds = _HOLDS[stream.summary.kind]
+            cause = f"{quoted(theirs)} holds {holds}, but the model’s {quoted(ours)} needs"
+            problems.append(Problem(f"{cause} {_HOLDS[needed]}"))
+        else:
+            missing.append(quoted(ours))
+    if missing:
+        problems.append(Problem(f"{some(missing, 12)} {'are' if missing[1:] else 'is'} missing"))
+    problems += _other_form_of_voice(session, trained.speaker, sources)
+    stated, learned = language_code(view.language), language_code(trained.language)
+    if stated and learned and stated != learned:
+        cause = f"the language is {quoted(view.language)}, but the model was trained on"
+        problems.insert(0, Problem(f"{cause} {quoted(trained.language)}"))
+    return Input(view.model_copy(update={"sources": sources}), session, problems)
+
+
+def _kind(tier: str, speaker: SpeakerTiers) -> str:
+    part = next(part for part, tiers in speaker.parts().items() if tier in tiers)
+    if part in ("pitch", "intensity", "thresholds"):
+        return "series"
+    return part if part in ("audio", "face") else "tier"
+
+
+def _other_form_of_voice(
+    session: Session, speaker: SpeakerTiers, sources: Mapping[str, Source]
+) -> Iterator[Problem]:
+    if not sources.keys().isdisjoint([speaker.audio, speaker.pitch, speaker.intensity]):
+        return
+    kinds = {stream.summary.kind for stream in session.streams}
+    has_tracks = "series" in kinds and "face" not in kinds
+    if speaker.audio and has_tracks and "audio" not in kinds:
+        yield Problem("the model was trained on audio, and cannot use numeric tracks in its place")
+    elif (speaker.pitch or speaker.intensity) and not speaker.audio and "audio" in kinds:
+        yield Problem("the model was trained on voice tracks, and cannot use audio in their place")
+
+
+def as_notes(problems: Iterable[tuple[str, Iterable[Problem]]]) -> list[str]:
+    """A sentence for each cause, given each session's name and problems."""
+    sessions: dict[str, list[str]] = defaultdict(list)
+    details: dict[str, str] = {}
+    for name, own in problems:
+        for cause, detail in own:
+            sessions[cause].append(name)
+            details.setdefault(cause, detail)
+    notes = []
+    for cause, names in sessions.items():
+        whose = f"{names[0]}: " if names[1:] else ""
+        detail = details[cause] and whose + details[cause]
+        notes.append(f"In {some(names, 3)}, {Problem(cause, detail)}.")
+    return notes
+
+
+def nothing_known(problems: Iterable[tuple[str, Iterable[Problem]]]) -> InputError:
+    causes = " ".join(as_notes(problems)[:6])
+    return InputError(
+        f"no session has anything that the model knows. {causes} Give it the tiers that it was "
+        "trained on, or train a model on data like these"
+    )

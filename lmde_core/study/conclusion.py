@@ -12,6 +12,7 @@ from lmde_core.evaluation.scores import Tally, summarise
 from lmde_core.evaluation.shifts import SUPPORT_LEVEL, adjusted_p
 from lmde_core.evaluation.significance import Jackknife
 from lmde_core.evaluation.splits import Fold
+from lmde_core.study.application import per_minute
 from lmde_core.study.bundle import Bundle
 from lmde_core.study.catalogue import title_of
 from lmde_core.study.labelled import Sessions, resolve
@@ -101,6 +102,7 @@ def conclude(step: Conclude, workspace: Workspace) -> Bundle:
     )
     bundle = Bundle({"results": results.model_dump(mode="json")})
     bundle.put_bundle("model", model_bundle(setup, step.heads, step.live, workspace))
+    bundle.facts["model"]["backchannels_per_minute"] = per_minute(data.onsets, data.spans)
     bundle.put_bundle("curves", curves)
     return bundle
 

@@ -14,6 +14,7 @@ from lmde_core.evaluation.splits import Fold, Splitter, original
 from lmde_core.features.experts import experts_present, parsed_experts, sources
 from lmde_core.features.grouping import ExpertDesign
 from lmde_core.study import steps
+from lmde_core.study.absent_labels import check_labels
 from lmde_core.study.catalogue import LIVE, title_of
 from lmde_core.study.contest import Contest
 from lmde_core.study.graph import Plan
@@ -113,6 +114,7 @@ def make_plan(corpus: Corpus, spec: Spec, name: str, test: TestData | None = Non
 def _mapping_of(corpus: Corpus, given: TierMapping | None) -> TierMapping:
     corpus.check_usable()
     if mapping := given or corpus.settings.mapping:
+        check_labels(corpus, mapping)
         return mapping
     tiers = some([quoted(tier.name) for tier in corpus.tiers.values()], 12)
     raise InputError(f"dataset.toml must say which tier plays which part; the tiers are {tiers}")

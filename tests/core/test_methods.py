@@ -74,7 +74,16 @@ def test_people_on_both_sides_of_a_fixed_split_are_stated(dyads, tmp_path):
     study = Study(folder, models=["logistic"], protocol="fixed", test_on={"session": "d0"})
     text = methods_paragraph(study.results)
     assert "No named group was in both" in text
+    assert "Some speakers or listeners were not named" in text
     assert "The same person could be in both training and test data." in text
+
+
+def test_copies_are_stated(small_corpus, tmp_path):
+    folder = shutil.copytree(small_corpus, tmp_path / "copied")
+    for path in small_corpus.glob("story01.*"):
+        shutil.copy(path, folder / f"again{path.suffix}")
+    results = Study(folder, models=["logistic"], experts=["visual"]).results
+    assert "on one side of every split: again = story01." in methods_paragraph(results)
 
 
 @pytest.mark.parametrize(

@@ -121,6 +121,11 @@ def test_missing_and_empty_tiers_differ(corpus):
 def test_a_target_that_never_occurs_is_explained(corpus):
     settings = corpus / "dataset.toml"
     settings.write_text(settings.read_text().replace('["nod"]', '["shake"]'))
+    with pytest.raises(InputError, match="nothing is labelled “shake”"):
+        Study(corpus)
+    settings.write_text(
+        settings.read_text().replace('["shake"]', '["nod"]\nnot_during = "listener head"')
+    )
     with pytest.raises(InputError, match="nothing to learn"):
         Study(corpus)
 

@@ -3,12 +3,13 @@ from django.urls import reverse
 
 from lmde_core.errors import InputError
 from lmde_core.study import execution
+from lmde_core.study.recipes import changed
 from lmde_core.study.spec import Spec
 from tests.support import QUICK
 from tests.web.conftest import member, send_form
 from webapp.experiments.launch import Axis, Order, Start, launch
 from webapp.experiments.models import Batch, Experiment
-from webapp.jobs.models import Job
+from webapp.jobs.models import Job, Run
 from webapp.storage import ProjectStorage
 from webapp.teams.accounts import named_account
 from webapp.teams.models import Role
@@ -78,6 +79,67 @@ def test_shared_steps_run_once_and_the_winner_is_picked_on_validation(
     chosen = {"e": [first.pk, second.pk], "baseline": second.pk}
     page = client.get(reverse("compare", args=[dataset.project_id]), chosen).text
     assert f"{first.name} − {second.name}" in page
+
+
+def scored(runs, *scores):
+    """As if they had run. None is a run that was cancelled."""
+    for run, score in zip(runs, scores, strict=True):
+        Run.objects.filter(pk=run.run_id).update(state="finished" if score else "cancelled")
+        if score:
+            Experiment.objects.filter(pk=run.pk).update(
+                validation=score, upa=score / 2, test_basis="t", validation_basis="v"
+            )
+
+
+def plotted(client, batch, name):
+    rows = client.get(reverse("batch-file", args=[batch.pk, f"{name}.csv"])).text.splitlines()
+    return [float(row.rsplit(",", 1)[1]) for row in rows[1:]]
+
+
+def test_a_winner_is_chosen_only_on_seeds_that_all_rivals_have(client, owner, dataset):
+    axes = [Axis("top_k", "k", {"1": 1, "2": 2}), Axis("seed", "Draw", {"0": 0, "1": 1})]
+    runs = Order([Start(dataset, QUICK)], axes).queue(owner)
+    batch = runs[0].batch
+    scored(runs, 0.3, 0.9, 0.4, None)
+    page = client.get(batch.get_absolute_url())
+    [winner] = page.context["winners"]
+    assert (winner["settings"], winner["ids"], winner["upa"]) == ("k 2", [runs[2].pk], 0.2)
+    assert "leaves out 1 finished run" in page.text
+    assert plotted(client, batch, "validation-1") == [0.3, 0.4]
+    assert plotted(client, batch, "validation-2") == [0.3, 0.9]
+
+    scored(runs, 0.3, 0.5, 0.4, 0.4)
+    page = client.get(batch.get_absolute_url())
+    assert ("A tie" in page.text, "Best on" in page.text) == (True, False)
+
+    Experiment.objects.filter(pk__in=[runs[0].pk, runs[3].pk]).update(validation=None)
+    page = client.get(batch.get_absolute_url())
+    assert "No seed has a finished run" in page.text
+    assert (page.context["winners"], page.text.count('class="plot"')) == ([], 0)
+
+    Experiment.objects.filter(pk=runs[2].pk).update(validation=None)
+    assert "No run has finished with k 2." in client.get(batch.get_absolute_url()).text
+
+
+def test_clones_stay_apart_and_the_page_says_why_there_is_no_winner(client, owner, dataset):
+    starts = [Start(dataset, changed(QUICK, {"top_k": k}), label=f"Top {k}") for k in (1, 2)]
+    runs = Order(starts, [Axis("seed", "Seed", {"0": 0, "1": 1})]).queue(owner)
+    scored(runs, 0.1, 0.2, 0.5, 0.6)
+    for _ in ("as stored now", "as release 0.1.0 stored it"):
+        [winner] = client.get(runs[0].batch.get_absolute_url()).context["winners"]
+        assert (winner["settings"], winner["validation"]) == ("Experiment Top 2", 0.55)
+        Batch.objects.update(paths={})
+
+    for path, values, cause in [
+        ("seed", (0, 1), "All runs have the same settings"),
+        ("hit_after", (0.5, 1), "differ in their hit window"),
+        ("beta", (1, 2), "differ in their criterion"),
+        ("inner_folds", (2, 3), "differ in their validation folds"),
+    ]:
+        runs = batch_of(dataset, owner, path, *values)
+        scored(runs, 0.1, 0.2)
+        page = client.get(runs[0].batch.get_absolute_url())
+        assert (page.context["winners"], cause in page.text) == ([], True), path
 
 
 def test_other_hit_windows_are_never_ranked_together(client, owner, dataset, broker):

@@ -9,12 +9,13 @@ import pytest
 from django.urls import reverse
 
 from lmde_core.annotations.readers import read_document
+from lmde_core.errors import InputError
 from lmde_core.report.export import as_csv, as_latex
 from lmde_core.report.tables import Table
 from lmde_core.study.recipes import RECIPES
 from lmde_core.study.spec import Spec
 from tests.support import QUICK, Study
-from tests.web.conftest import initial, send_form, signed_in, zipped
+from tests.web.conftest import initial, post_form, send_form, signed_in, zipped
 from webapp.experiments.launch import launch
 from webapp.experiments.models import Experiment
 from webapp.storage import ProjectStorage
@@ -89,11 +90,23 @@ def test_markup_in_users_text_stays_text(client, owner, upload, broker, small_co
 
 def test_a_failure_shows_its_cause(client, owner, dataset, broker):
     mapping = dataset.tier_mapping()
-    target = mapping.target.model_copy(update={"values": ("shake",)})
+    target = mapping.target.model_copy(update={"not_during": mapping.target.tier[0]})
     spec = QUICK.model_copy(update={"mapping": mapping.model_copy(update={"target": target})})
     experiment = launch(dataset, owner, spec)
     broker.drain()
     assert "nothing to learn" in client.get(experiment.get_absolute_url()).text
+
+
+def test_a_misspelt_label_is_named_before_anything_is_queued(client, owner, dataset):
+    mapping = dataset.tier_mapping()
+    target = mapping.target.model_copy(update={"values": ("nod", "nodd")})
+    spec = QUICK.model_copy(update={"mapping": mapping.model_copy(update={"target": target})})
+    with pytest.raises(InputError, match=r"labelled “nodd” .* nearest labels there are “nod”"):
+        launch(dataset, owner, spec)
+    assert not Experiment.objects.exists()
+    url = reverse("mapping", args=[dataset.pk])
+    page = post_form(client, url, {"scope": "speaker face", "scope_values": "smiel"})
+    assert "nearest labels there are “smile”" in page.text
 
 
 def test_the_demo_is_imported_marked_and_queued(client, broker):
@@ -173,7 +186,10 @@ def test_a_model_is_applied_to_unlabelled_sessions_with_other_tier_names(
     url = f"{reverse('apply', args=[finished.pk])}?dataset={new.pk}"
     names = client.get(url).context["names"]
     assert names["speaker gaze"] == ""
-    client.post(url, {f"tier-{n}": name or "eyes" for n, name in enumerate(names.values(), 1)})
+    answers = {f"tier-{n}": name or "eyes" for n, name in enumerate(names.values(), 1)}
+    assert "greater than" in client.post(url, answers | {"expressiveness": 0}).text
+    assert "anything that the model knows" in client.post(url).text
+    client.post(url, answers)
     broker.drain()
     application = finished.applications.get()
     assert application.notes == []
@@ -192,6 +208,13 @@ def test_a_model_is_applied_to_unlabelled_sessions_with_other_tier_names(
     assert times
     assert times == pytest.approx(added, abs=1e-3)
     assert times == pytest.approx([a.start for a in praat.annotations], abs=1e-3)
+    assert f"Predicted {len(times)} backchannels in 1 session" in client.get(url).text
+
+    client.post(url, answers | {"expressiveness": 0.01})
+    broker.drain()
+    assert (
+        'error"><strong>No backchannel was predicted in 1 session, against' in client.get(url).text
+    )
 
 
 def test_a_run_on_the_mapping_of_dataset_toml_can_be_applied(upload, small_corpus, owner, broker):

@@ -10,6 +10,7 @@ from lmde_core.annotations.mapping import TierMapping
 from lmde_core.annotations.views import check_mapping
 from lmde_core.errors import InputError
 from lmde_core.report.settings import as_words
+from lmde_core.study.absent_labels import check_labels
 from lmde_core.study.recipes import changed, recipe
 from lmde_core.study.results import Results
 from lmde_core.study.spec import Spec
@@ -31,6 +32,7 @@ from webapp.experiments.fields import setting_fields
 from webapp.experiments.launch import Axis, Order, Start
 from webapp.experiments.outputs import output_file
 from webapp.jobs import queue
+from webapp.storage import ProjectStorage
 from webapp.teams.access import get_project, user_of, visible_projects
 from webapp.teams.models import ApiToken, Project, User
 
@@ -124,6 +126,7 @@ def show_dataset(request: HttpRequest, dataset_id: int) -> DatasetOut:
 def set_mapping(request: HttpRequest, dataset_id: int, body: TierMapping) -> DatasetOut:
     dataset = get_dataset(request, dataset_id)
     check_mapping(dataset.corpus(), body)
+    check_labels(dataset.corpus(), body, ProjectStorage(dataset.project_id).workspace())
     dataset.mapping = body.model_dump_json()
     dataset.save(update_fields=["mapping"])
     return DatasetOut.of(dataset)

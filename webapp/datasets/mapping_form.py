@@ -13,6 +13,7 @@ from lmde_core.annotations.suggest import suggest_counterparts, suggest_parts
 from lmde_core.annotations.tiers import fold
 from lmde_core.annotations.views import check_mapping
 from lmde_core.errors import InputError, explain
+from lmde_core.study.absent_labels import check_labels
 from lmde_core.wording import quoted
 from webapp.forms import ListField, field_code
 
@@ -205,6 +206,7 @@ class MappingForm(forms.Form):
                 }
             )
             check_mapping(self._corpus, self.mapping)
+            check_labels(self._corpus, self.mapping)
         except (ValidationError, InputError) as error:
             cause = explain(error, False) if isinstance(error, ValidationError) else str(error)
             raise forms.ValidationError(f"{cause[0].upper()}{cause[1:]}.") from None

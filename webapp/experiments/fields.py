@@ -95,6 +95,11 @@ def setting_fields() -> dict[str, forms.Field]:
     }
 
 
+def setting_title(path: str, field: forms.Field) -> str:
+    """Its name where no heading stands above it."""
+    return f"{field.label} encodings" if path.startswith("encodings.") else str(field.label)
+
+
 def setting_values(spec: Spec) -> dict[str, Any]:
     nested = {
         f"{g}.{name}": value for g in ("encodings", "cues") for name, value in getattr(spec, g)

@@ -12,7 +12,7 @@ from lmde_core.features.experts import EXPERT_TITLES, sources
 from lmde_core.study.spec import Spec
 from lmde_core.wording import quoted
 from webapp.datasets.models import Dataset
-from webapp.experiments.fields import setting_fields, setting_values
+from webapp.experiments.fields import setting_fields, setting_title, setting_values
 from webapp.experiments.launch import MOST_RUNS, Axis, Start
 
 _AXES = 6
@@ -55,7 +55,7 @@ class GridForm(forms.Form):
             )
 
     def _title(self, path: str) -> str:
-        return f"{self._settings[path].label}{' encodings' * path.startswith('encodings.')}"
+        return setting_title(path, self._settings[path])
 
     def _groups(self) -> list[tuple[str, list[str]]]:
         groups: list[tuple[str, list[str]]] = []

@@ -10,14 +10,16 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from lmde_core.errors import InputError
+from lmde_core.study.absent_labels import check_labels
 from lmde_core.study.graph import Plan
 from lmde_core.study.plan import TestData, make_plan
 from lmde_core.study.recipes import changed
 from lmde_core.study.spec import Spec
 from webapp.datasets.models import Dataset
-from webapp.experiments.models import Batch, Experiment
+from webapp.experiments.models import Experiment
 from webapp.jobs import queue
 from webapp.jobs.models import Job, Run
+from webapp.storage import ProjectStorage
 from webapp.teams.models import User
 
 MOST_RUNS = 2000
@@ -45,6 +47,8 @@ class Start:
         for data, mapping in [(self.dataset, spec.mapping), (self.test, spec.test_mapping)]:
             if data and not mapping:
                 raise InputError(f"the tiers of {data} are not mapped yet")
+            if data and mapping:
+                check_labels(data.corpus(), mapping, ProjectStorage(data.project_id).workspace())
         test = TestData(self.test.corpus(), str(self.test)) if self.test else None
         return make_plan(self.dataset.corpus(), spec, str(self.dataset), test)
 
@@ -92,7 +96,8 @@ class Order:
             if many
             else f"{str(first)[:100]}, run {first.experiments.count() + 1}"
         )
-        batch = Batch.objects.create(project=project, name=name, grid=grid) if many else None
+        paths = {axis.title: axis.path for axis in self.axes}
+        batch = project.batches.create(name=name, grid=grid, paths=paths) if many else None
         datasets = {d for start in self.starts for d in (start.dataset, start.test) if d}
         snapshots = {dataset: dataset.snapshot() for dataset in datasets}
         priority, work = (

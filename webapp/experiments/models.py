@@ -3,6 +3,7 @@ from functools import lru_cache
 from django.db import models
 from django.urls import reverse
 
+from lmde_core.report.outcome import Outcome
 from lmde_core.study.results import Results
 from webapp.datasets.models import Dataset, Snapshot
 from webapp.jobs.models import Run
@@ -14,6 +15,7 @@ class Batch(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="batches")
     name = models.CharField(max_length=120)
     grid = models.JSONField()  # [setting, [value, ...]] pairs, in words
+    paths = models.JSONField(default=dict)  # each of those settings' dotted name in a spec
 
     def __str__(self) -> str:
         return self.name
@@ -99,10 +101,15 @@ class Application(models.Model):
     run = models.OneToOneField(Run, models.CASCADE, related_name="application")
     mapping = models.TextField(blank=True)  # the dataset's own
     tiers = models.JSONField()  # the dataset's name for each of the model's inputs
+    expressiveness = models.FloatField(default=1.0)
     notes = models.JSONField(default=list)
+    result = models.TextField(blank=True)  # JSON; release 0.1.0 kept none
     elan = models.CharField(max_length=64, blank=True)
     textgrid = models.CharField(max_length=64, blank=True)
     csv = models.CharField(max_length=64, blank=True)
 
     def __str__(self) -> str:
         return f"{self.experiment} on {self.data.dataset}"
+
+    def outcome(self) -> Outcome | None:
+        return Outcome.model_validate_json(self.result) if self.result else None

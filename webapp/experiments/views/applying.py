@@ -1,21 +1,34 @@
 """Applying a trained model to other sessions."""
 
+from django import forms
 from django.contrib import messages
 from django.db import transaction
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
+from lmde_core.annotations.mapping import TierMapping
 from lmde_core.errors import InputError
-from lmde_core.study.application import applicable_views, likely_names
+from lmde_core.study.application import likely_names, model_inputs
 from lmde_core.study.spec import Spec
 from webapp.datasets.models import Dataset
 from webapp.experiments.access import get_experiment
 from webapp.experiments.models import Application, Experiment
-from webapp.forms import number
+from webapp.forms import number, posted
 from webapp.jobs import queue
 from webapp.jobs.models import Job
 from webapp.storage import ProjectStorage
 from webapp.teams.access import user_of
+
+
+class ExpressivenessForm(forms.Form):
+    expressiveness = forms.FloatField(
+        min_value=0.01,
+        max_value=100,
+        initial=1,
+        required=False,
+        label_suffix="",
+        help_text="Divides the validated threshold: above 1 predicts more, below 1 fewer.",
+    )
 
 
 def apply_page(request: HttpRequest, experiment_id: int) -> HttpResponse:
@@ -42,22 +55,26 @@ def apply_page(request: HttpRequest, experiment_id: int) -> HttpResponse:
             ours: tier.name if (tier := corpus.tier_named(theirs)) else ""
             for ours, theirs in likely_names(trained, own).items()
         }
-        if request.method == "POST":
+        form = ExpressivenessForm(posted(request))
+        if form.is_bound:
             names = {
                 ours: request.POST.get(f"tier-{n}", "").replace("\0", "")
                 for n, ours in enumerate(names, 1)
             }
+        if form.is_valid():
             try:
                 dataset.check_settled()
                 corpus.check_usable()
-                applicable_views(corpus, trained, own, names, [])
-                _queue(request, experiment, dataset, own.model_dump_json() if own else "", names)
+                model_inputs(corpus, trained, own, names)
+                expressiveness = form.cleaned_data["expressiveness"] or 1.0
+                _queue(request, experiment, dataset, own, names, expressiveness)
                 return redirect(request.path)
             except InputError as error:
                 messages.error(request, f"This cannot run: {error}.")
         context |= {
             "chosen": dataset,
             "names": names,
+            "form": form,
             "tiers": sorted(t.name for t in corpus.tiers.values()),
         }
     context["busy"] = any(application.run.active for application in applications)
@@ -69,12 +86,19 @@ def _queue(
     request: HttpRequest,
     experiment: Experiment,
     dataset: Dataset,
-    mapping: str,
+    own: TierMapping | None,
     names: dict[str, str],
+    expressiveness: float,
 ) -> None:
     job = Job(kind=Job.Kind.PREDICT, title="Apply the model")
     run = queue.submit(experiment.project, user_of(request), [job])
-    experiment.applications.create(data=dataset.snapshot(), run=run, mapping=mapping, tiers=names)
+    experiment.applications.create(
+        data=dataset.snapshot(),
+        run=run,
+        mapping=own.model_dump_json() if own else "",
+        tiers=names,
+        expressiveness=expressiveness,
+    )
 
 
 def predictions(

@@ -92,7 +92,7 @@ def _outlook(corpus: Corpus, mapping: str, parser: str | None) -> dict[str, obje
 
 
 def clone(request: HttpRequest, project_id: int) -> HttpResponse:
-    """Several experiments again, on their datasets as they are now, with some settings changed."""
+    """Several experiments again, on their present files, with some settings changed."""
     project = get_project(request, project_id, Role.EDITOR)
     chosen = project.experiments.filter(pk__in=[*map(number, request.GET.getlist("e"))])
     experiments = list(chosen.select_related("dataset", "test_data__dataset").order_by("pk"))

@@ -1,0 +1,94 @@
+"""Applies a model file to a corpus, and writes the predictions."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+from lmde_core.annotations.corpus import Corpus
+from lmde_core.annotations.mapping import TierMapping
+from lmde_core.annotations.store import Store
+from lmde_core.errors import InputError
+from lmde_core.features.recording import Loader
+from lmde_core.report.outcome import Outcome, SessionOutcome
+from lmde_core.report.predictions import PredictionFiles, file_stems
+from lmde_core.study.application import Problem, as_notes, model_inputs, nothing_known
+from lmde_core.study.bundle import Bundle
+from lmde_core.study.familiarity import Familiarity
+from lmde_core.study.listener import Listener, predict_live
+from lmde_core.study.predictor import Predictor
+
+
+class CorpusPredictor:
+    """A model file's offline model or, with `live`, its live one."""
+
+    def __init__(self, model: Path, live: bool = False) -> None:
+        self._predictor, self._live = Predictor.load(model), live
+        self.header = self._predictor.header
+        if live:
+            Listener(self._predictor)  # refuses a file without a live model
+        rate = Bundle.load(model, "facts").facts.get("backchannels_per_minute")
+        self._trained_per_minute = rate if isinstance(rate, float) else None
+        spaces = [
+            member.space
+            for member in self._predictor.members.values()
+            if member.space and member.timing.live == live
+        ]
+        self._familiarity = Familiarity(spaces, self.header.mapping.speaker, self.header.cues)
+
+    def apply(
+        self,
+        corpus: Corpus,
+        store: Store,
+        own: TierMapping | None,
+        names: Mapping[str, str],
+        expressiveness: float,
+        write: Callable[[str, PredictionFiles], None],
+        check: Callable[[Sequence[str]], None] | None = None,
+    ) -> Outcome:
+        """`names` has the corpus's name for each of the model's inputs. `write` gets each session's
+        file name without an extension, and `check` all of those before any is written."""
+        header, predictor = self.header, self._predictor
+        inputs = model_inputs(corpus, header.mapping, own, names)
+        stems = file_stems([each.view.name for each in inputs])
+        if check:
+            check([stem for stem, each in zip(stems, inputs, strict=True) if each.view.sources])
+        loader = Loader(store, None) if self._live else Loader.direct(store, header.cues)
+        predict = partial(predict_live, predictor) if self._live else predictor.predict
+        sessions = []
+        for stem, (view, session, problems) in zip(stems, inputs, strict=True):
+            recording = loader.recording(view)
+            knows_any, unknown = self._familiarity.judge(recording)
+            problems += unknown
+            predicted = 0
+            if knows_any:
+                try:
+                    prediction = predict(recording, expressiveness)
+                except InputError as error:  # such as a missing parser, for another language
+                    causes = " ".join(as_notes([(view.name, problems)]))
+                    raise InputError(f"{error} {causes}") from None
+                files = PredictionFiles(prediction, header.label_duration, session, store)
+                write(stem, files)
+                predicted = len(prediction.frames)
+            sessions.append(
+                SessionOutcome(
+                    name=view.name,
+                    file=stem if knows_any else "",
+                    minutes=view.duration / 60,
+                    predicted=predicted,
+                    problems=tuple(map(str, problems)),
+                )
+            )
+        found = [(each.view.name, each.problems) for each in inputs]
+        if not any(each.file for each in sessions):
+            raise nothing_known(found)
+        for each in sessions:
+            if not each.file:
+                found.append((each.name, [Problem("the model knows nothing, so it was skipped")]))
+            elif not each.predicted:
+                found.append((each.name, [Problem("no peak reached the threshold")]))
+        return Outcome(
+            sessions=tuple(sessions),
+            notes=tuple(as_notes(found)),
+            expressiveness=expressiveness,
+            trained_per_minute=self._trained_per_minute,
+        )
