@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass, replace
+from typing import Final
 
 import numpy as np
 
@@ -9,9 +10,8 @@ from lmde_core.arrays import Flags, Floats, Integers
 from lmde_core.features.frames import FRAME_RATE
 from lmde_core.features.spans import TIME_SLACK, inside
 
-# A live curve is read this much later than it is stamped, and a peak takes one frame more to see.
-LIVE_LAG_FRAMES = 5
-LIVE_DELAY = (LIVE_LAG_FRAMES + 1) / FRAME_RATE
+# Models from release 0.1.0 date each moment this long before they decide it.
+BACKDATED_FRAMES: Final = 6
 REFRACTORY_FRAMES = 24  # 0.8 s, as in Ward and Tsukahara's rule
 # Heights that differ by less than this share are equal. Single precision keeps seven digits, and
 # sums over a chain lose one or two, differently on each processor.
@@ -23,9 +23,9 @@ def find_peaks(curve: Floats, live: bool = False) -> tuple[Integers, Floats]:
     """The frames and heights of a curve's peaks: maxima from which it falls by more than rounding
     on both sides, before it gets any higher.
 
-    A top that is flat but for rounding is one peak: at its middle, or `live`, at its end. A
-    session's first and last frame are never peaks: a chain's marginals rise there, because a
-    label at the edge needs one transition instead of two.
+    A top that is flat but for rounding is one peak: at its middle, or `live`, at the frame that
+    shows it to be over. A session's first and last frame are never tops: a chain's marginals
+    rise there, because a label at the edge needs one transition instead of two.
     """
     heights = curve.astype(np.float32).astype(float)
     summits, valleys = _summits(heights)
@@ -39,7 +39,7 @@ def find_peaks(curve: Floats, live: bool = False) -> tuple[Integers, Floats]:
     places = np.searchsorted(outside, summits)
     firsts, lasts = outside[places - 1] + 1, outside[places] - 1
     if live:
-        return lasts, heights[summits]
+        return lasts + 1, heights[summits]
     left, right = (firsts + lasts) // 2, (firsts + lasts + 1) // 2
     return np.where(heights[right] > heights[left], right, left), heights[summits]
 
@@ -84,11 +84,11 @@ class LivePeaks:
     def __call__(self, piece: Floats) -> tuple[Integers, Floats]:
         """The frames of `piece` at which a peak is first seen to be over, and their heights."""
         curve, known = np.concatenate([self._past, piece]), len(self._past)
-        lasts, heights = find_peaks(curve, live=True)
-        since = curve[lasts[-1] + 1 :] if len(lasts) else curve
+        frames, heights = find_peaks(curve, live=True)
+        since = curve[frames[-1] :] if len(frames) else curve
         if len(since):
             self._past = np.array([since.min(), since[since.argmin() :].max()])
-        return lasts + 1 - known, heights
+        return frames - known, heights
 
 
 def rested(frames: Integers, loud: Flags, last: int = -REFRACTORY_FRAMES) -> Flags:

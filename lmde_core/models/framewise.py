@@ -55,6 +55,21 @@ class FrameModel:
         return FrameModel(self.hidden_states, self.variance, self.weights_, biases)
 
 
+def plain_fusion(
+    sample: Sample, labels: int, hidden_states: int, experts: int, weight: float
+) -> FrameModel:
+    """Adds up the experts' opinions of each label, which are the sample's first columns.
+
+    Nothing is learned, so its variance is zero.
+    """
+    of_label = np.repeat(np.eye(labels)[1:], hidden_states, axis=1)
+    weights = np.zeros((sample.X.shape[1], labels * hidden_states))
+    weights[: experts * (labels - 1)] = weight * np.tile(of_label, (experts, 1))
+    return FrameModel(
+        hidden_states, 0.0, weights, np.repeat(np.log(sample.rates(labels)), hidden_states)
+    )
+
+
 def frame_path(
     sample: Sample,
     labels: int,

@@ -5,8 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from lmde_core.arrays import Flags, Floats, Frames, Integers
+from lmde_core.features.frames import FRAME_RATE
 
 _LABELLED_STRIDE, _LONGEST_STRIDE = 3, 18
+SAMPLE_SECONDS = _LABELLED_STRIDE / FRAME_RATE  # what a labelled frame stands for
 _UNLABELLED_WANTED = 100_000
 _MOST_FRAMES = 250_000  # bounds a fit's memory; reached at about 25 hours
 

@@ -1,7 +1,7 @@
 """What ties a frame-wise model's frames together: memory before it, and smoothing after it."""
 
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
@@ -9,11 +9,12 @@ from scipy.ndimage import gaussian_filter1d
 
 from lmde_core.arrays import Floats
 from lmde_core.chain.decay import Decay
-from lmde_core.evaluation.peaks import LIVE_LAG_FRAMES
+from lmde_core.evaluation.peaks import BACKDATED_FRAMES
 from lmde_core.features.frames import FRAME_RATE
 from lmde_core.record import Record
 
-_LIVE_SHARE = 0.45  # of the smoothing; more would make live peaks too late
+# Of the smoothing. More would make live peaks too late, unless they are backdated.
+_LIVE_SHARE, _BACKDATED_SHARE = 0.22, 0.45
 Filter = Callable[[Floats], Floats]
 
 
@@ -23,6 +24,8 @@ class Timing(Record):
     memory: tuple[Annotated[float, Field(gt=0, le=60)], ...] = Field((), max_length=20)
     smoothing: float = Field(0.0, ge=0, le=5)
     live: bool = False
+    # Live, between a moment and its decision. Files that do not say are from release 0.1.0.
+    delay_frames: Literal[0, 6] = BACKDATED_FRAMES
 
     @property
     def copies(self) -> int:
@@ -43,14 +46,14 @@ class Timing(Record):
         return np.hstack([past, self.past(columns)(opinions[::-1])[::-1, columns:]])
 
     def live_smoother(self, columns: int) -> Filter:
-        first, second = (Decay(self.smoothing * _LIVE_SHARE, columns) for _ in range(2))
+        share = _BACKDATED_SHARE if self.delay_frames else _LIVE_SHARE
+        first, second = (Decay(self.smoothing * share, columns) for _ in range(2))
         return lambda values: second(first(values)).astype(np.float32)
 
     def smoothed(self, curves: Floats) -> Floats:
         """One session's (frames, columns) probabilities."""
         if self.live:
-            read_at = np.minimum(np.arange(len(curves)) + LIVE_LAG_FRAMES, len(curves) - 1)
-            return self.live_smoother(curves.shape[1])(curves)[read_at]
+            return self.live_smoother(curves.shape[1])(curves)
         if not self.smoothing:
             return curves
         return np.asarray(gaussian_filter1d(curves, self.smoothing * FRAME_RATE, 0, mode="nearest"))

@@ -12,7 +12,7 @@ from lmde_core.annotations.sessions import Session, Source
 from lmde_core.annotations.tiers import Annotation, Series
 from lmde_core.annotations.views import View, views_of
 from lmde_core.arrays import Floats
-from lmde_core.evaluation.peaks import LIVE_DELAY, REFRACTORY_FRAMES
+from lmde_core.evaluation.peaks import BACKDATED_FRAMES, REFRACTORY_FRAMES
 from lmde_core.features.acoustics import TRACK_RATE
 from lmde_core.features.events import Events
 from lmde_core.features.frames import FRAME_RATE
@@ -183,11 +183,12 @@ def prediction_rows(results: Results, curves: Bundle, index: int) -> dict[str, A
                 )
             )
     spec, live = results.setup.spec, arrays.get(f"{index}/peaks/{LIVE}")
+    delay = int(arrays.get(f"{index}/delay/{LIVE}", BACKDATED_FRAMES)) / FRAME_RATE
     return {
         "rows": rows,
         "peaks": arrays[f"{index}/peaks/{results.main}"].tolist(),
         "live": live is not None
-        and {"peaks": live.tolist(), "delay": LIVE_DELAY, "rest": REFRACTORY_FRAMES / FRAME_RATE},
+        and {"peaks": live.tolist(), "delay": delay, "rest": REFRACTORY_FRAMES / FRAME_RATE},
         "onsets": arrays[f"{index}/onsets"].tolist(),
         "window": (spec.hit_before, spec.hit_after),
     }

@@ -12,8 +12,8 @@ from lmde_core.errors import InputError
 from lmde_core.evaluation.splits import Fold
 from lmde_core.features.space import FeatureSpace
 from lmde_core.models.boosted import Trees, boosted_path
-from lmde_core.models.framewise import FrameModel, frame_path
-from lmde_core.models.sample import Sample
+from lmde_core.models.framewise import FrameModel, frame_path, plain_fusion
+from lmde_core.models.sample import SAMPLE_SECONDS, Sample
 from lmde_core.models.timing import Timing
 from lmde_core.study import steps
 from lmde_core.study.bundle import Bundle
@@ -21,6 +21,9 @@ from lmde_core.study.labelled import NO_TRAINING_DATA, Sessions, resolve
 from lmde_core.study.member import Member, resting
 from lmde_core.study.training import feature_space, opinions_of, put_outputs
 from lmde_core.study.workspace import Workspace
+
+# A learned fusion must make the held-out backchannels e³, or 20, times likelier than a plain one.
+_LEAST_EVIDENCE = 3.0
 
 Model = FrameModel | Trees
 # A session's distinct rows and each frame's row among them. None where its modality is missing.
@@ -30,7 +33,7 @@ Inputs = Callable[[int], tuple[Frames, Integers | slice] | None]
 def fit(step: steps.FitFrames, workspace: Workspace) -> Bundle:
     data, fold = Sessions(step.data, workspace), resolve(step.fold, workspace)
     data.require_backchannels(fold.train)
-    timing = Timing(memory=step.memory, live=bool(step.data.live))
+    timing = Timing(memory=step.memory, live=bool(step.data.live), delay_frames=0)
     space, sample, inputs = _inputs(step, timing, data, fold, workspace)
     rates = sample.rates(step.data.classes)
     likelihood, models = _validated(step, sample, fold, rates)
@@ -106,16 +109,34 @@ def _validated(
         raise InputError(NO_TRAINING_DATA)
     parts = [sample.where(~flags) for flags in held]
     checks = [sample.where(flags) for flags in held]
-    best, chosen = -np.inf, tuple[Model, ...]()
-    for models in zip(*(path(part, step.variances, None) for part in parts), strict=True):
-        likelihood = sum(
+
+    def held_out(models: Sequence[Model]) -> float:
+        return sum(
             check.onset_likelihood(model.chances(check.X)[:, 1:].sum(axis=1))
             for model, check in zip(models, checks, strict=True)
             if len(check.y)
         )
+
+    best, chosen = -np.inf, tuple[Model, ...]()
+    for models in zip(*(path(part, step.variances, None) for part in parts), strict=True):
+        likelihood = held_out(models)
         if likelihood <= best:
             break
         best, chosen = likelihood, models
+    if isinstance(step.source, steps.Opinions):
+        # Between few sessions, experts can be wrong about each other's by chance. A fusion would
+        # learn to reverse them, and the same sessions would confirm it.
+        experts = len(step.source.experts)
+        plain = [
+            plain_fusion(sample, len(rates), step.hidden_states, experts, w).calibrated(
+                sample, rates
+            )
+            for w in (1.0, 1 / experts)
+        ]
+        reached = [held_out([model] * len(parts)) for model in plain]
+        evidence = _LEAST_EVIDENCE * step.data.label_duration / SAMPLE_SECONDS
+        if best < max(*reached, 0.0) + evidence:
+            return max(reached), [plain[int(np.argmax(reached))]] * (len(parts) + 1)
     # As for chains, the refit starts from the inner model that saw the most backchannels.
     start = chosen[int(np.argmax([np.count_nonzero(part.y) for part in parts]))]
     if isinstance(start, Trees):

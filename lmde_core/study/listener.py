@@ -9,13 +9,7 @@ import numpy as np
 
 from lmde_core.arrays import Floats
 from lmde_core.errors import InputError
-from lmde_core.evaluation.peaks import (
-    LIVE_DELAY,
-    LIVE_LAG_FRAMES,
-    REFRACTORY_FRAMES,
-    LivePeaks,
-    rested,
-)
+from lmde_core.evaluation.peaks import REFRACTORY_FRAMES, LivePeaks, rested
 from lmde_core.features.frames import FRAME_RATE, frame_count, frame_from
 from lmde_core.features.live.replay import replay
 from lmde_core.features.live.scores import RunningScore
@@ -52,7 +46,8 @@ class _Expert:
 
 class Listener(CueStream):
     """Give it input with `hear`, `word_starts`, `word_ends`, `begin` and `end`, and call `advance`
-    as time passes. Each frame is decided `delay` seconds after its time, and never changes.
+    as time passes. Each frame is decided `delay` seconds after its time, and never changes. The
+    delay is 0, but 0.2 for a model file from release 0.1.0.
 
     Args:
         model: a model file with a live model.
@@ -61,7 +56,7 @@ class Listener(CueStream):
         inputs: the names of the speaker's tiers that will be given; by default all of the model's.
     """
 
-    delay = LIVE_DELAY
+    delay = 0.0
 
     def __init__(
         self,
@@ -82,9 +77,10 @@ class Listener(CueStream):
         self._experts = [_Expert(predictor.members[n], self.experts) for n in header.live.experts]
         self._remember = self._fusion.timing.past(len(self._experts))
         self._smooth = self._fusion.timing.live_smoother(1)
+        self._delay_frames = self._fusion.timing.delay_frames
+        self.delay = self._delay_frames / FRAME_RATE
         self._frames, self._last_nod, self._finished = 0, -REFRACTORY_FRAMES, False
-        self._peaks = LivePeaks()
-        self._recent: Floats = np.zeros(0, np.float32)  # the height that is not yet decided
+        self._peaks, self._height = LivePeaks(), 0.0
         self._smooth(np.zeros((0, 1)))  # loads the compiled code now, and not in the first frame
 
     def advance(self, time: float) -> list[Moment]:
@@ -95,8 +91,11 @@ class Listener(CueStream):
             raise InputError("the expressiveness must be above zero")
         if self._finished:
             raise InputError("this listener has finished; make a new one")
-        first, count = self._frames, max(frame_from(time) - self._frames, 0)
-        changes = self.changes_until(time)
+        changes, due = self.changes_until(time), frame_from(time)
+        if not self._delay_frames:
+            changes = [change.just_after() for change in changes]
+            due = 1 - frame_from(-time)  # with the frame at `time` itself
+        first, count = self._frames, max(due - self._frames, 0)
         said = [expert.advance(changes, count) for expert in self._experts]
         if not count:
             return []
@@ -104,32 +103,31 @@ class Listener(CueStream):
         opinions = np.hstack([opinion(chances, e.rates, self._form) for chances, e in pairs])
         heights = self._smooth(self._fusion.on(self._remember(opinions)))[:, 0]
         self._frames += count
-        skipped = max(LIVE_LAG_FRAMES - first, 0)
-        return self._decide(heights[skipped:], first + skipped - LIVE_LAG_FRAMES)
+        return self._decide(heights, first)
 
     def finish(self) -> list[Moment]:
-        """The frames that the end of input leaves undecided: the last probability, and no nod."""
+        """The frames that a delay leaves undecided: the last probability, and no nod."""
         if self._finished:
             return []
         self._finished = True
-        height = float(self._recent[-1]) if len(self._recent) else 0.0
-        undecided = range(max(self._frames - LIVE_LAG_FRAMES - 1, 0), self._frames)
-        return [Moment(frame / FRAME_RATE, height, False) for frame in undecided]
+        undecided = range(max(self._frames - self._delay_frames, 0), self._frames)
+        return [Moment(frame / FRAME_RATE, self._height, False) for frame in undecided]
 
     def _decide(self, heights: Floats, first: int) -> list[Moment]:
-        """The last of the heights waits for the next, which tells whether it is a peak."""
-        if not len(heights):
-            return []
-        curve, known = np.concatenate([self._recent, heights]), len(self._recent)
-        peaks, tops = self._peaks(heights)
-        peaks, loud = peaks + first - 1, tops >= self._threshold / self.expressiveness
-        nods = peaks[loud & rested(peaks, loud, self._last_nod)].tolist()
+        """It nods as soon as a peak that reaches the threshold is over."""
+        delay, probabilities = self._delay_frames, heights.tolist()
+        unseen = max(delay - 1 - first, 0)  # backdated to before the session
+        peaks, tops = self._peaks(heights[unseen:])
+        peaks, loud = peaks + first + unseen, tops >= self._threshold / self.expressiveness
+        nods = set(peaks[loud & rested(peaks, loud, self._last_nod)].tolist())
         self._last_nod = max([self._last_nod, *nods])
-        self._recent = curve[-1:]
-        decided, nodding = curve[:-1].tolist(), set(nods)
+        # A backdated nod lies on its peak, a frame before the fall.
+        shown = [self._height, *probabilities[:-1]] if delay else probabilities
+        self._height = probabilities[-1]
         return [
-            Moment(frame / FRAME_RATE, height, frame in nodding)
-            for frame, height in enumerate(decided, first - bool(known))
+            Moment((frame - delay) / FRAME_RATE, probability, frame in nods)
+            for frame, probability in enumerate(shown, first)
+            if frame >= delay
         ]
 
 
@@ -139,6 +137,7 @@ def predict_live(
     tiers = predictor.header.mapping.speaker
     listener = Listener(predictor, expressiveness, recording.inputs(tiers) & {*tiers.tiers()})
     replay(recording, tiers, listener)
-    moments = listener.advance(frame_count(recording.duration) / FRAME_RATE) + listener.finish()
-    _, probabilities, nods = zip(*moments, strict=True)
+    length = frame_count(recording.duration)
+    moments = listener.advance(length / FRAME_RATE) + listener.finish()
+    _, probabilities, nods = zip(*moments[:length], strict=True)
     return Prediction(np.array(probabilities), np.flatnonzero(nods))

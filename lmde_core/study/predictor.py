@@ -28,7 +28,7 @@ from lmde_core.study.results import Setup
 from lmde_core.study.steps import Head
 from lmde_core.study.workspace import Workspace
 
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, NotImplementedError, RuntimeError, EOFError, MemoryError),
     *(ValueError, LookupError, TypeError, AttributeError, tokenize.TokenError),

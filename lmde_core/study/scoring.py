@@ -90,6 +90,8 @@ def _learned(
             [candidates] = data.candidates([index], [outputs[index]], threshold)
             tested[index] = candidates.relative_to(threshold)
             drawn.arrays[f"{index}/curve"] = curve.astype(np.float16)
+            if timing.live:
+                drawn.arrays[f"{index}/delay"] = np.array(timing.delay_frames)
             if states:
                 drawn.arrays[f"{index}/states"] = states[place]
     bundle = _outcome(choices, tested)

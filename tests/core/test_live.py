@@ -1,5 +1,6 @@
 """The listener uses past input only, however it is cut up, and is the model that was scored."""
 
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -23,10 +24,11 @@ from lmde_core.features.recording import Recording
 from lmde_core.features.settings import CueSettings
 from lmde_core.features.space import Block, FeatureSpace
 from lmde_core.models.lmde import opinion
+from lmde_core.report.timeline import prediction_rows
 from lmde_core.study.listener import predict_live
 from lmde_core.study.predictor import Predictor
 from tests.sounds import RATE, hiss, spoken, voiced
-from tests.support import Study, recordings_at
+from tests.support import ROOT, Study, recordings_at
 from tests.talk import SETTINGS, arrivals, stream, write_recordings
 
 
@@ -70,9 +72,9 @@ def test_chunk_size_changes_nothing(predictor, recordings, sizes):
     moments = heard(predictor, recordings["story01"], sizes)
     assert moments == heard(predictor, recordings["story01"], [20 * RATE])
     whole = predict_live(predictor, recordings["story01"], 2)
-    assert [moment.probability for moment in moments] == whole.probabilities[:594].tolist()
+    assert [moment.probability for moment in moments] == whole.probabilities[:601].tolist()
     nods = [round(30 * moment.time) for moment in moments if moment.nod]
-    assert nods == whole.frames[whole.frames < 594].tolist() != []
+    assert nods == whole.frames[whole.frames < 601].tolist() != []
     assert np.diff(whole.frames).min() >= 24
 
 
@@ -97,10 +99,54 @@ def test_the_future_changes_no_earlier_output(predictor, recordings, cut, future
     duration = cut if future == "none" else one.duration
     changed = replace(one, tiers=tiers, duration=duration, sound=lambda: iter(sound))
     before, after = (predict_live(predictor, each, 2) for each in (one, changed))
-    settled = int((cut - Listener.delay) * 30)
+    settled = int(cut * 30) + (future != "none")  # with the frame at the cut itself
     assert before.probabilities[:settled].tolist() == after.probabilities[:settled].tolist()
     assert [*before.frames[before.frames < settled]] == [*after.frames[after.frames < settled]]
     assert before.probabilities.tolist() != after.probabilities.tolist()
+
+
+def test_a_nod_comes_at_its_own_time(predictor, recordings):
+    recording, listener = recordings["story01"], Listener(predictor, 2)
+    calls = arrivals(recording, predictor.header.mapping.speaker)
+    edges = range(0, 10 * RATE, RATE // 10)
+    sound = np.concatenate([*recording.sound()])
+    given = list(stream(listener, calls, sound, edges))
+    assert listener.delay == Listener.delay == 0
+    assert [moments[-1].time for moments in given] == pytest.approx([e / RATE for e in edges])
+    assert any(moment.nod for moments in given for moment in moments)
+    assert listener.finish() == []
+    assert Listener(ROOT / "tests/data/releases/0.1.0/default.lmde").delay == 0.2
+
+
+def test_input_at_a_frames_time_is_too_late_for_it(predictor):
+    early, late = Listener(predictor), Listener(predictor)
+    early.word_starts(1.0)
+    before = late.advance(1.0)
+    late.word_starts(1.0)
+    assert early.advance(2.0) == before + late.advance(2.0)
+
+
+def test_the_scored_nods_are_those_of_the_listener_and_of_the_timeline(
+    study, predictor, recordings
+):
+    """A model file is made of the first fold's fits, and replays that fold's test sessions."""
+    outputs = {step.key: bundle for step, bundle in study.outputs}
+    [step] = [s for s, _ in study.outputs if s.kind == "score" and s.data.live and s.folds[0].test]
+    scored, live = outputs[step.key].facts, predictor.header.live
+    fit = scored["fits"][0]
+    keys = (fit, *study.plan.steps[fit].step.source.experts)
+    model = study.conclusion.get_bundle("model")
+    model.facts = json.loads(json.dumps(model.facts))
+    for name, key in zip((live.model, *live.experts), keys, strict=True):
+        model.put_bundle(name, outputs[key].get_bundle("model"))
+    model.facts["header"]["live"]["threshold"] = scored["choices"][0]["threshold"]
+    for index in step.folds[0].test[:2]:
+        name = study.results.setup.sessions[index].name
+        nods = predict_live(Predictor(model), recordings[name]).frames / 30
+        drawn = prediction_rows(study.results, study.conclusion.get_bundle("curves"), index)["live"]
+        assert sorted(time for time, height in drawn["peaks"] if height >= 1) == nods.tolist() != []
+        assert drawn["delay"] == 0
+        assert study.results.models["lmde-live"].sessions[name].predictions == len(nods)
 
 
 def test_the_listener_equals_the_model_as_it_was_trained(predictor, recordings):

@@ -13,7 +13,7 @@ from lmde_core.arrays import Floats
 from lmde_core.features.acoustics import TRACK_RATE
 from lmde_core.features.events import Events
 from lmde_core.features.experts import not_annotated, sources
-from lmde_core.features.live.stream import CueStream
+from lmde_core.features.live.stream import Change, CueStream
 from lmde_core.features.markup import in_context
 from lmde_core.features.prosody import as_decibels, as_hertz
 from lmde_core.features.recording import Recording
@@ -116,7 +116,7 @@ def live_events(
     replay(recording, tiers, stream)
     found: dict[str, list[Annotation]] = defaultdict(list)
     begun: dict[tuple[str, str], deque[float]] = defaultdict(deque)
-    for time, ends, expert, cue in stream.changes_until(recording.duration):
+    for time, ends, expert, cue in map(Change.just_after, stream.changes_until(recording.duration)):
         if not ends:
             begun[expert, cue].append(time)
         elif begun[expert, cue]:

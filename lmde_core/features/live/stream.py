@@ -27,6 +27,7 @@ from lmde_core.wording import quoted, some
 
 # Tags and parses depend on words that are not spoken yet.
 LIVE_EXPERTS = ("prosody", "visual", "lexical")
+_INSTANT = 1e-6
 
 
 class Change(NamedTuple):
@@ -36,6 +37,10 @@ class Change(NamedTuple):
     ends: bool
     expert: str
     cue: str
+
+    def just_after(self) -> "Change":
+        """A frame is decided at its time, from earlier input: a change at that time is too late."""
+        return self._replace(time=self.time + _INSTANT)
 
 
 def _text(label: str) -> str:

@@ -18,7 +18,7 @@ function reaching(candidates, level) {
   return candidates.filter(([, height]) => height >= level).map(([time]) => time).sort((a, b) => a - b);
 }
 
-// It nods when it would have decided to, and then rests.
+// It nods when it decides to, and then rests. Only results from release 0.1.0 have a delay.
 function liveNods(level) {
   const nods = [];
   for (const time of reaching(live.peaks, level)) {
