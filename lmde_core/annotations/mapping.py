@@ -67,6 +67,10 @@ class SpeakerTiers(Record):
         parts = {**dict(self), "thresholds": tuple(rule.track for rule in self.thresholds)}
         return {part: (t,) if isinstance(t, str) else t or () for part, t in parts.items()}
 
+    def transcripts(self) -> tuple[str, ...]:
+        """The tiers that have an annotation for each word."""
+        return (*self.parts()["words"], *self.pos, *self.syntax)
+
     def tiers(self) -> list[str]:
         return list(dict.fromkeys(tier for tiers in self.parts().values() for tier in tiers))
 
@@ -80,7 +84,9 @@ class Scope(Record):
 
 
 class TierMapping(Record):
-    """`counterparts` pairs each person's tier with the other person's, for swapping roles."""
+    """`counterparts` pairs each person's tier with the other person's, to swap roles and to take
+    the listener out of an input. `same_person` pairs two names that files have for one person.
+    """
 
     target: Target
     speaker: SpeakerTiers
@@ -89,6 +95,14 @@ class TierMapping(Record):
     counterparts: dict[str, str] = {}
     both_directions: bool = False
     allow_listener_inputs: bool = False
+    same_person: dict[str, str] = {}
+
+    def names_of(self, person: str) -> set[str]:
+        """All that a person is called, folded."""
+        names, pairs = {fold(person)}, [{fold(a), fold(b)} for a, b in self.same_person.items()]
+        while more := {name for pair in pairs if pair & names for name in pair} - names:
+            names |= more
+        return names - {""}
 
     def counterpart(self, tier: str) -> str | None:
         pairs = [*self.counterparts.items(), *((b, a) for a, b in self.counterparts.items())]

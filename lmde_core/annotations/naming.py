@@ -14,6 +14,12 @@ _BETWEEN_NAMES = r"[\s_-]+"
 _PRONOUNS = r"(?: ?\([^\W\d]+(?:/[^\W\d]+)+\))?"  # as in Zoom's "Ria Vos (she/her)"
 _PERSON = re.compile(r"[a-d]|left|right|listener|follower|(p|s|spk|speaker|person)\d+")
 
+_SUBJECT = re.compile(
+    r"(gaze|head|face|smile|nod|gesture|word|token|transcript|utterance|speech|text|audio|voice"
+    r"|pitch|intensity|pos|syntax|prosody|backchannel|segment|eye|brow|eyebrow|hand)s?"
+    r"|kijk.*|blick.*"
+)
+
 
 @lru_cache(maxsize=65536)
 def tier_key(name: str) -> str:
@@ -42,6 +48,22 @@ def _replace(name: str, pattern: str, replacement: Callable[[re.Match[str]], str
     composed = unicodedata.normalize("NFC", name)
     replaced, count = re.subn(pattern, replacement, composed, flags=re.IGNORECASE)
     return replaced if count else name
+
+
+def is_persons(owner: str, person: str) -> bool:
+    """Whether a tier's participant is this person, perhaps with a word for what the tier holds.
+
+    `Ann gaze` is Ann's, but `Ann Lee` is somebody else.
+    """
+    rest = replace_person(owner, person, " ")
+    words = re.findall(r"[^\W_]+", fold(re.sub(_PRONOUNS, "", rest)))
+    return rest != owner and (not words or any(map(_SUBJECT.fullmatch, words)))
+
+
+def owner_in_name(name: str) -> str:
+    """The first word, with the second if that looks like a surname, as in `Ann Lee words`."""
+    first, second, *_ = [*re.split(r"[ _-]+", name.strip()), ""]
+    return f"{first} {second}" if second.istitle() else first
 
 
 def role_name(name: str, columns: Mapping[str, str]) -> str:

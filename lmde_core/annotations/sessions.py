@@ -1,11 +1,13 @@
 """A session: files on one clock, and the streams that they hold."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from lmde_core import limits
 from lmde_core.annotations.columns import TableLayout
 from lmde_core.annotations.entries import Content, Entry, StreamKind, StreamSummary
+from lmde_core.annotations.formats.media import TRACK_STEP
 from lmde_core.annotations.naming import general_name, people_named, role_name, tier_key
 from lmde_core.annotations.session_table import SessionRow
 from lmde_core.record import Record
@@ -25,13 +27,26 @@ class FileRef(Record):
 
 
 class Source(Record):
-    """Where a stream's data is."""
+    """Where a stream's data is, and in `listeners`, that by which the listener is taken out."""
 
     file: FileRef
     part: str
     name: str
     kind: StreamKind
     channel: int = 0
+    person: str = ""
+    listeners: tuple["Source", ...] = ()
+    is_pitch: bool = False  # so that what is taken out of the intensity goes from it too
+
+    def shifted(self, seconds: float) -> "Source":
+        """On a clock that starts so much later."""
+        file = self.file.model_copy(update={"offset": self.file.offset + seconds})
+        listeners = tuple(source.shifted(seconds) for source in self.listeners)
+        return self.model_copy(update={"file": file, "listeners": listeners})
+
+    def unaligned(self) -> "Source":
+        """On its own file's clock."""
+        return self.shifted(-self.file.offset)
 
 
 @dataclass(frozen=True)
@@ -67,7 +82,7 @@ class Stream:
     file: PlacedFile
     participant: str
 
-    def source(self) -> Source:
+    def source(self, listeners: Sequence["Stream"] = (), is_pitch: bool = False) -> Source:
         summary = self.summary
         return Source(
             file=self.file.ref(),
@@ -75,6 +90,9 @@ class Stream:
             name=summary.name,
             kind=summary.kind,
             channel=summary.channel,
+            person=self.participant,
+            listeners=tuple(stream.source() for stream in listeners),
+            is_pitch=is_pitch,
         )
 
 
@@ -112,6 +130,17 @@ class Session:
     def find(self, name: str) -> Stream | None:
         """The one stream that `name` can mean."""
         return self._by_key.get(tier_key(name))
+
+    def other_channel(self, stream: Stream) -> Stream | None:
+        """Of a stereo track."""
+        track, channel = divmod(stream.summary.channel, TRACK_STEP)
+        others = [
+            other
+            for other in self.streams
+            if other.file is stream.file and other.summary.channel // TRACK_STEP == track
+            if other.summary.channel % TRACK_STEP not in (0, channel)
+        ]
+        return others[0] if channel and len(others) == 1 else None
 
     def playable(self) -> list[PlacedFile]:
         """Its media files, video first."""

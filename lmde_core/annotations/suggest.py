@@ -2,12 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from lmde_core.annotations.corpus import TierOverview
 from lmde_core.annotations.formats.speech import UNKNOWN
 from lmde_core.annotations.mapping import SINGLE_PARTS
-from lmde_core.annotations.naming import replace_person, tier_key
+from lmde_core.annotations.naming import is_persons, replace_person, tier_key
 from lmde_core.annotations.tiers import fold
 
 _LISTENER = re.compile(r"listen|follower|addressee|hearer|recipient|interviewer|backchannel|\bbc\b")
@@ -35,8 +35,13 @@ _PERSON = re.compile(r"\b(speaker|listener|giver|follower|left|right|a|b)\b|\d+"
 _LEAST_VOCABULARY = 25
 
 
-def suggest_parts(tiers: Iterable[TierOverview]) -> tuple[dict[str, str], list[str]]:
-    """Each useful tier's part ("target" or a field of `SpeakerTiers`), and the target's values."""
+def suggest_parts(
+    tiers: Iterable[TierOverview], leaky: Collection[str] = ()
+) -> tuple[dict[str, str], list[str]]:
+    """Each useful tier's part ("target" or a field of `SpeakerTiers`), and the target's values.
+
+    The `leaky` tiers are known to hold the listener, and so do their owners' other tiers.
+    """
     used = _without_mixed([tier for tier in tiers if tier.count])
     candidates = [t for t in used if not _is_speakers(t) and _evidence(t)]
     target = max(candidates, key=lambda t: (_is_listeners(t), _evidence(t)), default=None)
@@ -44,10 +49,13 @@ def suggest_parts(tiers: Iterable[TierOverview]) -> tuple[dict[str, str], list[s
     if target is None and (target := _listeners_transcript(used)):
         values = _spoken_labels(target)
     offers = defaultdict(list)
-    for tier in _speakers_tiers(used, target):
+    listeners = {_owner(tier) for tier in used if tier.name in leaky} - {""}
+    honest = [tier for tier in used if tier.name not in leaky and _owner(tier) not in listeners]
+    for tier in _speakers_tiers(honest, target):
         offers[_part(tier)].append(tier)
-    if target and _part(target) == "words":  # a sound of both people has the backchannels in it
-        offers["audio"] = [tier for tier in offers["audio"] if _owner(tier)]
+    if target and not _is_silent(target, values):  # a sound of both people has them in it
+        for part in ("audio", "pitch", "intensity"):
+            offers[part] = [tier for tier in offers[part] if _owner(tier) or _is_speakers(tier)]
     if len(offers["audio"]) > 1:  # nothing tells which channel is whose
         del offers["audio"]
     parts = {target.name: "target"} if target else {}
@@ -58,11 +66,20 @@ def suggest_parts(tiers: Iterable[TierOverview]) -> tuple[dict[str, str], list[s
     return parts, values
 
 
+def _is_silent(target: TierOverview, values: list[str]) -> bool:
+    """Whether its backchannels are plainly gestures."""
+    if _part(target) == "words" or _spoken_labels(target):
+        return False
+    visual = _PARTS["visual"]
+    labels = values or list(target.labels)
+    return bool(visual.search(_words(target.name))) or all(visual.search(_words(v)) for v in labels)
+
+
 def _speakers_tiers(tiers: list[TierOverview], target: TierOverview | None) -> list[TierOverview]:
     inputs = [t for t in tiers if _part(t) and t is not target and not _is_listeners(t)]
     listener = _owner(target) if target else ""
     if listener:
-        inputs = [tier for tier in inputs if f" {listener} " not in f" {_owner(tier)} "]
+        inputs = [tier for tier in inputs if not is_persons(_owner(tier), listener)]
     if len({_owner(tier) for tier in inputs} - {""}) < 2:
         return inputs
     # With two people and no sign of who speaks, any guess could feed the answer to the model.

@@ -1,11 +1,8 @@
 """A mapping applied to sessions: who speaks, who listens, and where each mapped tier's data is."""
 
-import re
-
 from lmde_core.annotations.corpus import Corpus
-from lmde_core.annotations.formats.media import TRACK_STEP
 from lmde_core.annotations.mapping import TierMapping
-from lmde_core.annotations.naming import tier_key
+from lmde_core.annotations.naming import is_persons, owner_in_name, tier_key
 from lmde_core.annotations.sessions import Session, Source, Stream
 from lmde_core.annotations.tiers import fold
 from lmde_core.errors import InputError
@@ -53,19 +50,43 @@ def _wanted(mapping: TierMapping) -> dict[str, str]:
     return inputs | dict.fromkeys(others, "tier")
 
 
+def _stream(session: Session, mapping: TierMapping, other_way: bool, name: str) -> Stream | None:
+    # Names by role already follow sessions.csv, so `swap` must not turn them round again.
+    by_role = "[speaker]" in name or "[listener]" in name
+    meant: str | None = name
+    if other_way != (session.row.swap and not by_role):
+        # A tier of conditions, such as the parts of a task, may belong to neither person.
+        shared = name in mapping.conditions() and name not in mapping.speaker.tiers()
+        meant = mapping.counterpart(name) or (name if shared else None)
+    return session.find(meant) if meant else None
+
+
 def _streams(session: Session, mapping: TierMapping, other_way: bool) -> dict[str, Stream]:
     streams = {}
     for name, kind in _wanted(mapping).items():
-        # Names by role already follow sessions.csv, so `swap` must not turn them round again.
-        by_role = "[speaker]" in name or "[listener]" in name
-        meant: str | None = name
-        if other_way != (session.row.swap and not by_role):
-            # A tier of conditions, such as the parts of a task, may belong to neither person.
-            shared = name in mapping.conditions() and name not in mapping.speaker.tiers()
-            meant = mapping.counterpart(name) or (name if shared else None)
-        stream = session.find(meant) if meant else None
+        stream = _stream(session, mapping, other_way, name)
         if stream and stream.summary.kind == kind:
             streams[name] = stream
+    return streams
+
+
+def _listeners_streams(
+    session: Session, mapping: TierMapping, other_way: bool, name: str, own: Stream
+) -> list[Stream]:
+    """What shows the listener's share of an input, should it have one. The fullest comes first."""
+    speaker = mapping.speaker
+    if mapping.allow_listener_inputs:
+        return []
+    if name in speaker.transcripts():
+        names = [mapping.listener_words(), mapping.counterpart(name), *mapping.target.tier]
+    elif name in (speaker.audio, speaker.intensity):
+        names = [mapping.counterpart(name)]
+    else:
+        return []
+    found = [_stream(session, mapping, other_way, each) for each in dict.fromkeys(names) if each]
+    streams = [s for s in found if s and s is not own and s.summary.kind == own.summary.kind]
+    if name == speaker.audio and not streams and (channel := session.other_channel(own)):
+        return [channel]
     return streams
 
 
@@ -83,7 +104,13 @@ def views_of(session: Session, mapping: TierMapping) -> list[View]:
                 columns={roles.get(column, column): v for column, v in session.columns.items()},
                 language=fold(session.columns.get("language", mapping.language)),
                 speech=words.summary.fingerprint if words else "",
-                sources={name: stream.source() for name, stream in streams.items()},
+                sources={
+                    name: s.source(
+                        _listeners_streams(session, mapping, other_way, name, s),
+                        is_pitch=name == mapping.speaker.pitch,
+                    )
+                    for name, s in streams.items()
+                },
             )
         )
     return views
@@ -114,13 +141,9 @@ def check_mapping(corpus: Corpus, mapping: TierMapping) -> None:
             _check_inputs(session, mapping, _streams(session, mapping, other_way))
 
 
-def _first_word(name: str) -> str:
-    return re.split(r"[ _-]", fold(name))[0]
-
-
 def _check_inputs(session: Session, mapping: TierMapping, streams: dict[str, Stream]) -> None:
     targets = [streams[name] for name in mapping.target.tier if name in streams]
-    listeners = {fold(target.participant) for target in targets} - {""}
+    listeners = {name for target in targets for name in mapping.names_of(target.participant)}
     for stream in (streams[name] for name in mapping.speaker.tiers() if name in streams):
         if any(stream is target for target in targets):
             raise InputError(
@@ -128,8 +151,8 @@ def _check_inputs(session: Session, mapping: TierMapping, streams: dict[str, Str
             )
         roles = ("[speaker]", "[listener]")
         same_role = any(r in stream.by_role and r in t.by_role for r in roles for t in targets)
-        owner = fold(stream.participant or _first_word(stream.name))
-        theirs = same_role or any(f" {listener} " in f" {owner} " for listener in listeners)
+        owner = stream.participant or owner_in_name(stream.name)
+        theirs = same_role or any(is_persons(owner, listener) for listener in listeners)
         if theirs and not mapping.allow_listener_inputs:
             raise InputError(
                 f"in {session.name}, the input {quoted(stream.name)} belongs to the listener and "
@@ -164,9 +187,9 @@ def usable_views(corpus: Corpus, mapping: TierMapping, notes: list[str]) -> list
     ]
     if estimated:
         notes.append(f"Word times are estimated in {counted(len(estimated), 'session')}.")
-    audio = [s for view in views if (s := view.sources.get(mapping.speaker.audio or ""))]
-    if any("mix" in s.name or (not s.channel % TRACK_STEP and mapping.target.words) for s in audio):
+    if mapping.allow_listener_inputs:
         notes.append(
-            "If the listener can be heard in the speaker's audio, the scores are inflated."
+            "The listener’s tiers are allowed as inputs, so the inputs were not tested for the "
+            "backchannels themselves. The scores may not be those of the speaker’s cues alone."
         )
     return views

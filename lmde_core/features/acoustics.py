@@ -26,6 +26,7 @@ class Acoustics:
     pitch: Floats  # Hz; NaN where unvoiced
     intensity: Floats  # dB
     peaks: Floats  # the largest absolute sample
+    without_bleed: bool = False  # the listener's voice was taken out first
 
     def series(self, values: Floats, offset: float) -> Series:
         return Series(np.arange(len(values)) / TRACK_RATE - offset, values.astype(float))

@@ -21,6 +21,14 @@ def backchannel_onsets(
     recording: Recording, target: Target, settings: CueSettings
 ) -> tuple[Floats, Integers]:
     """Sorted onsets, and each one's index in `target.gestures()`."""
+    spans, kinds = backchannel_spans(recording, target, settings)
+    return spans[:, 0], kinds
+
+
+def backchannel_spans(
+    recording: Recording, target: Target, settings: CueSettings
+) -> tuple[Floats, Integers]:
+    """The same, with a row of start and end for each."""
     values, gestures = {fold(value) for value in target.values}, target.gestures()
     by_tier = gestures == list(target.tier)
     found: list[tuple[float, float, str, str]] = []
@@ -36,13 +44,14 @@ def backchannel_onsets(
         if tier:
             spans = merge(recording.tiers[tier].annotations)
             found = [item for item in found if overlaps(spans, *item[:2]) == wanted]
-    kept: list[tuple[float, str, int]] = []
-    for start, _, name, kind in sorted(found):
+    kept: list[tuple[float, str, int, float]] = []
+    for start, end, name, kind in sorted(found):
         gap = start - kept[-1][0] if kept else np.inf
         twin = gap == 0 or (gap < _SAME_RESPONSE and kept[-1][1] != name)
         if not twin and 0 <= start < recording.duration:
-            kept.append((start, name, gestures.index(name if by_tier else kind)))
-    return np.array([k[0] for k in kept], float), np.array([k[2] for k in kept], np.int8)
+            kept.append((start, name, gestures.index(name if by_tier else kind), end))
+    edges = np.array([(k[0], k[3]) for k in kept], float).reshape(-1, 2)
+    return edges, np.array([k[2] for k in kept], np.int8)
 
 
 def scored_spans(

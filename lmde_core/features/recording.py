@@ -15,6 +15,8 @@ from lmde_core.annotations.tiers import Document, Series, Tier, annotations_of
 from lmde_core.annotations.views import View
 from lmde_core.errors import InputError
 from lmde_core.features.acoustics import Acoustics, analyse
+from lmde_core.features.leaks.bleed import Sound, bleed_in_track, silenced, unvoiced, without_bleed
+from lmde_core.features.leaks.words import Removal, without_listener
 from lmde_core.features.settings import CueSettings
 from lmde_core.features.spans import Span, intersect, lasting, merge
 
@@ -30,6 +32,8 @@ class Recording:
     voice: tuple[Series, Series] | None = None  # pitch and intensity, measured from audio
     language: str = ""
     sound: Callable[[], Iterator[Samples]] | None = None  # the audio, from the session's start
+    without_bleed: list[str] = field(default_factory=list)  # inputs that held the listener's voice
+    without_words: dict[str, Removal] = field(default_factory=dict)  # and those with their words
 
     def inputs(self, speaker: SpeakerTiers) -> set[str]:
         """The names of the tiers that it has."""
@@ -43,10 +47,30 @@ class Recording:
 
 
 def analyse_source(source: Source, store: Store, floor: float, ceiling: float) -> Acoustics:
+    """On its file's clock."""
+    own = source.unaligned()
+    cleaned = _without_bleed(own, store)
+    heard = analyse(cleaned() if cleaned else _sound(own, store), floor, ceiling)
+    return replace(heard, without_bleed=cleaned is not None)
+
+
+def _sound(source: Source, store: Store) -> Iterator[Samples]:
+    offset = source.file.offset
+    silent = max(round(-offset * SAMPLE_RATE), 0)
+    for first in range(0, silent, SAMPLE_RATE):
+        yield np.zeros(min(SAMPLE_RATE, silent - first), np.float32)
     try:
-        return analyse(sound(store.locate(source.file.digest), source.channel), floor, ceiling)
+        yield from sound(store.locate(source.file.digest), source.channel, max(offset, 0))
     except InputError as error:
         raise InputError(f"{source.file.name}: {error}") from None
+
+
+def _without_bleed(source: Source, store: Store) -> Sound | None:
+    if not source.listeners:
+        return None
+    return without_bleed(
+        partial(_sound, source, store), partial(_sound, source.listeners[0], store)
+    )
 
 
 class Loader:
@@ -81,32 +105,49 @@ class Loader:
         series = self._document(source).series[name or source.name]
         return Series(series.times - source.file.offset, series.values)
 
-    def _sound(self, source: Source) -> Iterator[Samples]:
-        offset = source.file.offset
-        silent = max(round(-offset * SAMPLE_RATE), 0)
-        for first in range(0, silent, SAMPLE_RATE):
-            yield np.zeros(min(SAMPLE_RATE, silent - first), np.float32)
-        try:
-            yield from sound(self._store.locate(source.file.digest), source.channel, max(offset, 0))
-        except InputError as error:
-            raise InputError(f"{source.file.name}: {error}") from None
-
     def recording(self, view: View) -> Recording:
         self._held.clear()
         recording = Recording(view.duration, language=view.language)
         for name, source in view.sources.items():
             if source.kind == "tier":
                 recording.tiers[name] = self.tier(source)
+                self._remove_words(recording, name, source)
             elif source.kind == "series":
                 recording.series[name] = self.series(source)
             elif source.kind == "face":
                 recording.face = {n: self.series(source, n) for n in self._document(source).series}
             elif not self._acoustics:
-                recording.sound = partial(self._sound, source)
+                cleaned = _without_bleed(source, self._store)
+                recording.sound = cleaned or partial(_sound, source, self._store)
             else:
                 heard, offset = self._acoustics(source), source.file.offset
                 recording.voice = (
                     heard.series(heard.pitch, offset),
                     heard.series(heard.intensity, offset),
                 )
+                if heard.without_bleed:
+                    recording.without_bleed.append(name)
+        self._remove_bleed_from_tracks(recording, view)
         return recording
+
+    def _remove_words(self, recording: Recording, name: str, source: Source) -> None:
+        tier = recording.tiers[name]
+        for listeners in source.listeners:
+            if found := without_listener(tier.annotations, self.tier(listeners).annotations):
+                recording.tiers[name] = replace(tier, annotations=found[0])
+                recording.without_words[name] = found[1]
+                return
+
+    def _remove_bleed_from_tracks(self, recording: Recording, view: View) -> None:
+        tracks = {name: source for name, source in view.sources.items() if source.kind == "series"}
+        level = next((name for name, source in tracks.items() if source.listeners), None)
+        if level is None:
+            return
+        listeners = self.series(tracks[level].listeners[0])
+        if (bleed := bleed_in_track(recording.series[level], listeners)) is None:
+            return
+        recording.series[level] = silenced(recording.series[level], bleed)
+        recording.without_bleed.append(level)
+        for name in (name for name, source in tracks.items() if source.is_pitch):
+            recording.series[name] = unvoiced(recording.series[name], bleed)
+            recording.without_bleed.append(name)

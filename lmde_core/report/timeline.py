@@ -126,8 +126,9 @@ def _view_rows(session: Session, view: View, data: Extraction, index: int) -> li
     rows = [_spans(f"Target{side}", "backchannel onsets", onsets)]
     if (spans := data.spans[index].tolist()) != [[0.0, view.duration]]:
         rows.append(_spans(f"Target{side}", "scored", [Annotation(a, b, "") for a, b in spans]))
+    mapped = {(source.file, source.name) for source in view.sources.values()}
     estimated = any(
-        s.summary.estimated and s.source() in view.sources.values() for s in session.streams
+        s.summary.estimated and (s.file.ref(), s.summary.name) in mapped for s in session.streams
     )
     for expert, events in data.sessions[index].items():
         from_words = expert in ("lexical", "pos", "syntax")

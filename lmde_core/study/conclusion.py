@@ -16,6 +16,7 @@ from lmde_core.study.application import per_minute
 from lmde_core.study.bundle import Bundle
 from lmde_core.study.catalogue import title_of
 from lmde_core.study.labelled import Sessions, resolve
+from lmde_core.study.leak_check import removal_notes
 from lmde_core.study.predictor import model_bundle
 from lmde_core.study.results import (
     Comparison,
@@ -40,6 +41,8 @@ _REPORTS_PAIRS = [("ward", "ward-random"), ("individual", "unimodal")]
 
 def conclude(step: Conclude, workspace: Workspace) -> Bundle:
     data, setup = Sessions(step.data, workspace), step.setup
+    removed = removal_notes(step.data.extracts, workspace)
+    setup = setup.model_copy(update={"notes": (*setup.notes, *removed)})
     folds = [resolve(split, workspace) for split in step.folds]
     if isinstance(first := step.folds[0], BalancedFold):
         notes = dict.fromkeys([*setup.notes, *workspace.load(first.step).facts["notes"]])

@@ -11,6 +11,7 @@ from lmde_core.features.spans import inside
 from lmde_core.record import Record
 from lmde_core.study.bundle import Bundle
 from lmde_core.study.extraction import Extraction
+from lmde_core.study.leak_check import find_leaks, removal_notes
 from lmde_core.study.steps import Describe
 from lmde_core.study.workspace import Workspace
 
@@ -45,6 +46,8 @@ class Histogram(Record):
 class Description(Record):
     sessions: dict[str, SessionCount]
     histograms: tuple[Histogram, ...]
+    leaks: tuple[str, ...] = ()  # why experiments would be refused
+    removals: tuple[str, ...] = ()
 
     def total(self, names: list[str]) -> SessionCount | None:
         counts = [self.sessions[name] for name in names if name in self.sessions]
@@ -59,7 +62,14 @@ def describe(step: Describe, workspace: Workspace) -> Bundle:
         for name, onsets, spans in zip(data.names, data.onsets, data.spans, strict=True)
     }
     histograms = [histogram for expert in EXPERTS for histogram in _histograms(data, expert)]
-    return Bundle(Description(sessions=sessions, histograms=tuple(histograms)).model_dump())
+    leaks = find_leaks(step.extracts, workspace)
+    description = Description(
+        sessions=sessions,
+        histograms=tuple(histograms),
+        leaks=tuple(leaks),
+        removals=() if leaks else tuple(removal_notes(step.extracts, workspace)),
+    )
+    return Bundle(description.model_dump())
 
 
 def _histograms(data: Extraction, expert: str) -> list[Histogram]:

@@ -12,13 +12,14 @@ from lmde_core.features.acoustics import Acoustics
 from lmde_core.features.events import Events
 from lmde_core.features.experts import EXPERTS, Speaker
 from lmde_core.features.frames import frame_count
-from lmde_core.features.listener import backchannel_onsets, scored_spans
+from lmde_core.features.listener import backchannel_spans, scored_spans
 from lmde_core.features.live.replay import live_events
 from lmde_core.features.recording import Loader, analyse_source
 from lmde_core.features.settings import CueSettings
 from lmde_core.features.spans import inside
 from lmde_core.interruption import checkpoint
 from lmde_core.study.bundle import Bundle
+from lmde_core.study.leak_check import Evidence
 from lmde_core.study.steps import Analyse, Extract, Key
 from lmde_core.study.workspace import Workspace
 
@@ -27,11 +28,13 @@ _EVENT_ARRAYS = ("kinds", "starts", "ends")
 
 def analyse_audio(step: Analyse, workspace: Workspace) -> Bundle:
     heard = analyse_source(step.source, workspace, step.pitch_floor, step.pitch_ceiling)
-    return Bundle(arrays=asdict(heard))
+    arrays = asdict(heard)
+    return Bundle({"without_bleed": arrays.pop("without_bleed")}, arrays)
 
 
 def stored_acoustics(source: Source, cues: CueSettings, workspace: Workspace) -> Acoustics:
-    return Acoustics(**workspace.load(Analyse.of(source, cues).key).arrays)
+    stored = workspace.load(Analyse.of(source, cues).key)
+    return Acoustics(**stored.arrays, without_bleed=stored.facts["without_bleed"])
 
 
 @collector_paused()
@@ -44,6 +47,7 @@ def extract(step: Extract, workspace: Workspace) -> Bundle:
         )
     loader = Loader(workspace, lambda source: stored_acoustics(source, step.cues, workspace))
     onsets, gestures, spans, events = [], [], [], []
+    evidence = Evidence(step.mapping, step.cues)
     for view in step.views:
         checkpoint()
         recording = loader.recording(view)
@@ -52,10 +56,13 @@ def extract(step: Extract, workspace: Workspace) -> Bundle:
         spans.append(
             np.reshape(scored_spans(recording, step.mapping, speaker.speech, step.cues), (-1, 2))
         )
-        every, kinds = backchannel_onsets(recording, step.mapping.target, step.cues)
-        onsets.append(every[inside(spans[-1], every)])
-        gestures.append(kinds[inside(spans[-1], every)])
+        every, kinds = backchannel_spans(recording, step.mapping.target, step.cues)
+        scored = inside(spans[-1], every[:, 0])
+        onsets.append(every[scored, 0])
+        gestures.append(kinds[scored])
+        evidence.add(view, recording, every[scored])
     bundle = _with_events(step, events)
+    evidence.put_into(bundle)
     bundle.put_list("onsets", onsets)
     bundle.put_list("gestures", gestures)
     bundle.put_list("spans", spans)
@@ -88,7 +95,9 @@ class Extraction:
 
     @cached_property
     def sessions(self) -> list[dict[str, Events]]:
-        return [s for key in self._with_events for s in _events(self._workspace.load(key))]
+        return [
+            s for key in self._with_events for s in _events(self._workspace.load(key, *EXPERTS))
+        ]
 
 
 def _events(bundle: Bundle) -> list[dict[str, Events]]:

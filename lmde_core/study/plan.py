@@ -18,7 +18,7 @@ from lmde_core.study.absent_labels import check_labels
 from lmde_core.study.catalogue import LIVE, title_of
 from lmde_core.study.contest import Contest
 from lmde_core.study.graph import Plan
-from lmde_core.study.preparation import add_extraction, available_parsers
+from lmde_core.study.preparation import add_extraction, add_leak_check, available_parsers
 from lmde_core.study.protocols import TEST_SUFFIX, choose_folds, meeting, under_training_names
 from lmde_core.study.results import SessionInfo, Setup
 from lmde_core.study.spec import Spec
@@ -71,7 +71,9 @@ def make_plan(corpus: Corpus, spec: Spec, name: str, test: TestData | None = Non
     designs = _supported(designs, having, [*folds, final], plan.notes)
 
     ready = [plan.add(steps.Compile(), "Prepare the numeric code (slow only the first time)")]
-    extracts = [key for own, m in parts for key in add_extraction(plan, own, m, spec.cues, parsers)]
+    by_dataset = [add_extraction(plan, own, m, spec.cues, parsers) for own, m in parts]
+    extracts = [key for keys in by_dataset for key in keys]
+    ready += [add_leak_check(plan, keys) for keys in by_dataset]
     live = [
         key
         for own, m in parts

@@ -48,6 +48,11 @@ def add_extraction(
     return keys
 
 
+def add_leak_check(plan: Plan, extracts: Sequence[steps.Key]) -> steps.Key:
+    step = steps.CheckLeaks(extracts=tuple(extracts))
+    return plan.add(step, "Check that no input holds the listener", extracts)
+
+
 def add_default_extraction(
     plan: Plan, views: Sequence[View], mapping: TierMapping
 ) -> list[steps.Key]:

@@ -49,9 +49,7 @@ class Analyse(BaseStep):
     @classmethod
     def of(cls, source: Source, cues: CueSettings) -> "Analyse":
         """The offset is applied later, so that aligning a file does not analyse it again."""
-        unaligned = source.model_copy(
-            update={"file": source.file.model_copy(update={"offset": 0.0})}
-        )
+        unaligned = source.unaligned()
         return cls(source=unaligned, pitch_floor=cues.pitch_floor, pitch_ceiling=cues.pitch_ceiling)
 
 
@@ -64,6 +62,13 @@ class Extract(BaseStep):
     cues: CueSettings
     parsers: dict[str, str]  # for each language that is parsed, its model and version
     live: bool = False  # only events, and only as a live listener gets them
+
+
+class CheckLeaks(BaseStep):
+    """Refuses one dataset if an input starts and ends with its backchannels."""
+
+    kind: Literal["check-leaks"] = "check-leaks"
+    extracts: tuple[Key, ...]
 
 
 class Describe(BaseStep):
@@ -224,6 +229,7 @@ Step = (
     Compile
     | Analyse
     | Extract
+    | CheckLeaks
     | Describe
     | Balance
     | Select

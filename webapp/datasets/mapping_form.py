@@ -8,11 +8,13 @@ from django.http import QueryDict
 from pydantic import ValidationError
 
 from lmde_core.annotations.corpus import Corpus, TierOverview
-from lmde_core.annotations.mapping import SINGLE_PARTS, SpeakerTiers, TierMapping
+from lmde_core.annotations.mapping import SINGLE_PARTS, SpeakerTiers, Target, TierMapping
+from lmde_core.annotations.store import Store
 from lmde_core.annotations.suggest import suggest_counterparts, suggest_parts
 from lmde_core.annotations.tiers import fold
 from lmde_core.annotations.views import check_mapping
 from lmde_core.errors import InputError, explain
+from lmde_core.features.leaks.survey import Sighting, listener_in
 from lmde_core.study.absent_labels import check_labels
 from lmde_core.wording import quoted
 from webapp.forms import ListField, field_code
@@ -61,7 +63,8 @@ class MappingForm(forms.Form):
             "swappable": "Swapped in some sessions",
             "both": "Both speak and listen",
         },
-        help_text="With two people, map one direction and name each tier’s counterpart.",
+        help_text="With two people, map one direction and name each tier’s counterpart. "
+        "“Swapped” offers counterparts even if no session is.",
     )
     language = forms.CharField(
         max_length=30,
@@ -71,13 +74,21 @@ class MappingForm(forms.Form):
     allow_listener_inputs = forms.BooleanField(
         label="Allow the listener’s own tiers as inputs", required=False
     )
+    same_person = ListField(
+        label="Names that are one person",
+        help_text="Where files call a person differently. For example: f = Adult1, g = Adult2.",
+    )
 
-    def __init__(self, corpus: Corpus, saved: TierMapping | None, data: QueryDict | None) -> None:
+    def __init__(
+        self, corpus: Corpus, store: Store, saved: TierMapping | None, data: QueryDict | None
+    ) -> None:
         self._corpus, self._known = corpus, saved or corpus.settings.mapping
         self.source = "saved" if saved else "file" if self._known else "suggested"
         self.unknown: list[str] = []  # names in the mapping that no file has
         self._tiers = {field_code(key): corpus.tiers[key] for key in sorted(corpus.tiers)}
-        super().__init__(data, initial=self._general_answers(), label_suffix="")
+        self.sighting = self._sighting(store)
+        answers = self._general_answers() | {"same_person": self._same_person()}
+        super().__init__(data, initial=answers, label_suffix="")
         spans = {t.name: t.name for t in self._tiers.values() if t.kind == "tier"}
         for name, nothing in [("during", "–"), ("not_during", "–"), ("scope", "Whole sessions")]:
             self.fields[name].choices = {"": nothing} | spans  # type: ignore[attr-defined]
@@ -88,6 +99,38 @@ class MappingForm(forms.Form):
             counterparts |= {one: other for pair in pairs for one, other in (pair, pair[::-1])}
         for code, tier in self._tiers.items():
             self._add_row(code, tier, parts.get(tier.name, ""), values, counterparts.get(tier.name))
+
+    def _sighting(self, store: Store) -> Sighting:
+        """The tiers that hold the target although their names do not say so."""
+        if self._known:
+            target = self._known.target.model_copy(update={"during": None, "not_during": None})
+        else:
+            parts, values = suggest_parts(self._tiers.values())
+            if not (tiers := tuple(name for name, part in parts.items() if part == "target")):
+                return Sighting()
+            target = Target(tier=tiers, values=tuple(values))
+        return listener_in(self._corpus, target, store)
+
+    def proposed_people(self) -> list[tuple[str, str]]:
+        """Names that the data shows to be one person, and that nobody has declared so yet."""
+        pairs, known = self.sighting.same_person.items(), self._known
+        return [(b, a) for a, b in pairs if not (known and fold(a) in known.names_of(b))]
+
+    def _same_person(self) -> tuple[str, ...]:
+        declared = self._known.same_person.items() if self._known else ()
+        return tuple(f"{one} = {other}" for one, other in (*declared, *self.proposed_people()))
+
+    def clean_same_person(self) -> dict[str, str]:
+        pairs: dict[str, str] = {}
+        for item in self.cleaned_data["same_person"]:
+            names = [name.strip() for name in item.split("=")]
+            if len(names) != 2 or not all(names):
+                raise forms.ValidationError(f"Write {quoted(item)} as two names with = between.")
+            one, other = names[::-1] if names[0] in pairs else names
+            if one in pairs:
+                raise forms.ValidationError(f"Both names in {quoted(item)} begin another pair.")
+            pairs[one] = other
+        return pairs
 
     def _listed(self, name: str | None) -> str:
         tier = self._corpus.tier_named(name) if name else None
@@ -115,7 +158,7 @@ class MappingForm(forms.Form):
 
     def _parts(self) -> tuple[dict[str, str], list[str]]:
         if self._known is None:
-            return suggest_parts(self._tiers.values())
+            return suggest_parts(self._tiers.values(), self.sighting.tiers)
         speaker, target = self._known.speaker, self._known.target
         parts = {tier: part for part, tiers in speaker.parts().items() for tier in tiers}
         parts |= {rule.track: f"threshold {rule.expert}" for rule in speaker.thresholds[::-1]}
@@ -203,6 +246,7 @@ class MappingForm(forms.Form):
                     "counterparts": {} if answers["roles"] == "fixed" else self._counterparts(used),
                     "both_directions": answers["roles"] == "both",
                     "allow_listener_inputs": answers["allow_listener_inputs"],
+                    "same_person": answers["same_person"],
                 }
             )
             check_mapping(self._corpus, self.mapping)

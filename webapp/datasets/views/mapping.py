@@ -6,6 +6,7 @@ from django.shortcuts import redirect, render
 from webapp.datasets.access import get_dataset
 from webapp.datasets.mapping_form import MappingForm
 from webapp.forms import posted
+from webapp.storage import ProjectStorage
 
 
 def mapping_page(request: HttpRequest, dataset_id: int) -> HttpResponse:
@@ -13,7 +14,8 @@ def mapping_page(request: HttpRequest, dataset_id: int) -> HttpResponse:
     corpus = dataset.corpus()
     if not corpus.included or dataset.is_being_read():
         return redirect(dataset)
-    form = MappingForm(corpus, dataset.tier_mapping(), posted(request))
+    store = ProjectStorage(dataset.project_id).workspace()
+    form = MappingForm(corpus, store, dataset.tier_mapping(), posted(request))
     if form.is_valid():
         dataset.mapping = form.mapping.model_dump_json()
         dataset.save(update_fields=["mapping"])
