@@ -21,7 +21,7 @@ from lmde_core.features.leaks.coincidence import lags
 from lmde_core.features.leaks.words import twins_of
 from lmde_core.features.recording import Loader
 from lmde_core.study import plan as planning
-from lmde_core.study.application import applicable_views
+from lmde_core.study.application import likely_names, model_inputs
 from lmde_core.study.execution import run_step
 from lmde_core.study.recipes import changed
 from lmde_core.study.workspace import Workspace
@@ -159,9 +159,7 @@ def test_a_live_model_is_applied_to_the_cleaned_sound(tmp_path):
     for name in ("clean", "bleed"):
         with open_corpus(tmp_path / name) as (corpus, store):
             mapping = corpus.settings.mapping
-            [view] = applicable_views(
-                corpus, mapping, None, {"audio channel 1": "audio channel 1"}, []
-            )
+            [(view, _, _)] = model_inputs(corpus, mapping, None, likely_names(mapping, None))
             heard[name] = np.concatenate(list(Loader(store, None).recording(view).sound()))
     bleed = recordings_at(tmp_path / "bleed", live=True)["s0"]
     assert np.array_equal(np.concatenate(list(bleed.sound())), heard["bleed"])
