@@ -7,6 +7,7 @@ from typing import Literal, get_args
 from lmde_core.annotations.mapping import SpeakerTiers
 from lmde_core.annotations.tiers import Annotation, annotations_of, fold
 from lmde_core.features.events import Events
+from lmde_core.features.gaps import lacking_tracks, not_annotated, track_gaps
 from lmde_core.features.phrasing import last_word_events, phrase_events
 from lmde_core.features.prosody import Voice, as_decibels, as_hertz
 from lmde_core.features.recording import Recording
@@ -100,8 +101,12 @@ class Speaker:
                 events[rule.expert] += threshold_events(rule, recording.series[rule.track])
         if recording.face:
             events["visual"] += face_events(recording.face, self._settings)
+        for expert, gap in track_gaps(recording, tiers):
+            events[expert].append(gap)
         if self.voice:
             events["prosody"] += self._from_voice(self.voice)
+            for cue in lacking_tracks(tiers, present):
+                events["prosody"].append(Annotation(0.0, recording.duration, cue))
             present |= {tiers.audio or "", tiers.pitch or "", tiers.intensity or ""}
         if self.words is not None:
             self._add_words(self.words, events)
@@ -149,10 +154,6 @@ class Speaker:
             parsed = parse(words, self._recording.language)
             for expert in wanted:
                 events[expert] += parsed[expert]
-
-
-def not_annotated(tier: str) -> str:
-    return f"{fold(tier)} (not annotated)"
 
 
 def tier_cue(tier: str, label: str, expert: str) -> str:

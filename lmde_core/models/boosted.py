@@ -43,8 +43,7 @@ def boosted_path(
     from sklearn.ensemble import HistGradientBoostingClassifier  # slow to import
 
     X, y, weights, _ = sample
-    surplus = X.T @ (weights * ((y > 0) - np.average(y > 0, weights=weights)))
-    columns = np.argsort(-np.abs(surplus) / np.sqrt(X.T @ weights + 100))[:_MOST_FEATURES]
+    columns = np.argsort(-sample.associations())[:_MOST_FEATURES]
     dense = _dense(X, columns)
     classifier = HistGradientBoostingClassifier(
         learning_rate=0.1,

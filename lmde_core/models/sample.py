@@ -30,6 +30,12 @@ class Sample(NamedTuple):
         counts = np.bincount(self.y, self.weights, labels) + 1e-3
         return np.asarray(counts / counts.sum())
 
+    def associations(self) -> Floats:
+        """How far each feature's labelled share is from the base rate, for its frequency."""
+        X, y, weights, _ = self
+        surplus = X.T @ (weights * ((y > 0) - np.average(y > 0, weights=weights)))
+        return np.asarray(np.abs(surplus) / np.sqrt(X.T @ weights + 100))
+
     def onset_likelihood(self, chances: Floats) -> float:
         """How well `chances` tell when, within its own session, a labelled frame comes."""
         chances = np.maximum(chances, 1e-12)

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from lmde_core.annotations.mapping import SpeakerTiers
 from lmde_core.annotations.tiers import Tier, fold
-from lmde_core.features.experts import not_annotated, sources, tier_cue
+from lmde_core.features.experts import sources, tier_cue
+from lmde_core.features.gaps import not_annotated
 from lmde_core.features.recording import Recording
 from lmde_core.features.settings import CueSettings
 from lmde_core.features.space import FeatureSpace

@@ -53,7 +53,7 @@ def fit(step: steps.FitFrames, workspace: Workspace) -> Bundle:
         return data.operating_point(fold.validated, curves).score
 
     timing = max((timing.model_copy(update={"smoothing": s}) for s in step.smoothing), key=reached)
-    bundle = Bundle({"validation": likelihood})
+    bundle = Bundle({"validation": likelihood, "step": step.model_dump_json()})
     if isinstance(final := models[-1], FrameModel):
         bundle.put_bundle("model", Member(space, final, rates, timing).as_bundle())
     else:

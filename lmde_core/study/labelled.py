@@ -1,7 +1,8 @@
 """Extracted sessions as an experiment sees them: with labels, samples and hits."""
 
+import copy
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -13,9 +14,10 @@ from lmde_core.evaluation.peaks import Candidates, Truth
 from lmde_core.evaluation.scores import OperatingPoint
 from lmde_core.evaluation.splits import Fold, Splitter
 from lmde_core.features.experts import EXPERTS
-from lmde_core.features.frames import first_frame_from, label_frames
+from lmde_core.features.frames import FRAME_RATE, first_frame_from, label_frames
 from lmde_core.features.grouping import ExpertDesign
 from lmde_core.features.space import FeatureSpace
+from lmde_core.features.spans import inside
 from lmde_core.models.sample import Sample, thinned
 from lmde_core.sequences import Sequences, ranges
 from lmde_core.study import steps
@@ -127,6 +129,16 @@ class Sessions(Extraction):
     def backchannels(self, sessions: Iterable[int]) -> int:
         return sum(len(self.onsets[index]) for index in sessions)
 
+    def within(self, frames: Mapping[int, Flags]) -> "Sessions":
+        """For scoring: the same, but in some sessions only the given frames count."""
+        data = copy.copy(self)
+        data.spans, data.onsets = list(self.spans), list(self.onsets)
+        for index, flags in frames.items():
+            edges = np.flatnonzero(np.diff(flags & self.scored(index), prepend=False, append=False))
+            data.spans[index] = edges.reshape(-1, 2) / FRAME_RATE
+            data.onsets[index] = self.onsets[index][inside(data.spans[index], self.onsets[index])]
+        return data
+
     def truth(self, session: int) -> Truth:
         return Truth(self.onsets[session], self.spans[session], self.data.window)
 
@@ -147,10 +159,18 @@ class Sessions(Extraction):
         ]
 
     def operating_point(self, sessions: Sequence[int], outputs: Sequence[Floats]) -> OperatingPoint:
-        best = self.data.criterion.best(self.candidates(sessions, outputs))
+        best = self._best(self.candidates(sessions, outputs))
         if self.data.live:
-            best = self.data.criterion.best(self.candidates(sessions, outputs, best.threshold))
+            best = self._best(self.candidates(sessions, outputs, best.threshold))
         return best
+
+    def _best(self, sessions: Sequence[Candidates]) -> OperatingPoint:
+        """Halfway to the next lower peak. A clear cue's peaks are all alike, and would all miss a
+        threshold at their own height if the refit made them a little lower."""
+        threshold, reached = self.data.criterion.best(sessions)
+        heights = np.concatenate([session.heights for session in sessions])
+        lower = float(heights[heights < threshold].max(initial=0.0))
+        return OperatingPoint((threshold + lower) / 2, reached)
 
     def require_cues(self, designs: Iterable[ExpertDesign]) -> None:
         """A pattern that matches nothing is a typing error, not a finding."""

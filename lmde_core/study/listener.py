@@ -1,25 +1,41 @@
 """A model file's live model, run as input arrives."""
 
+import math
 from collections.abc import Collection
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from lmde_core.annotations.formats.media import SAMPLE_RATE
+from lmde_core.annotations.tiers import fold
 from lmde_core.arrays import Floats
 from lmde_core.errors import InputError
 from lmde_core.evaluation.peaks import REFRACTORY_FRAMES, LivePeaks, rested
 from lmde_core.features.frames import FRAME_RATE, frame_count, frame_from
 from lmde_core.features.live.replay import replay
-from lmde_core.features.live.scores import RunningScore
-from lmde_core.features.live.stream import Change, CueStream
+from lmde_core.features.live.stream import CueStream, checked_samples
 from lmde_core.features.recording import Recording
-from lmde_core.models.framewise import FrameModel
-from lmde_core.models.lmde import opinion
-from lmde_core.study.member import Member, resting
+from lmde_core.features.tokens import Token
+from lmde_core.study.live_model import LiveModel
 from lmde_core.study.prediction import Prediction
 from lmde_core.study.predictor import Predictor
+from lmde_core.wording import quoted, some
+
+_METHODS = {
+    "words": "word_starts and word_ends",
+    "audio": "hear",
+    "pitch": "measure",
+    "intensity": "measure",
+    **dict.fromkeys(["prosody", "visual", "face"], "begin and end"),
+    "thresholds": "switch",
+}
+# How much ignored input may come before any that the model takes, in seconds of speech.
+_PATIENCE_SECONDS = 2.0
+_SECONDS_A_CALL, _AUDIBLE = 0.1, 0.02
+_QUIET_SHARE = 0.04  # a microphone may be open long before anyone speaks
 
 
 class Moment(NamedTuple):
@@ -28,26 +44,10 @@ class Moment(NamedTuple):
     nod: bool
 
 
-class _Expert:
-    def __init__(self, member: Member, present: Collection[str]) -> None:
-        assert member.space is not None
-        assert isinstance(member.model, FrameModel)
-        [block], self.rates = member.space.blocks, member.rates
-        self._sees = not set(present).isdisjoint(block.design.origins())
-        self._score = RunningScore(block, member.model.weights_[:, 1])
-        self._bias = member.model.biases_[1] - member.model.biases_[0]
-
-    def advance(self, changes: list[Change], frames: int) -> Floats:
-        if not self._sees:
-            return resting(self.rates, frames)
-        odds = np.exp(np.minimum(self._score.advance(changes, frames) + self._bias, 700.0))
-        return np.asarray((odds / (1 + odds))[:, None], np.float32)
-
-
 class Listener(CueStream):
-    """Give it input with `hear`, `word_starts`, `word_ends`, `begin` and `end`, and call `advance`
-    as time passes. Each frame is decided `delay` seconds after its time, and never changes. The
-    delay is 0, but 0.2 for a model file from release 0.1.0.
+    """Give it input with `hear` or `measure`, `word_starts`, `word_ends`, `begin` and `end`, and
+    call `advance` as time passes. Each frame is decided `delay` seconds after its time, and never
+    changes. The delay is 0, but 0.2 for a model file from release 0.1.0.
 
     Args:
         model: a model file with a live model.
@@ -71,17 +71,72 @@ class Listener(CueStream):
         inputs = [inputs] if isinstance(inputs, str) else inputs
         if unknown := set(inputs or ()) - set(tiers.tiers()):
             raise InputError(f"the model has no input {min(unknown)!r}, only {tiers.tiers()}")
+        self._thresholded = tuple(
+            f"{fold(rule.track)} {side} "
+            for rule in tiers.thresholds
+            for side in ("above", "below")
+        )
         super().__init__(tiers, header.cues, tiers.tiers() if inputs is None else inputs)
         self.expressiveness, self._threshold = expressiveness, header.live.threshold
-        self._form, self._fusion = header.inputs, predictor.members[header.live.model]
-        self._experts = [_Expert(predictor.members[n], self.experts) for n in header.live.experts]
-        self._remember = self._fusion.timing.past(len(self._experts))
-        self._smooth = self._fusion.timing.live_smoother(1)
-        self._delay_frames = self._fusion.timing.delay_frames
+        self._model = LiveModel(predictor, header.live, self.experts)
+        self._delay_frames = self._model.timing.delay_frames
         self.delay = self._delay_frames / FRAME_RATE
-        self._frames, self._last_nod, self._finished = 0, -REFRACTORY_FRAMES, False
+        self._last_nod, self._finished = -REFRACTORY_FRAMES, False
         self._peaks, self._height = LivePeaks(), 0.0
-        self._smooth(np.zeros((0, 1)))  # loads the compiled code now, and not in the first frame
+        self._given = set(tiers.tiers() if inputs is None else inputs)
+        # Input that the model ignores is harmless, unless it is all that comes.
+        self._fed, self._ignored, self._ignored_seconds = False, "", 0.0
+
+    def hear(self, samples: ArrayLike) -> None:
+        tiers, sound = self._tiers, checked_samples(samples)
+        if tiers.audio not in self._given and not self._given.isdisjoint(
+            {tiers.pitch, tiers.intensity}
+        ):
+            raise InputError(f"tracks cannot be replaced by audio; {self._takes()}")
+        if tiers.audio in self._given:
+            self._fed = True
+            super().hear(sound)
+        elif len(sound):
+            audible = np.count_nonzero(np.abs(sound) > _AUDIBLE)
+            self._ignore("audio", (audible + _QUIET_SHARE * len(sound)) / SAMPLE_RATE)
+
+    def measure(self, pitch: float = math.nan, intensity: float = math.nan) -> None:
+        if not self._awaits_voice:
+            raise InputError(f"no pitch or intensity is used; {self._takes()}")
+        self._fed = True
+        super().measure(pitch, intensity)
+
+    def switch(self, expert: str, time: float, cue: str, on: bool) -> None:
+        super().switch(expert, time, cue, on)
+        if cue.startswith(self._thresholded):
+            self._fed = True
+
+    def _queue(
+        self, time: float, second: bool, tier: str, label: str, tokens: tuple[Token, ...] = ()
+    ) -> None:
+        super()._queue(time, second, tier, label, tokens)
+        name = {"": self._tiers.words, "face": self._tiers.face or tier}.get(tier, tier)
+        if name and fold(name) in map(fold, self._given):
+            self._fed = True
+        else:
+            self._ignore(quoted(tier) if tier else "words", _SECONDS_A_CALL)
+
+    def _ignore(self, what: str, seconds: float) -> None:
+        self._ignored, self._ignored_seconds = what, self._ignored_seconds + seconds
+
+    def _check_fed(self, patience: float) -> None:
+        if not self._fed and self._ignored_seconds > patience:
+            raise InputError(f"it has been given only {self._ignored}, but {self._takes()}")
+
+    def _takes(self) -> str:
+        parts = self._tiers.parts()
+        ways = [
+            f"{quoted(name)} through {method}"
+            for part, method in _METHODS.items()
+            for name in parts[part]
+            if name in self._given
+        ]
+        return f"the model takes {some(ways, 12) or 'none of the given inputs live'}"
 
     def advance(self, time: float) -> list[Moment]:
         """Call it once all input from before `time` has been given. Returns the frames that are
@@ -95,27 +150,23 @@ class Listener(CueStream):
         if not self._delay_frames:
             changes = [change.just_after() for change in changes]
             due = 1 - frame_from(-time)  # with the frame at `time` itself
-        first, count = self._frames, max(due - self._frames, 0)
-        said = [expert.advance(changes, count) for expert in self._experts]
-        if not count:
-            return []
-        pairs = zip(said, self._experts, strict=True)
-        opinions = np.hstack([opinion(chances, e.rates, self._form) for chances, e in pairs])
-        heights = self._smooth(self._fusion.on(self._remember(opinions)))[:, 0]
-        self._frames += count
-        return self._decide(heights, first)
+        self._check_fed(_PATIENCE_SECONDS)
+        first = self._model.frames
+        probabilities, heights = self._model.advance(changes, max(due - first, 0))
+        return self._decide(probabilities.tolist(), heights, first) if len(heights) else []
 
     def finish(self) -> list[Moment]:
         """The frames that a delay leaves undecided: the last probability, and no nod."""
         if self._finished:
             return []
         self._finished = True
-        undecided = range(max(self._frames - self._delay_frames, 0), self._frames)
+        self._check_fed(0.0)
+        undecided = range(max(self._model.frames - self._delay_frames, 0), self._model.frames)
         return [Moment(frame / FRAME_RATE, self._height, False) for frame in undecided]
 
-    def _decide(self, heights: Floats, first: int) -> list[Moment]:
+    def _decide(self, probabilities: list[float], heights: Floats, first: int) -> list[Moment]:
         """It nods as soon as a peak that reaches the threshold is over."""
-        delay, probabilities = self._delay_frames, heights.tolist()
+        delay = self._delay_frames
         unseen = max(delay - 1 - first, 0)  # backdated to before the session
         peaks, tops = self._peaks(heights[unseen:])
         peaks, loud = peaks + first + unseen, tops >= self._threshold / self.expressiveness

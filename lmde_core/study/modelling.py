@@ -147,6 +147,8 @@ class Trainer:
         spec, latent = self.spec, hidden_states > 1
         options |= {"data": self.data, "fold": self.fold, "source": source}
         options |= {"hidden_states": hidden_states, "variances": variances}
+        extracts = (self.plan.steps[key].step for key in self.data.extracts)
+        options["speakers"] = [e.mapping.speaker for e in extracts if isinstance(e, steps.Extract)]
         # Steps that draw nothing at random are shared between seeds.
         options["seed"] = spec.seed if latent or options.get("boosted") else 0
         step: steps.Fit | steps.FitFrames

@@ -3,8 +3,9 @@
 import tokenize
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -13,12 +14,15 @@ from pydantic import Field
 
 from lmde_core import limits
 from lmde_core.annotations.mapping import TierMapping
+from lmde_core.arrays import Floats
 from lmde_core.errors import InputError
 from lmde_core.evaluation.peaks import find_peaks
 from lmde_core.features.experts import Speaker, parsed_experts
 from lmde_core.features.frames import frame_count
+from lmde_core.features.inputs import inputs_of, stretches
 from lmde_core.features.recording import Recording
 from lmde_core.features.settings import CueSettings
+from lmde_core.models.fallback import nearest, rescaled
 from lmde_core.models.lmde import opinion
 from lmde_core.record import Record
 from lmde_core.study.bundle import Bundle
@@ -43,6 +47,16 @@ class Output(Record):
     model: str  # the names of its members in the file
     experts: tuple[str, ...]
     columns: tuple[int, ...]
+    reduced: tuple["Output", ...] = ()  # the same, trained without some inputs
+    without: tuple[str, ...] = ()
+    worth: dict[str, float] = {}  # of each input, if there are reduced versions
+
+    @property
+    def versions(self) -> tuple["Output", ...]:
+        return (self, *self.reduced)
+
+    def version_for(self, missing: Collection[str]) -> int:
+        return nearest(missing, [version.without for version in self.versions], self.worth)
 
 
 class ModelHeader(Record):
@@ -60,22 +74,37 @@ def model_bundle(
     setup: Setup, heads: Sequence[Head], live: Head | None, workspace: Workspace
 ) -> Bundle:
     """A model file's content."""
-    spec, names = setup.spec, dict[str, str]()
+    spec, names, members = setup.spec, dict[str, str](), Bundle()
 
-    def output(head: Head) -> Output | None:
-        scored = workspace.load(head.score).facts
-        if "fits" not in scored:  # the gesture never occurs
-            return None
-        model, *experts = (
-            names.setdefault(key, str(len(names))) for key in (*scored["fits"], *head.experts)
-        )
+    def version(head: Head, threshold: float, keys: Sequence[str], scored: Bundle) -> Output:
+        for key in keys:
+            if key not in names:
+                names[key] = str(len(names))
+                if key in scored.facts:
+                    members.put_bundle(names[key], scored.get_bundle(key))
+                else:
+                    members.put_bundle(names[key], workspace.load(key, "model").get_bundle("model"))
         return Output(
             gesture=head.gesture,
-            threshold=scored["choices"][0]["threshold"],
-            model=model,
-            experts=tuple(experts),
+            threshold=threshold,
+            model=names[keys[0]],
+            experts=tuple(names[key] for key in keys[1:]),
             columns=head.columns,
         )
+
+    def output(head: Head) -> Output | None:
+        scored = workspace.load(head.score)
+        facts = scored.facts
+        if "fits" not in facts:  # the gesture never occurs
+            return None
+        full = version(
+            head, facts["choices"][0]["threshold"], [*facts["fits"], *head.experts], scored
+        )
+        reduced = tuple(
+            version(head, threshold, keys, scored).model_copy(update={"without": tuple(without)})
+            for without, threshold, keys in facts["reduced"]
+        )
+        return full.model_copy(update={"reduced": reduced, "worth": facts["worth"]})
 
     assert spec.mapping is not None
     header = ModelHeader(
@@ -88,10 +117,8 @@ def model_bundle(
         outputs=tuple(filter(None, map(output, heads))),
         live=output(live) if live else None,
     )
-    bundle = Bundle({"format": MODEL_FORMAT, "header": header.model_dump(mode="json")})
-    for key, name in names.items():
-        bundle.put_bundle(name, workspace.load(key, "model").get_bundle("model"))
-    return bundle
+    facts = {"format": MODEL_FORMAT, "header": header.model_dump(mode="json")}
+    return Bundle(facts | members.facts, members.arrays)
 
 
 class Predictor:
@@ -99,13 +126,16 @@ class Predictor:
 
     def __init__(self, bundle: Bundle) -> None:
         self.header = ModelHeader(**bundle.facts["header"])
-        outputs = [*self.header.outputs, *filter(None, [self.header.live])]
-        names = {name for output in outputs for name in (output.model, *output.experts)}
+        offline = [version for output in self.header.outputs for version in output.versions]
+        live = self.header.live.versions if self.header.live else ()
+        names = {name for each in (*offline, *live) for name in (each.model, *each.experts)}
         self.members = {name: Member.of_bundle(bundle.get_bundle(name)) for name in sorted(names)}
-        if self.header.outputs[0].gesture or not all(map(self._fits_together, outputs)):
+        fitting = [self._fits_together(each, must_be_live=False) for each in offline]
+        fitting += [self._fits_together(each, must_be_live=True) for each in live]
+        if self.header.outputs[0].gesture or not all(fitting):
             raise ValueError("the members do not fit together")
 
-    def _fits_together(self, output: Output) -> bool:
+    def _fits_together(self, output: Output, must_be_live: bool) -> bool:
         top, experts = self.members[output.model], [self.members[n] for n in output.experts]
         inputs = sum(len(expert.rates) - 1 for expert in experts) * top.timing.copies
         fits = not experts if top.space else inputs == len(top.model.weights_) > 0
@@ -114,7 +144,7 @@ class Predictor:
             fits
             and all(expert.space for expert in experts)
             and set(output.columns) <= set(range(len(top.rates) - 1))
-            and (output is not self.header.live or (bool(live) and all(live) and top.timing.live))
+            and (not must_be_live or (bool(live) and all(live) and top.timing.live))
         )
 
     @classmethod
@@ -139,18 +169,27 @@ class Predictor:
         origins = {origin for block in blocks for origin in block.design.origins()}
         must_parse = not origins.isdisjoint(parsed_experts(speaker))
         events = Speaker(recording, speaker, header.cues).events(must_parse)
-        said = {name: member.on_events(events, length) for name, member in offline.items()}
+
+        @cache
+        def said(name: str, experts: tuple[str, ...] = ()) -> Floats:
+            member = self.members[name]
+            if not experts:
+                return member.on_events(events, length)
+            columns = [opinion(said(n), self.members[n].rates, header.inputs) for n in experts]
+            return member.on(member.timing.remembered(np.hstack(columns)))
+
         predictions = {}
         for output in header.outputs:
-            top = self.members[output.model]
-            if output.model not in said:
-                columns = [
-                    opinion(said[n], self.members[n].rates, header.inputs) for n in output.experts
-                ]
-                said[output.model] = top.on(top.timing.remembered(np.hstack(columns)))
-            curve = top.timing.smoothed(said[output.model])[:, output.columns].sum(axis=1)
+            probabilities, curve = np.zeros((2, length))
+            for missing, own in stretches(output.worth, inputs_of(speaker), events, length).items():
+                version = output.versions[output.version_for(missing)]
+                smoothed = self.members[version.model].timing.smoothed(
+                    said(version.model, version.experts)
+                )
+                probabilities[own] = smoothed[:, output.columns].sum(axis=1)[own]
+                curve[own] = rescaled(probabilities[own], version.threshold, output.threshold)
             frames, heights = find_peaks(curve)
             predictions[output.gesture or ""] = Prediction(
-                curve, frames[heights >= output.threshold / expressiveness]
+                probabilities, frames[heights >= output.threshold / expressiveness]
             )
         return replace(predictions.pop(""), gestures=predictions)

@@ -9,10 +9,13 @@ from lmde_core.evaluation import baselines
 from lmde_core.evaluation.peaks import Candidates
 from lmde_core.evaluation.scores import FrameScores, Tally, frame_counts, score, sweep
 from lmde_core.evaluation.splits import Fold
+from lmde_core.features.inputs import Pattern
+from lmde_core.models.fallback import rescaled
 from lmde_core.models.timing import Timing
 from lmde_core.study import steps
 from lmde_core.study.bundle import Bundle
 from lmde_core.study.labelled import Sessions, resolve
+from lmde_core.study.reduction import Fitting, Reduction, experts_of
 from lmde_core.study.results import Choice
 from lmde_core.study.workspace import Workspace
 
@@ -79,8 +82,17 @@ def _learned(
                 smoothing=timing.smoothing or None,
             )
         )
+        reduction = Reduction(fits, data, fold, workspace)
+        reduced = reduction.versions(keys[-1])
+        if reduced:
+            threshold = (
+                reduction.suited_to(Pattern()).operating_point(fold.validated, validated).threshold
+            )
+            choices[-1] = choices[-1].model_copy(update={"threshold": threshold})
         if not fold.test:
+            _keep_versions(drawn, reduction, reduced, fold, workspace)
             continue
+        _fall_back(outputs, threshold, reduction, reduced, fold, workspace)
         hits, predicted, labelled = _frame_counts(data, fold.validated, outputs)
         level = np.argmax(hits / np.maximum(predicted + labelled, 1))
         frames += _frame_counts(data, fold.test, outputs)[:, level]
@@ -96,8 +108,55 @@ def _learned(
                 drawn.arrays[f"{index}/states"] = states[place]
     bundle = _outcome(choices, tested)
     bundle.facts |= {"fits": keys, "frames": FrameScores.of(*frames).model_dump()}
+    bundle.facts |= drawn.facts
     bundle.arrays |= drawn.arrays
     return bundle
+
+
+def _version(
+    step: Fitting, data: Sessions, fold: Fold, workspace: Workspace
+) -> tuple[list[Floats], float]:
+    """A reduced version's curves, and its own threshold."""
+    fit = workspace.load(step.key, "outputs held-out")
+    timing = Timing(**fit.facts["model"]["timing"])
+    outputs = [*map(timing.smoothed, fit.get_list("outputs held-out"))]
+    validated = [outputs[index] for index in fold.validated]
+    return outputs, data.operating_point(fold.validated, validated).threshold
+
+
+def _fall_back(
+    outputs: list[Floats],
+    threshold: float,
+    reduction: Reduction,
+    reduced: dict[Pattern, Fitting],
+    fold: Fold,
+    workspace: Workspace,
+) -> None:
+    """Where test sessions lack inputs, put the reduced versions' curves into `outputs`."""
+    patterns = [Pattern(), *reduced]
+    for number, (without, step) in enumerate(reduced.items(), 1):
+        curves, own = _version(step, reduction.suited_to(without), fold, workspace)
+        for index in fold.test:
+            for missing, frames in reduction.stretches[index]:
+                if reduction.version_for(missing, patterns) == number:
+                    outputs[index][frames] = rescaled(curves[index][frames], own, threshold)
+
+
+def _keep_versions(
+    bundle: Bundle,
+    reduction: Reduction,
+    reduced: dict[Pattern, Fitting],
+    fold: Fold,
+    workspace: Workspace,
+) -> None:
+    """For the model file. Their fits are not in the plan, so the cache may not keep them."""
+    bundle.facts |= {"reduced": [], "worth": reduction.worth if reduced else {}}
+    for without, step in reduced.items():
+        _, threshold = _version(step, reduction.suited_to(without), fold, workspace)
+        keys = [step.key, *experts_of(step)]
+        bundle.facts["reduced"].append((sorted(without), threshold, keys))
+        for key in set(keys) - bundle.facts.keys():
+            bundle.put_bundle(key, workspace.load(key, "model").get_bundle("model"))
 
 
 def _frame_counts(data: Sessions, sessions: Sequence[int], outputs: list[Floats]) -> Floats:

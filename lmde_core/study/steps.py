@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter
 
-from lmde_core.annotations.mapping import TierMapping
+from lmde_core.annotations.mapping import SpeakerTiers, TierMapping
 from lmde_core.annotations.sessions import Source
 from lmde_core.annotations.views import View
 from lmde_core.evaluation.chunks import Chunks
@@ -131,6 +131,8 @@ class Features(Record):
     designs: tuple[ExpertDesign, ...]
     selection: Key | None = None
     every_encoding: bool = False  # of the selected cues
+    without: tuple[str, ...] = ()  # inputs of `speaker`, whose cues are left out
+    speaker: SpeakerTiers | None = None
 
 
 class Opinions(Record):
@@ -150,6 +152,7 @@ class Fitting(BaseStep):
     source: Features | Opinions
     hidden_states: int = 1
     variances: tuple[float, ...]
+    speakers: tuple[SpeakerTiers, ...]  # each extract's
     seed: int = 0
 
 

@@ -10,6 +10,7 @@ from lmde_core.chain.decay import Decay
 from lmde_core.chain.lattice import Lattice
 from lmde_core.evaluation.peaks import Candidates
 from lmde_core.evaluation.splits import Fold
+from lmde_core.features.inputs import cue_sources, inputs_of
 from lmde_core.features.space import Feature, FeatureSpace
 from lmde_core.models.crf import CRF, LDCRF
 from lmde_core.models.hmm import HMM
@@ -74,7 +75,7 @@ def fit(step: steps.Fit, workspace: Workspace) -> Bundle:
     assert isinstance(start, LDCRF)
     [final] = path(inputs(_WHOLE), fold.train, [step.variances[best]], start)
 
-    bundle = Bundle({"validation": scores[best]})
+    bundle = Bundle({"validation": scores[best], "step": step.model_dump_json()})
     bundle.put_bundle("model", final.as_bundle())
     members = {str(number): path[best] for number, path in enumerate(paths)} | {_WHOLE: final}
     parts = [*fold.validation, (*fold.rest, *fold.test)]
@@ -135,6 +136,20 @@ def opinions_of(source: steps.Opinions, name: str, workspace: Workspace) -> list
 
 
 def feature_space(
+    source: steps.Features, data: Sessions, fold: Fold, workspace: Workspace
+) -> FeatureSpace:
+    space = _whole_space(source, data, fold, workspace)
+    if source.speaker is None:
+        return space
+    inputs, training, blocks = inputs_of(source.speaker), [data.sessions[i] for i in fold.train], []
+    for block in space.blocks:
+        sources = cue_sources(inputs, block.design, training)
+        cues = tuple(cue for cue in block.cues if sources[cue].isdisjoint(source.without))
+        blocks.append(block.model_copy(update={"cues": cues}))
+    return FeatureSpace(blocks=tuple(blocks))
+
+
+def _whole_space(
     source: steps.Features, data: Sessions, fold: Fold, workspace: Workspace
 ) -> FeatureSpace:
     if source.selection is None:

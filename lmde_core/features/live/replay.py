@@ -12,7 +12,8 @@ from lmde_core.annotations.tiers import Annotation, Series
 from lmde_core.arrays import Floats
 from lmde_core.features.acoustics import TRACK_RATE
 from lmde_core.features.events import Events
-from lmde_core.features.experts import not_annotated, sources
+from lmde_core.features.experts import sources
+from lmde_core.features.gaps import not_annotated, track_gaps
 from lmde_core.features.live.stream import Change, CueStream
 from lmde_core.features.markup import in_context
 from lmde_core.features.prosody import as_decibels, as_hertz
@@ -55,6 +56,8 @@ def replay(recording: Recording, tiers: SpeakerTiers, stream: CueStream) -> None
     for expert in stream.experts:
         for name in sources(tiers)[expert]:
             switch(expert, labelled(recording.uncoded(name), not_annotated(name)))
+    for expert, gap in track_gaps(recording, tiers, live=True):
+        switch(expert, [gap])
     _replay_voice(recording, tiers, stream)
 
 
@@ -97,7 +100,7 @@ def _replay_voice(recording: Recording, tiers: SpeakerTiers, stream: CueStream) 
         times = np.arange(1, recording.duration * TRACK_RATE + 1) / TRACK_RATE
         tracks = pitch and as_hertz(tiers.pitch or "", pitch), level and as_decibels(level)
         for values in zip(*(_latest(track, times).tolist() for track in tracks), strict=True):
-            stream.voice.take(*values)
+            stream.measure(*values)
 
 
 def _latest(track: Series | None, times: Floats) -> Floats:

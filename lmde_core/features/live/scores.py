@@ -17,7 +17,7 @@ class RunningScore:
     """Equals `block`'s frames times `weights`. Each change writes its effect into the frames
     ahead, so the cost follows the changes and the memory is that of the longest encoding."""
 
-    def __init__(self, block: Block, weights: Floats) -> None:
+    def __init__(self, block: Block, weights: Floats, first: int = 0) -> None:
         self._encodings = block.design.encodings
         self._weights = weights.reshape(len(block.cues), len(self._encodings))
         self._numbers = {cue: number for number, cue in enumerate(block.cues)}
@@ -25,7 +25,7 @@ class RunningScore:
         reach = max(encoding.delay + encoding.width for encoding in self._encodings)
         # Values, and changes of the level that lasting cues give.
         self._ahead = np.zeros((2, int(reach * FRAME_RATE) + 4))
-        self._frame, self._level = 0, 0.0
+        self._frame, self._level = first, 0.0
         self._open = Counter[int]()
         self._lasts_until: dict[int, int] = {}
         self._written: dict[tuple[int, int], tuple[int, Floats]] = {}

@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lmde_core import limits
-from lmde_core.annotations.formats.media import SAMPLE_RATE
+from lmde_core.annotations.formats.media import SAMPLE_RATE, Samples
 from lmde_core.annotations.mapping import SpeakerTiers
 from lmde_core.annotations.tiers import fold
-from lmde_core.features.experts import experts_present, not_annotated, sources, tier_cue
+from lmde_core.features.experts import experts_present, sources, tier_cue
+from lmde_core.features.gaps import GAP_SECONDS, lacking_tracks, not_annotated, not_measured
 from lmde_core.features.live.pitch import PitchTracker
 from lmde_core.features.live.speech import Speech
 from lmde_core.features.live.voice import LiveVoice
@@ -49,6 +50,13 @@ def _text(label: str) -> str:
     return label
 
 
+def checked_samples(samples: ArrayLike) -> Samples:
+    sound = np.asarray(samples)
+    if sound.ndim != 1 or (sound.size and sound.dtype.kind != "f"):
+        raise ValueError("samples must be one channel of floats")
+    return np.nan_to_num(sound.astype(np.float32), posinf=0.0, neginf=0.0)
+
+
 class CueStream:
     """Times are seconds since the start. Input whose time has already passed counts from now."""
 
@@ -81,17 +89,41 @@ class CueStream:
         for expert in self.experts:
             for name in set(sources(tiers)[expert]) - given:
                 self.switch(expert, 0.0, not_annotated(name), True)
+        for cue in lacking_tracks(tiers, inputs):
+            self.switch("prosody", 0.0, cue, True)
+        self._tiers, self._lost = tiers, set[str]()
+        self._awaits_voice, self._voice_stopped = not voice.isdisjoint(inputs), False
 
     def hear(self, samples: ArrayLike) -> None:
         """The next samples of the speaker's voice: mono, 16 kHz, between -1 and 1."""
-        sound = np.asarray(samples)
-        if sound.ndim != 1 or (sound.size and sound.dtype.kind != "f"):
-            raise ValueError("samples must be one channel of floats")
-        sound = np.nan_to_num(sound.astype(np.float32), posinf=0.0, neginf=0.0)
+        sound = checked_samples(samples)
         for first in range(0, len(sound), SAMPLE_RATE):
             pitches, levels = self._tracker.measure(sound[first : first + SAMPLE_RATE])
             for pitch, level in zip(pitches.tolist(), levels.tolist(), strict=True):
                 self.voice.take(pitch, level)
+
+    def measure(self, pitch: float = math.nan, intensity: float = math.nan) -> None:
+        """The next 10 ms of the pitch and intensity tracks, in hertz and decibels."""
+        self.voice.take(pitch, intensity)
+
+    def lose(self, time: float, tier: str) -> None:
+        """Nothing is known of a tier from this time, as when a tracker has failed."""
+        self._mark(time, tier, lost=True)
+
+    def regain(self, time: float, tier: str) -> None:
+        self._mark(time, tier, lost=False)
+
+    def _mark(self, time: float, tier: str, lost: bool) -> None:
+        self.check_time(time)
+        if tier not in self._tiers.tiers():
+            raise ValueError(
+                f"the model has no input {quoted(tier)}, only {some(self._tiers.tiers())}"
+            )
+        if lost != (tier in self._lost):
+            self._lost ^= {tier}
+            for expert in self.experts:
+                if tier in sources(self._tiers)[expert]:
+                    self.switch(expert, time, not_annotated(tier), lost)
 
     def word_starts(self, time: float) -> None:
         """The speaker is heard to say something, though not yet what."""
@@ -126,6 +158,12 @@ class CueStream:
                 self._word(self._speech, at, tokens, starts=second)
         if self._speech:
             self._speech.pass_until(time)
+        overdue = self.voice.seconds + GAP_SECONDS
+        if self._awaits_voice and self._voice_stopped != (overdue < time):
+            self._voice_stopped = overdue < time
+            at = overdue if self._voice_stopped else self.now
+            for track in ("pitch", "intensity"):
+                self.switch("prosody", at, not_measured(track), self._voice_stopped)
         self.now, due = max(self.now, time), []
         while self._changes and self._changes[0].time < time:
             due.append(heapq.heappop(self._changes))

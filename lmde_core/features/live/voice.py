@@ -46,6 +46,11 @@ class LiveVoice:
         self._count = self._voiced = 0
         self._amplitudes = 0.0
 
+    @property
+    def seconds(self) -> float:
+        """How much it has been given."""
+        return self._count / TRACK_RATE
+
     def take(self, pitch: float, level: float) -> None:
         """The next 10 ms, in hertz and decibels. Either may be NaN."""
         self._count += 1
