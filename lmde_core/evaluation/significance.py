@@ -11,6 +11,9 @@ from lmde_core.evaluation.scores import Tally, f_score
 from lmde_core.record import Record
 
 LEAST_GROUPS = 5
+# Folds train on each other, so their lucky hits come together. In simulations without signal that
+# adds this share of those hits' variance; theory allows up to all of it.
+_SHARED_LUCK = 0.75
 Interval = tuple[float, float]
 
 
@@ -58,9 +61,12 @@ class Jackknife:
 
     A bootstrap of few groups is too narrow. This uses Student's t, with fewer degrees of freedom
     the more a few groups dominate (Bell and McCaffrey, 2002).
+
+    For cross-validated scores, `luck_window` is the length of the hit window.
     """
 
-    def __init__(self, groups: Sequence[int]) -> None:
+    def __init__(self, groups: Sequence[int], luck_window: float = 0.0) -> None:
+        self._luck_window = luck_window
         self._group_of = np.unique(groups, return_inverse=True)[1]
 
     def informative(self, tallies: Sequence[Tally]) -> int:
@@ -74,8 +80,11 @@ class Jackknife:
         if self.informative(tallies) < LEAST_GROUPS:
             return None
         ours, theirs = self._ratios(tallies), self._ratios(minus or tallies)
+        if tallies == minus:
+            return dict.fromkeys(ours, Estimate(0.0, 0.0, 1.0))
         # Groups that all agree, as when nothing is hit, do not make a score exact.
-        least_error = 0.0 if tallies == minus else 1 / sum(t.backchannels for t in tallies)
+        least_variance = sum(tally.backchannels for tally in tallies) ** -2.0
+        lucks = [_luck(each, self._luck_window) for each in (tallies, minus or tallies)]
         estimates = {}
         for name, (numerators, weights) in ours.items():
             values = _whole_and_left_out(numerators, weights)
@@ -83,10 +92,11 @@ class Jackknife:
                 values = values - _whole_and_left_out(*theirs[name])
             shares = weights + theirs[name][1]
             changes, shares = (values[1:] - values[0])[shares > 0], shares[shares > 0]
-            error = np.sqrt((changes**2).sum() * (len(changes) - 1) / len(changes))
-            estimates[name] = Estimate(
-                float(values[0]), max(float(error), least_error), _freedom(shares / shares.sum())
-            )
+            between = max((changes**2).sum() * (len(changes) - 1) / len(changes), least_variance)
+            variance = between + _SHARED_LUCK * (lucks[0][name] + lucks[1][name]) / 2
+            # Only the part between groups is estimated, and so uncertain.
+            freedom = _freedom(shares / shares.sum()) * (variance / between) ** 2
+            estimates[name] = Estimate(float(values[0]), float(np.sqrt(variance)), float(freedom))
         return estimates
 
     def intervals(
@@ -113,6 +123,22 @@ class Jackknife:
 
     def _by_group(self, terms: Floats) -> Floats:
         return np.bincount(self._group_of, terms).astype(float)
+
+
+def _luck(tallies: Sequence[Tally], window: float) -> dict[str, float]:
+    """Each score's variance if as many predictions fell at random."""
+    actual, predicted, _, _, seconds = np.array([t for t in tallies if t.backchannels]).T
+
+    def of_hits(predictions: Floats) -> Floats:
+        missed = np.exp(-predictions * window / seconds)
+        return np.asarray(actual * missed * (1 - missed))
+
+    events = sum(tally.backchannels + tally.predictions for tally in tallies)
+    return {
+        "upa": (of_hits(actual) * (seconds / seconds.sum() / actual) ** 2).sum(),
+        "pooled_f1": of_hits(predicted).sum() * (2 / events) ** 2,
+        "mean_f1": (of_hits(predicted) * (2 / (actual + predicted) / len(actual)) ** 2).sum(),
+    }
 
 
 def _whole_and_left_out(numerators: Floats, weights: Floats) -> Floats:

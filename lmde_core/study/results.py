@@ -18,6 +18,8 @@ from lmde_core.study.bundle import Bundle
 from lmde_core.study.catalogue import title_of
 from lmde_core.study.spec import Protocol, Spec
 
+_SINGLE_SPLITS = ("held-out", "fixed", "transfer")
+
 
 class SessionInfo(Record):
     name: str
@@ -57,7 +59,9 @@ def jackknife(sessions: Iterable[str], *setups: Setup) -> Jackknife:
     everyone = list(ties)
     groups = linked(dict(enumerate(ties.values())))
     numbers = {everyone[index]: n for n, group in enumerate(groups) for index in group}
-    return Jackknife([numbers[name] for name in sessions])
+    crossed = [setup.spec for setup in setups if setup.protocol not in _SINGLE_SPLITS]
+    window = max((spec.hit_before + spec.hit_after for spec in crossed), default=0.0)
+    return Jackknife([numbers[name] for name in sessions], window)
 
 
 class Choice(Record):

@@ -55,6 +55,16 @@ def test_the_error_is_that_of_scoring_again_without_each_group():
         assert estimate.error**2 == pytest.approx(5 / 6 * sum((r - whole) ** 2 for r in rests))
 
 
+def test_cross_validation_adds_the_variance_of_lucky_hits():
+    random, draws = np.random.default_rng(4), []
+    for _ in range(3000):
+        onsets, guesses = random.uniform(0, 400, (2, 5, 20, 1))
+        draws.append((abs(onsets - guesses.transpose(0, 2, 1)) < 0.5).any(axis=2).mean())
+    tallies = [Tally(20, 20, hits, hits, 400) for hits in (0, 1, 1, 2, 4)]
+    held_out, crossed = (Jackknife(range(5), w).estimates(tallies)["upa"] for w in (0.0, 1.0))
+    assert crossed.error**2 - held_out.error**2 == pytest.approx(0.75 * np.var(draws), rel=0.1)
+
+
 def test_p_agrees_with_its_interval():
     random, verdicts = np.random.default_rng(2), set()
     for _ in range(200):
