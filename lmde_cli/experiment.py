@@ -9,6 +9,7 @@ from lmde_cli.corpus import checked_corpus, tell, tell_unused
 from lmde_core.annotations.store import Store
 from lmde_core.report.pages import standalone_report
 from lmde_core.report.tables import Cell, score_table, show
+from lmde_core.study.absent_labels import check_labels
 from lmde_core.study.graph import Planned
 from lmde_core.study.local import core_count, run_plan
 from lmde_core.study.plan import TestData, make_plan
@@ -24,6 +25,8 @@ def run(arguments: Namespace) -> None:
         corpus, store = stack.enter_context(
             checked_corpus(arguments.corpus, arguments.skip_bad_files)
         )
+        if mapping := spec.mapping or corpus.settings.mapping:
+            check_labels(corpus, mapping, store)
         name, test = corpus.settings.name or arguments.corpus.resolve().stem, None
         if arguments.test:
             other, theirs = stack.enter_context(

@@ -24,6 +24,7 @@ _GAPS = {
     r"These sessions are copies or near-copies: (.+?)\. Each set .+": (
         "Copies of a session stayed on one side of every split: {0}."
     ),
+    r"The listener’s (.+ taken out of .+)\.": "The listener’s {0}.",
     r"Word times are estimated in (.+)\.": "Word times were estimated in {0}.",
 }
 

@@ -229,7 +229,7 @@ def _rankings_hint(results: Results) -> str:
     if None in verdicts:
         finding = "These ranks were not tested against chance; run it again to have them tested."
     elif True in verdicts:
-        finding = f"Each of these cues goes with backchannels {test}. That shows no cause."
+        finding = f"Each of these cues goes with backchannels {test}. That is no proof of cause."
     else:
         return (
             f"No cue beats chance: none of the ranked ones goes with backchannels {test}. The "

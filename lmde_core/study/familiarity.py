@@ -15,8 +15,8 @@ from lmde_core.features.visual import gaze_away, looking_labels
 from lmde_core.study.application import Problem
 from lmde_core.wording import quoted, some
 
-# English models knew 5-10% of Dutch talk, and from 29% of English talk on another topic.
-_LEAST_WORDS_KNOWN = 0.25
+# English models knew 5-10% of Dutch talk, and typically 23% or more of English on another topic.
+_LEAST_WORDS_KNOWN = 0.15
 _LEAST_WORDS_JUDGED = 10
 _LEAST_VOCABULARY = 31  # a model with fewer words may have selected them, and knows few anywhere
 _MOST_LABELS_UNKNOWN = 0.1  # fewer are the rare ones, which training drops too
