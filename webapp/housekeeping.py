@@ -53,8 +53,13 @@ class Freeing:
         if not importing.exists():
             for digest in self._before - files_in_use(self._project):
                 self._storage.locate(digest).unlink(missing_ok=True)
-        for key in self._keys - self._step_keys():
-            self._storage.workspace().path(key).unlink(missing_ok=True)
+        workspace, keys = self._storage.workspace(), self._step_keys()
+        unneeded = self._keys - keys
+        # Some steps also cache fits that no job names, and need them while they run.
+        if not Run.objects.filter(project=self._project, state__in=Run.ACTIVE).exists():
+            unneeded = {path.stem for path in workspace.cache.glob("*.npz")} - keys
+        for key in unneeded:
+            workspace.path(key).unlink(missing_ok=True)
 
     def _step_keys(self) -> set[str]:
         return set(

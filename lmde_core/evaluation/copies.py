@@ -15,7 +15,7 @@ from lmde_core.evaluation.linking import linked
 from lmde_core.wording import some
 
 _LEAST_SHARED = 4
-_LEAST_OVERLAP = 0.25  # of the shorter tier
+_LEAST_OVERLAP = 0.15  # of the shorter tier
 _HOLDERS_COMPARED = 6  # of one hash; in a crowd of copies, each need only meet a few
 Mapped = tuple[Corpus, Sequence[View], TierMapping]
 
@@ -59,7 +59,7 @@ def with_copies_marked(parts: Sequence[Mapped], notes: list[str]) -> list[list[V
     originals = _leaders([[view.recording] for view in views], copies)
     contents = _leaders(identities, ties)
 
-    notes += _notes(views, originals, same_target)
+    notes += _notes(views, originals, contents)
     sharers = Counter(contents)
     marked = (
         view.model_copy(
@@ -107,24 +107,27 @@ def _overlap(one: Hashes, other: Hashes) -> float:
 
 
 def _notes(
-    views: Sequence[View], originals: Sequence[int], same_target: Iterable[tuple[int, int]]
+    views: Sequence[View], originals: Sequence[int], contents: Sequence[int]
 ) -> Iterator[str]:
-    names = defaultdict(set)
-    for view, original in zip(views, originals, strict=True):
-        names[original].add(view.recording)
-    copies = [" = ".join(sorted(own)) for own in names.values() if len(own) > 1]
-    if copies:
+    copies, alike = defaultdict(set), defaultdict(list)
+    for view, original, content in zip(views, originals, contents, strict=True):
+        copies[original].add(view.recording)
+        alike[content].append((view, original))
+    if sets := [" = ".join(sorted(own)) for own in copies.values() if len(own) > 1]:
         yield (
-            f"These sessions are copies or near-copies: {some(copies, 8)}. Each set stays on one "
+            f"These sessions are copies or near-copies: {some(sets, 8)}. Each set stays on one "
             "side of every split, but counts several times; exclude the extra ones."
         )
-    others = {
-        " = ".join(sorted([views[one].recording, views[other].recording]))
-        for one, other in same_target
-        if originals[one] != originals[other]
+    unexplained = {
+        f"({some(sorted({view.recording for view, _ in own}))})": None
+        for own in alike.values()
+        if len({view.columns.get("stimulus") or original for view, original in own}) > 1
     }
-    if others:
-        yield f"The listener’s tier is nearly the same in {some(sorted(others), 8)}."
+    if unexplained:
+        yield (
+            "These sessions share much of their speech or annotations, and count as one group "
+            f"where the split allows: {some(list(unexplained), 8)}."
+        )
 
 
 def with_sketches(corpus: Corpus, store: Store) -> Corpus:

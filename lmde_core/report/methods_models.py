@@ -46,6 +46,17 @@ def about_models(results: Results) -> Iterator[str]:
     if not titles.keys().isdisjoint(OFFLINE_FUSIONS):
         outputs = "probabilities" if spec.fusion_inputs == "probability" else "log-odds"
         yield f"An offline fusion learned from its experts’ {spec.fusion_training} {outputs}."
+    for name in (name for name in titles if name in WITH_FUSION):
+        if is_frame_wise(name, spec.training) and results.format > 1:
+            plain = sum(fold.choices[name].variance == 0 for fold in results.folds)
+            yield (
+                f"In {plain} of {counted(len(results.folds), 'training set')}, {titles[name]} "
+                "instead took the plain sum or mean of its experts, since a learned fusion did not "
+                "validate clearly better."
+                if plain
+                else f"{titles[name]}’s learned fusion always validated clearly better than a "
+                "plain sum or mean of its experts."
+            )
 
 
 def _kinds(spec: Spec, expert: str) -> dict[str, str]:

@@ -254,7 +254,8 @@ def split_table(results: Results) -> Table:
 
 def choice_table(results: Results) -> Table:
     def row(fold: str, name: str, choice: Choice) -> list[Cell]:
-        variance = "–" if choice.variance is None else f"{choice.variance:g}"
+        unlearned = {None: "–", 0: "plain sum or mean"}
+        variance = unlearned.get(choice.variance) or f"{choice.variance:g}"
         chosen = [variance, choice.hidden_states, choice.smoothing, choice.threshold]
         return [fold, results.models[name].title, *chosen, choice.validation_score]
 

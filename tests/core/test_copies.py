@@ -9,6 +9,7 @@ from lmde_core.annotations.corpus import Corpus
 from lmde_core.annotations.entries import Entry
 from lmde_core.annotations.folder import open_corpus
 from lmde_core.annotations.views import usable_views
+from lmde_core.demo.files import write_demo
 from lmde_core.errors import InputError
 from lmde_core.evaluation.copies import with_copies_marked, with_sketches
 from lmde_core.study import plan as planning
@@ -57,6 +58,12 @@ CHANGES = {
     "shifted": lambda rows: [(t, a + 3.217, b + 3.217, x) for t, a, b, x in rows],
     "at 25 frames a second": lambda rows: [(t, round(a * 25) / 25, b, x) for t, a, b, x in rows],
     "its second half": lambda rows: [(t, a - 55, b - 55, x) for t, a, b, x in rows if a > 55],
+    "coded again": lambda rows: [
+        (t, a + error, b + error, x)
+        for (t, a, b, x), error in zip(
+            rows, np.random.default_rng(1).normal(0, 0.04, 999), strict=False
+        )
+    ],
     "relabelled": lambda rows: [(t, a, b, f"new {x}") for t, a, b, x in rows],
 }
 
@@ -78,7 +85,8 @@ def test_the_same_words_timed_anew_for_another_listener_are_one_stimulus(tmp_pat
     twin = [("words", a, a + 0.2, row[3]) for a, row in zip(starts, words, strict=True)]
     corpus = corpus_with(tmp_path, twin + [row for row in session(9) if row[0] != "words"])
     assert tied(corpus) == ["s0", "twin"]
-    assert not any("copies" in note for note in setup_of(corpus).setup.notes)
+    notes = " ".join(setup_of(corpus).setup.notes)
+    assert ("copies" in notes, "allows: (s0, twin)." in notes) == (False, True)
 
 
 def test_copies_stay_together_when_everyone_shares_a_group(tmp_path):
@@ -110,6 +118,11 @@ def test_regular_or_coarse_sessions_are_no_copies(tmp_path):
         rows += [("gaze", t, t + 1.5, "away") for t in range(0, nods[-1], 4)]
         files[f"s{number}.csv"] = table(rows)
     assert setup_of(corpus_at(write_files(tmp_path, files))).setup.groups == 60
+
+
+def test_sessions_with_one_grammar_are_no_copies(tmp_path):
+    write_demo(tmp_path, sessions=45, seconds=40)
+    assert setup_of(corpus_at(tmp_path)).setup.groups == 45
 
 
 def test_files_that_a_release_read_get_their_sketches(tmp_path):

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from benchmarks.dyads import write_dyads
 from lmde_core.report.comparison import _settings
 from lmde_core.report.methods import methods_paragraph
 from lmde_core.report.pages import results_fragment
@@ -139,3 +140,9 @@ def test_a_setting_that_is_not_listed_changes_no_step(dyads, recipe):
     listed, unchanged = applied_settings(setup_of(dyads, spec)), steps(spec)
     for name, value in others.items():
         assert (name in listed) == (steps(changed(spec, {name: value})) != unchanged), name
+
+
+def test_a_fusion_that_learned_nothing_is_not_said_to_have(tmp_path):
+    results = Study(write_dyads(tmp_path, 4, False, 0, seconds=30), models=["lmde"]).results
+    assert [fold.choices["lmde"].variance for fold in results.folds] == [0, 0]
+    assert "In 2 of 2 training sets, LMDE instead took the plain sum" in methods_paragraph(results)

@@ -1,4 +1,5 @@
 import itertools
+import json
 import re
 from datetime import timedelta
 
@@ -7,7 +8,7 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
-from tests.support import QUICK
+from tests.support import QUICK, QUICK_SETTINGS
 from tests.web.conftest import signed_in
 from webapp.experiments.launch import Axis, Order, Start
 from webapp.experiments.models import ShareLink
@@ -127,7 +128,7 @@ def test_every_route_admits_exactly_the_roles_that_it_should(owner, upload, fini
     bodies = {
         "set_mapping": dataset.mapping,
         "create_project": '{"name": "x"}',
-        "queue_experiments": "{}",
+        "queue_experiments": json.dumps({"settings": QUICK_SETTINGS}),
         "answer_questions": "[]",
         "undo_replacements": '{"ids": []}',
     }
