@@ -12,6 +12,8 @@ from tests.support import QUICK, QUICK_SETTINGS
 from tests.web.conftest import signed_in
 from webapp.experiments.launch import Axis, Order, Start
 from webapp.experiments.models import ShareLink
+from webapp.jobs.models import Run
+from webapp.jobs.queue import cancel_all
 from webapp.teams.accounts import first_account, named_account, sign_in_path
 from webapp.teams.models import ApiToken, Invitation, Role, SignInLink, User
 from webapp.urls import urlpatterns
@@ -160,6 +162,7 @@ def test_every_route_admits_exactly_the_roles_that_it_should(owner, upload, fini
             else:
                 files = {"files": SimpleUploadedFile("README", b"x")} if prefix else {}
                 response = client.post(url, files | {"user": owner.pk, "role": Role.OWNER.value})
+                cancel_all(Run.objects.exclude(project=project))  # each user’s demo
                 broker.drain() if prefix or route.name == "read-again" else None
             sent_away = "/sign-in/?next" in response.get("Location", "") and needed != ANYONE
             admitted = response.status_code < 400 and not sent_away
