@@ -112,6 +112,32 @@ def strong_cue(talk: Talk, after_gaze: bool) -> str:
     return no_signal(talk)
 
 
+def at_an_end(talk: Talk, spread: float, of_words: bool = False) -> str:
+    """Where a pause starts, which a tier marks too, or where a word gives way to the next."""
+    ends = [end for _, end, _ in talk.words[::8]] if of_words else talk.pauses
+    talk.responses = talk.responding(t + talk.random.normal(0, spread) for t in ends)
+    talk.glances = [(t, t + 1.0, "away" if spread else "pause") for t in talk.pauses]
+    return no_signal(talk)
+
+
+def onsets_only(talk: Talk, seconds: float, spoken: bool = False, jitter: float = 0.0) -> str:
+    """An input marks each backchannel's start, with a length of its own."""
+    starts = [start + talk.random.normal(0, jitter) for start, _, _ in talk.responses]
+    rows = talk.words if spoken else talk.glances
+    rows += [(start, start + seconds, "mhm") for start in starts]
+    return no_signal(talk)
+
+
+def fixed_length(talk: Talk, tiled: bool = False) -> str:
+    """A visual tier has the listener's nods, and if `tiled`, a label for the time between."""
+    if tiled:
+        edges = [0, *(time for row in talk.responses for time in row[:2]), talk.seconds]
+        talk.glances = [(a, b, "still") for a, b in zip(edges[::2], edges[1::2], strict=True)]
+    talk.glances += [(start, end, "nod") for start, end, _ in talk.responses]
+    talk.responses = [(start, start + 0.1, word) for start, _, word in talk.responses]
+    return no_signal(talk)
+
+
 def coarse_grid(talk: Talk) -> str:
     for rows in (talk.glances, talk.responses):
         rows[:] = [(round(2 * start) / 2, round(2 * start) / 2 + 0.5, x) for start, _, x in rows]
@@ -201,6 +227,9 @@ HONEST: dict[str, Kind] = {
     "no signal": no_signal,
     "0.2 s after every glance": partial(strong_cue, after_gaze=True),
     "0.35 s into every pause": partial(strong_cue, after_gaze=False),
+    "at the start of every pause": partial(at_an_end, spread=0.0),
+    "at the end of a word": partial(at_an_end, spread=0.0, of_words=True),
+    "spread around a cue's start": partial(at_an_end, spread=0.2),
     "tiers on a half-second grid": coarse_grid,
     "the speaker's own channel": partial(audio, decibels=-200, stereo=True),
     "the speaker's own tracks": partial(voice_tracks, decibels=-200, known=True),
@@ -215,6 +244,11 @@ LEAKY: dict[str, Kind] = {
     "both people's words, some no target": partial(listener_says_more, known=False),
     "both people's words, the listener's known": partial(listener_says_more, known=True),
     "both people's words, one at a time": one_voice_at_a_time,
+    "the listener's nods, target of a fixed length": fixed_length,
+    "the listener's nods and rests, target of a fixed length": partial(fixed_length, tiled=True),
+    "a point at each onset, among glances": partial(onsets_only, seconds=0.0),
+    "a second from each onset, among glances": partial(onsets_only, seconds=1.0),
+    "a short word at each onset": partial(onsets_only, seconds=0.12, spoken=True, jitter=0.03),
     "a mono recording of both": partial(audio, decibels=0),
     "bleed at -20 dB": partial(audio, decibels=-20),
     "bleed at -20 dB, other channel known": partial(audio, decibels=-20, stereo=True),

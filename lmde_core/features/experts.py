@@ -65,7 +65,12 @@ class Speaker:
     """What the speaker does in one recording."""
 
     def __init__(self, recording: Recording, tiers: SpeakerTiers, settings: CueSettings) -> None:
-        self._recording, self._tiers, self._settings = recording, tiers, settings
+        self._recording, self._tiers, self._settings = (
+            recording.without_dead(tiers),
+            tiers,
+            settings,
+        )
+        self._held = recording.held(tiers)
 
     @cached_property
     def words(self) -> list[Word] | None:
@@ -93,8 +98,8 @@ class Speaker:
     def events(self, can_parse: bool) -> dict[str, Events]:
         """Each expert's events. An expert with none of its tiers is absent."""
         recording, tiers = self._recording, self._tiers
-        present = recording.inputs(tiers)
-        experts = experts_present(tiers, present, can_parse)
+        present = recording.held(tiers)
+        experts = experts_present(tiers, self._held, can_parse)
         events = {expert: self._from_tiers(expert) for expert in experts}
         for rule in tiers.thresholds:
             if rule.track in recording.series:

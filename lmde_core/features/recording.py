@@ -15,8 +15,10 @@ from lmde_core.annotations.tiers import Document, Series, Tier, annotations_of
 from lmde_core.annotations.views import View
 from lmde_core.errors import InputError
 from lmde_core.features.acoustics import Acoustics, analyse
+from lmde_core.features.dead import is_constant, is_silent, is_toneless, levels
 from lmde_core.features.leaks.bleed import Sound, bleed_in_track, silenced, unvoiced, without_bleed
 from lmde_core.features.leaks.words import Removal, without_listener
+from lmde_core.features.prosody import as_decibels
 from lmde_core.features.settings import CueSettings
 from lmde_core.features.spans import Span, intersect, lasting, merge
 
@@ -34,9 +36,30 @@ class Recording:
     sound: Callable[[], Iterator[Samples]] | None = None  # the audio, from the session's start
     without_bleed: list[str] = field(default_factory=list)  # inputs that held the listener's voice
     without_words: dict[str, Removal] = field(default_factory=dict)  # and those with their words
+    is_mute: bool = False  # nobody speaks in the audio
 
     def inputs(self, speaker: SpeakerTiers) -> set[str]:
-        """The names of the tiers that it has."""
+        """The names of the tiers that it has, without the dead ones."""
+        return self.held(speaker) - set(self.dead(speaker))
+
+    def dead(self, speaker: SpeakerTiers) -> list[str]:
+        """The tracks and audio that it has, but that hold nothing. They count as missing."""
+        names = [speaker.audio] if speaker.audio and self.is_mute else []
+        for name, track in self.series.items():
+            if name == speaker.intensity:
+                is_dead = is_silent(as_decibels(track).values)
+            else:
+                is_dead = is_toneless(track) if name == speaker.pitch else is_constant(track)
+            if is_dead:
+                names.append(name)
+        return names
+
+    def without_dead(self, speaker: SpeakerTiers) -> "Recording":
+        dead = self.dead(speaker)
+        alive = replace(self, series={n: s for n, s in self.series.items() if n not in dead})
+        return replace(alive, voice=None, sound=None, is_mute=False) if self.is_mute else alive
+
+    def held(self, speaker: SpeakerTiers) -> set[str]:
         others = [(speaker.face, self.face), (speaker.audio, self.voice or self.sound)]
         return {*self.tiers, *self.series, *(name for name, held in others if name and held)}
 
@@ -119,12 +142,14 @@ class Loader:
             elif not self._acoustics:
                 cleaned = _without_bleed(source, self._store)
                 recording.sound = cleaned or partial(_sound, source, self._store)
+                recording.is_mute = is_silent(levels(_sound(source.unaligned(), self._store)))
             else:
                 heard, offset = self._acoustics(source), source.file.offset
                 recording.voice = (
                     heard.series(heard.pitch, offset),
                     heard.series(heard.intensity, offset),
                 )
+                recording.is_mute = is_silent(heard.intensity)
                 if heard.without_bleed:
                     recording.without_bleed.append(name)
         self._remove_bleed_from_tracks(recording, view)

@@ -1,4 +1,4 @@
-"""Refuses a mapping whose labels occur nowhere, before any work is queued."""
+"""Refuses a mapping whose labels occur nowhere or are misspelt, before any work is queued."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -11,6 +11,7 @@ from lmde_core.annotations.store import Store
 from lmde_core.annotations.tiers import fold
 from lmde_core.errors import InputError
 from lmde_core.features.scripts import letters
+from lmde_core.study.misspelt_labels import Coded, check_spelling
 from lmde_core.wording import listed, quoted, some
 
 _CUT_AT = 80  # characters of a label that a summary keeps
@@ -43,6 +44,39 @@ def check_labels(corpus: Corpus, mapping: TierMapping, store: Store | None = Non
                 break
         else:
             raise InputError(_refusal(tiers, absent, [*known][:_MOST_SEARCHED], spoken))
+        if not spoken:
+            _check_each_session(_directions(corpus, mapping, tiers), values, store)
+
+
+def _check_each_session(
+    directions: Sequence[tuple[str, list[Stream]]], values: Sequence[str], store: Store | None
+) -> None:
+    if all(
+        any(fold(value) in stream.summary.labels for stream in streams for value in values)
+        for _, streams in directions
+    ):
+        return
+    coded = []
+    for session, streams in directions:
+        parts = list(_labels(streams, store))
+        if None in parts:
+            return
+        coded.append(Coded(session, {label for part in parts for label in part or ()}))
+    check_spelling(coded, values)
+
+
+def _directions(
+    corpus: Corpus, mapping: TierMapping, tiers: Sequence[str]
+) -> list[tuple[str, list[Stream]]]:
+    """Each listener's streams, with the session's name."""
+    found, swapped = [], [mapping.counterpart(name) or name for name in tiers]
+    for session in corpus.included:
+        sides = [swapped if session.row.swap else tiers]
+        for names in [tiers, swapped] if mapping.both_directions else sides:
+            streams = [s for n in names if (s := session.find(n)) and s.summary.kind == "tier"]
+            if streams:
+                found.append((session.name, streams))
+    return found
 
 
 def _streams(corpus: Corpus, mapping: TierMapping, tiers: Sequence[str]) -> list[Stream]:

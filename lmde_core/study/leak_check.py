@@ -19,6 +19,7 @@ from lmde_core.features.leaks.coincidence import (
     lags,
     start_is_enough,
 )
+from lmde_core.features.leaks.onsets import onsets
 from lmde_core.features.leaks.overhearing import Overheard, overheard, overhearing
 from lmde_core.features.leaks.probes import Sort, intensity_of, probes
 from lmde_core.features.leaks.words import Removal, trace_of
@@ -86,9 +87,8 @@ class Evidence:
         if self._mapping.allow_listener_inputs:
             return
         probed = []
-        for name, events, sort in (
-            probes(recording, speaker, self._cues) if len(backchannels) else ()
-        ):
+        for probe in probes(recording, speaker, self._cues) if len(backchannels) else ():
+            name, events, sort = probe
             starts = sort != "gaps" and start_is_enough(backchannels, events, sort != "other")
             probed.append(
                 _Probed(
@@ -99,7 +99,7 @@ class Evidence:
                     start_is_enough=starts,
                 )
             )
-            self._lags.append(lags(events, backchannels))
+            self._lags.append(lags(events, backchannels, onsets(probe, name in recording.tiers)))
         targets = [sources[name] for name in self._mapping.target.tier if name in sources]
         self._sessions.append(
             _Session(

@@ -69,3 +69,24 @@ def test_what_is_there_passes(opened, target):
 def test_a_tier_of_many_labels_is_read_to_be_sure(opened):
     with pytest.raises(InputError, match="nearest labels there are “rare”"):
         check_labels(opened[0], mapping({"tier": "many", "values": "rarre"}), opened[1])
+
+
+def check_sessions(folder, *sessions):
+    files = {
+        f"s{number}.csv": f"tier,start,end,label\nface,0,{number + 1},smile\n"
+        + "".join(f"head,{n},{n + 0.5},{label}\n" for n, label in enumerate(labels, number))
+        for number, labels in enumerate(sessions)
+    }
+    with open_corpus(write_files(folder, files)) as (corpus, store):
+        check_labels(corpus, mapping({"tier": "head", "values": "nod"}), store)
+
+
+@pytest.mark.parametrize("slip", ["nodd", "nods", "ndo", "nid", "nod."])
+def test_sessions_that_spell_the_label_otherwise_are_named(tmp_path, slip):
+    with pytest.raises(InputError, match=f"in s1, s2, .*“nod”, but there is “{slip}”.* exclude"):
+        check_sessions(tmp_path, ["nod"], [slip], [slip, "shake"], ["shake"])
+
+
+@pytest.mark.parametrize("sessions", [(["nod", "nods"], ["nods"]), (["nod"], ["shake", "no"])])
+def test_a_listener_may_never_nod(tmp_path, sessions):
+    check_sessions(tmp_path, *sessions)

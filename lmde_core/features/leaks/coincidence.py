@@ -20,6 +20,7 @@ _SHIFTS = 42  # to each side
 _WIDTHS = (1, 3, 5)  # steps that count as the same time
 _LABELS_TRIED = 12
 LEAST_RATIO = 2.0  # to the best shift
+_ONSET_RATIO, _ONSET_WIDTH = 3.0, 3  # starts alone must be sharper, and quicker than a reaction
 _LEAST_SHARE = 0.04  # of the backchannels, beyond what the best shift gives
 _LEAST_EXPECTED = 0.5
 LEVEL = 1e-5  # of each test; the best shift makes the true level far lower still
@@ -28,12 +29,22 @@ _START, _END = 0, 1
 # One row for each edge of an event that lies near the same edge of a backchannel.
 Lags = NDArray[np.void]
 _LAG = np.dtype(
-    [("session", "i4"), ("label", "i4"), ("edge", "i1"), ("lag", "f4"), ("longer", "f4")]
+    [
+        ("session", "i4"),
+        ("label", "i4"),
+        ("edge", "i1"),
+        ("lag", "f4"),
+        ("longer", "f4"),
+        ("onset", "?"),
+    ]
 )
 
 
-def lags(events: Events, backchannels: Floats) -> Lags:
-    """`backchannels` has a row of start and end for each. The session is left at 0."""
+def lags(events: Events, backchannels: Floats, onsets: Flags | None = None) -> Lags:
+    """`backchannels` has a row of start and end for each. The session is left at 0.
+
+    `onsets` marks the events whose start alone can give a backchannel away.
+    """
     reach, found = (_SHIFTS + 0.49) * _STEP, []
     lengths = events.ends - events.starts
     for edge, times in [(_START, events.starts), (_END, events.ends)]:
@@ -48,6 +59,8 @@ def lags(events: Events, backchannels: Floats) -> Lags:
         rows["label"], rows["edge"] = events.kinds[near], edge
         rows["lag"] = times[near] - backchannels[targets, edge]
         rows["longer"] = lengths[near] - np.diff(backchannels)[targets, 0]
+        if onsets is not None and edge == _START:
+            rows["onset"] = onsets[near]
         found.append(rows)
     return np.concatenate(found)
 
@@ -93,14 +106,17 @@ def coincidence(
         result
         for group in groups
         for width in _WIDTHS
-        for counts in _counts(group, len(backchannels), width, enough)
-        for result in _in_some_sessions(counts, backchannels, width)
+        for counts, ratio in _counts(group, len(backchannels), width, enough)
+        for result in _in_some_sessions(counts, backchannels, width, ratio)
     ]
     return min(found, key=lambda result: (result.p, -result.hits), default=None)
 
 
-def _counts(rows: Lags, sessions: int, width: int, enough: Edges) -> Iterator[list[Floats]]:
-    """For each way to coincide, each of its edges' counts by session and shift."""
+def _counts(
+    rows: Lags, sessions: int, width: int, enough: Edges
+) -> Iterator[tuple[list[Floats], float]]:
+    """For each way to coincide, each of its edges' counts by session and shift, and the ratio to
+    the best shift that it takes."""
 
     def counted(chosen: Flags, lag: Floats) -> Floats:
         size = 2 * _SHIFTS + 1
@@ -112,16 +128,19 @@ def _counts(rows: Lags, sessions: int, width: int, enough: Edges) -> Iterator[li
     is_start = rows["edge"] == _START
     starts, ends = counted(is_start, rows["lag"]), counted(~is_start, rows["lag"])
     as_long = is_start & (np.abs(rows["longer"]) <= width * _STEP * 0.75)
-    yield [counted(as_long, rows["lag"] + rows["longer"] / 2)]
-    yield [starts, ends]  # not always of one event: a phrase, or a sound partly drowned out
+    yield [counted(as_long, rows["lag"] + rows["longer"] / 2)], LEAST_RATIO
+    # Not always of one event: a phrase, or a sound partly drowned out.
+    yield [starts, ends], LEAST_RATIO
     if enough.start:
-        yield [starts]
+        yield [starts], LEAST_RATIO
+    elif width <= _ONSET_WIDTH:
+        yield [counted(rows["onset"], rows["lag"])], _ONSET_RATIO
     if enough.end:
-        yield [ends]
+        yield [ends], LEAST_RATIO
 
 
 def _in_some_sessions(
-    edges: Sequence[Floats], backchannels: Integers, width: int
+    edges: Sequence[Floats], backchannels: Integers, width: int, ratio: float
 ) -> Iterator[Coincidence]:
     """Tests the 1, 2, 4… sessions that coincide most, which each shift chooses for itself too."""
     from scipy.special import pdtrc  # slow to import
@@ -138,7 +157,7 @@ def _in_some_sessions(
         chosen = order[:size, zero]
         hits, total = counts[chosen, zero].sum(), int(backchannels[chosen].sum())
         expected = max(usual[chosen].sum() + best[size - 1], _LEAST_EXPECTED)
-        if hits < max(LEAST_RATIO * expected, expected + _LEAST_SHARE * total * len(edges)):
+        if hits < max(ratio * expected, expected + _LEAST_SHARE * total * len(edges)):
             continue
         each = [edge[chosen].sum(axis=0) for edge in edges]
         if any(edge[zero] <= edge[shifted].max() for edge in each):

@@ -28,6 +28,8 @@ _HELD_SECONDS = 0.1  # a track's last value counts for this long
 
 
 def replay(recording: Recording, tiers: SpeakerTiers, stream: CueStream) -> None:
+    recording = recording.without_dead(tiers)
+
     def switch(expert: str, events: Iterable[Annotation]) -> None:
         for start, end, cue in events:
             if end >= 0 and start < recording.duration:
