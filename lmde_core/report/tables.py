@@ -254,8 +254,9 @@ def split_table(results: Results) -> Table:
 
 def choice_table(results: Results) -> Table:
     def row(fold: str, name: str, choice: Choice) -> list[Cell]:
-        unlearned = {None: "–", 0: "plain sum or mean"}
-        variance = unlearned.get(choice.variance) or f"{choice.variance:g}"
+        variance = "–" if choice.variance is None else f"{choice.variance:g}"
+        if choice.variance == 0:
+            variance = "plain sum or mean"
         chosen = [variance, choice.hidden_states, choice.smoothing, choice.threshold]
         return [fold, results.models[name].title, *chosen, choice.validation_score]
 

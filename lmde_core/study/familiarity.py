@@ -37,7 +37,10 @@ class Familiarity:
         speaker, parts = self._speaker, self._speaker.parts()
         behind = {tier for expert in self._cues for tier in sources(speaker).get(expert, ())}
         knows = bool(behind & recording.inputs(speaker) - recording.tiers.keys())
-        problems: list[Problem] = []
+        problems = [
+            Problem(f"{quoted(name)} is silent or constant, so it counts as missing")
+            for name in recording.dead(speaker)
+        ]
         if speaker.words in behind and (transcript := recording.tiers.get(speaker.words or "")):
             knows |= self._knows_words(transcript, problems)
         for expert in ("prosody", "visual", "pos", "syntax"):

@@ -13,8 +13,10 @@ from lmde_core.annotations.tiers import Series
 from lmde_core.annotations.views import views_of
 from lmde_core.features.experts import Speaker
 from lmde_core.features.live.replay import live_events
-from lmde_core.features.recording import Loader
+from lmde_core.features.live.stream import CueStream
+from lmde_core.features.recording import Loader, Recording
 from lmde_core.features.settings import CueSettings
+from lmde_core.study.familiarity import Familiarity
 from tests.support import recordings_at
 
 TIMES = np.arange(1000) / 100
@@ -56,3 +58,16 @@ def test_a_silent_channel_is_missing_offline_and_in_a_replay(tmp_path, speaks):
         [view] = views_of(corpus.included[0], mapping)
         for loader in (Loader(store, None), Loader.direct(store, CueSettings())):
             assert ("audio" in loader.recording(view).inputs(mapping.speaker)) == speaks
+
+
+def test_applying_a_model_names_a_dead_track():
+    tiers = SpeakerTiers(intensity="x")
+    dead = Recording(10, series={"x": Series(TIMES, np.full(1000, 60.0))})
+    _, [problem] = Familiarity([], tiers, CueSettings()).judge(dead)
+    assert "“x” is silent or constant" in str(problem)
+
+
+def test_a_listener_lists_only_the_tiers_that_its_model_has():
+    stream = CueStream(SpeakerTiers(visual="gaze"), CueSettings(), ["gaze"])
+    with pytest.raises(ValueError, match=r"no tier “gazze”, only gaze$"):
+        stream.begin(0.0, "gazze")

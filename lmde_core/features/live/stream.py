@@ -171,9 +171,9 @@ class CueStream:
 
     def _known(self, tier: str) -> str:
         if fold(tier) not in self._expert_of:
-            raise ValueError(
-                f"the model has no tier {quoted(tier)}, only {some([*self._expert_of])}"
-            )
+            known = [name for name in self._expert_of if name != "face" or self._tiers.face]
+            others = f"only {some(known)}" if known else "nor any other for begin and end"
+            raise ValueError(f"the model has no tier {quoted(tier)}, {others}")
         return fold(tier)
 
     def check_time(self, time: float) -> None:
