@@ -86,7 +86,7 @@ def measures(outcomes):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--corpora", type=int, default=150, help="of each kind")
+    parser.add_argument("--corpora", type=int, default=120, help="of each kind")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     seeds = range(arguments.seed * 10**6, arguments.seed * 10**6 + arguments.corpora)
