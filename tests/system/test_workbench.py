@@ -35,7 +35,7 @@ def test_two_people_share_a_project_run_a_batch_compare_and_export(page, tmp_pat
         other.get_by_role("link", name="New experiment").click()
         other.get_by_text("Batch: vary").click()
         other.get_by_label("Setting 1").select_option("least_count")
-        other.get_by_label("Values 1").fill("2 | 10000")
+        other.get_by_label("Values 1").fill("2 | 40")
         run_quickly(other)
         other.get_by_role("button", name="Queue 2 runs").click()
         other.locator("#upa-1 .point").first.wait_for()
