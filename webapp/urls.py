@@ -3,7 +3,7 @@ from django.urls import path
 
 from webapp import health
 from webapp.api.routes import api
-from webapp.datasets.views import files, history, mapping, overview, session, table, upload
+from webapp.datasets.views import files, history, mapping, media, overview, session, table, upload
 from webapp.experiments.views import (
     applying,
     batch,
@@ -67,7 +67,7 @@ urlpatterns = [
     path(_DATASET + "remove/", files.remove_file, name="remove-file"),
     path(_DATASET + "files/", files.files_page, name="files"),
     path(_DATASET + "run/", new.new_experiment, name="new-experiment"),
-    path(_FILE, files.original, name="original"),
+    path(_FILE, media.original, name="original"),
     path(_FILE + "columns/", table.table_page, name="table"),
     path(_FILE + "beep/", session.beep_after, name="beep"),
     path(_EXPERIMENT, experiment.experiment_page, name="experiment"),
