@@ -7,6 +7,30 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest, QueryDict
 
+from webapp.stale import StoredField
+
+
+class Form(forms.Form):
+    """Every form's base. `initial` is what is stored now, and only what its user changed changes.
+
+    A form that makes something new from what it shows sets `bound_field_class` to Django's own.
+    """
+
+    bound_field_class: type[forms.BoundField] = StoredField
+
+    def __init__(self, data: QueryDict | None = None, **options: Any) -> None:
+        super().__init__(data, label_suffix="", **options)
+
+    def full_clean(self) -> None:
+        super().full_clean()
+        for field in self:
+            if self.is_bound and isinstance(field, StoredField) and field.is_in_conflict:
+                self.add_error(
+                    field.name,
+                    "This was changed after your page was opened, and is now "
+                    f"{field.stored_in_words()}. Send the form again to put yours in its place.",
+                )
+
 
 def posted(request: HttpRequest) -> QueryDict | None:
     """The data to bind a form to. A post may be empty and still be a post."""
@@ -41,5 +65,5 @@ def number(text: str | None) -> int:
     return int(text) if text and text.isdecimal() and len(text) < 18 else 0
 
 
-class NameForm(forms.Form):
+class NameForm(Form):
     name = forms.CharField(max_length=120)

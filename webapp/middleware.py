@@ -5,6 +5,7 @@ from typing import Any
 
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.http import HttpRequest, HttpResponse
+from django_htmx.http import HttpResponseClientRefresh
 
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -23,6 +24,18 @@ def private_pages(view: View) -> View:
         return response
 
     return with_headers
+
+
+def end_polling(view: View) -> View:
+    """A page that polls is loaded afresh once its session, its access or its subject has ended."""
+
+    def polled(request: HttpRequest) -> HttpResponse:
+        response = view(request)
+        if "HX-Request" in request.headers and 300 <= response.status_code < 500:
+            return HttpResponseClientRefresh()
+        return response
+
+    return polled
 
 
 class SignInRequired(LoginRequiredMiddleware):

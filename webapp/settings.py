@@ -61,11 +61,14 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "webapp.middleware.private_pages",
+    "webapp.middleware.end_polling",
+    "webapp.repeats.remember_answers",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
-    "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "webapp.middleware.SignInRequired",
+    "webapp.repeats.RepeatAnswers",
+    "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
@@ -110,7 +113,7 @@ CSRF_COOKIE_NAME = "lmde_csrf"
 MEDIA_ROOT = Path(env.str("LMDE_STORAGE_DIR", "") or DATA_DIR / "storage").expanduser().resolve()
 MEDIA_URL = "/never-served/"
 DATA_UPLOAD_MAX_NUMBER_FILES = 200  # the page sends more in several requests
-DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
 
 # Files are served from the installed packages, so there is nothing to collect or build.
 STATIC_URL = "/static/"

@@ -9,11 +9,12 @@ from lmde_core.annotations.columns import LISTS, ROLES, TableLayout
 from lmde_core.annotations.entries import TablePreview
 from lmde_core.annotations.formats.openface import OPENFACE
 from lmde_core.annotations.tables import EVERY_SHEET
+from webapp.forms import Form
 
 _OPTIONS = ("sheet", "unit", "frame_rate", "text_column")
 
 
-class ColumnsForm(forms.Form):
+class ColumnsForm(Form):
     """What each column of a table is."""
 
     layout: TableLayout
@@ -70,7 +71,7 @@ class ColumnsForm(forms.Form):
         # An answer about the columns must not also settle a unit that nobody was asked about.
         if not shown.unit and (preview.given.unit or not preview.given.names_every_column):
             initial["unit"] = "auto"
-        super().__init__(data, initial=initial, label_suffix="")
+        super().__init__(data, initial=initial)
         self._header = preview.header
         if shown.sheets or shown.sheet:
             del self.fields["text_column"]

@@ -12,10 +12,10 @@ from lmde_core.annotations.arrangement import Arrangement, FileSettings
 from lmde_core.annotations.numbers import read_numbers
 from lmde_core.annotations.sessions import PlacedFile, Session
 from lmde_core.errors import InputError, explain
-from webapp.forms import field_code
+from webapp.forms import Form, field_code
 
 
-class PatternForm(forms.Form):
+class PatternForm(Form):
     pattern = forms.CharField(label="Name pattern", required=False)
 
     def clean_pattern(self) -> str:
@@ -42,7 +42,7 @@ class OffsetField(forms.CharField):
         return seconds
 
 
-class FilesForm(forms.Form):
+class FilesForm(Form):
     """Stores only what was changed, so that the rest goes on following names and tables."""
 
     def __init__(self, files: Sequence[tuple[Session, PlacedFile]], data: QueryDict | None) -> None:

@@ -17,7 +17,7 @@ from lmde_core.errors import InputError, explain
 from lmde_core.features.leaks.survey import Sighting, listener_in
 from lmde_core.study.absent_labels import check_labels
 from lmde_core.wording import quoted
-from webapp.forms import ListField, field_code
+from webapp.forms import Form, ListField, field_code
 
 PARTS = {
     "tier": {
@@ -42,7 +42,7 @@ _SAMPLES_SHOWN = 6
 _UNLABELLED = " "  # a form cannot tell an empty value from no value
 
 
-class MappingForm(forms.Form):
+class MappingForm(Form):
     """Starts from the saved mapping, else from dataset.toml, else from suggestions."""
 
     mapping: TierMapping
@@ -84,11 +84,13 @@ class MappingForm(forms.Form):
     ) -> None:
         self._corpus, self._known = corpus, saved or corpus.settings.mapping
         self.source = "saved" if saved else "file" if self._known else "suggested"
+        if saved is None:
+            self.bound_field_class = forms.BoundField  # newer suggestions were never seen
         self.unknown: list[str] = []  # names in the mapping that no file has
         self._tiers = {field_code(key): corpus.tiers[key] for key in sorted(corpus.tiers)}
         self.sighting = self._sighting(store)
         answers = self._general_answers() | {"same_person": self._same_person()}
-        super().__init__(data, initial=answers, label_suffix="")
+        super().__init__(data, initial=answers)
         spans = {t.name: t.name for t in self._tiers.values() if t.kind == "tier"}
         for name, nothing in [("during", "–"), ("not_during", "–"), ("scope", "Whole sessions")]:
             self.fields[name].choices = {"": nothing} | spans  # type: ignore[attr-defined]
@@ -195,7 +197,9 @@ class MappingForm(forms.Form):
             fields |= {key: forms.FloatField(initial=rule.get(key)) for key in ("above", "below")}
         for key, field in fields.items():
             field.required = False
-            if key != "values":
+            if key == "values":
+                field.label = f"Labels of {tier.name}"
+            else:
                 field.widget.attrs["aria-label"] = f"{key.capitalize()} of {tier.name}"
             self.fields[f"{key}-{code}"] = field
 

@@ -14,6 +14,7 @@ from lmde_core.wording import quoted
 from webapp.datasets.models import Dataset
 from webapp.experiments.fields import setting_fields, setting_title, setting_values
 from webapp.experiments.launch import MOST_RUNS, Axis, Start
+from webapp.forms import Form
 
 _AXES = 6
 # Each group runs from its first setting to the next group's.
@@ -28,15 +29,16 @@ _GROUPS = {
 }
 
 
-class GridForm(forms.Form):
+class GridForm(Form):
     """Rows of a setting and its alternatives."""
 
     axes: list[Axis]
+    bound_field_class = forms.BoundField  # what runs is what the page showed
 
     name = forms.CharField(max_length=120, required=False, help_text="Optional.")
 
     def __init__(self, data: QueryDict | None, **options: Any) -> None:
-        super().__init__(data, label_suffix="", **options)
+        super().__init__(data, **options)
         self._settings = setting_fields()
         choices = [
             ("", "–"),

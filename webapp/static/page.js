@@ -1,18 +1,14 @@
-// A button with data-confirm asks before its form is sent.
-document.addEventListener("submit", (event) => {
-  const question = event.submitter?.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
+// A page that polls must not look alive when its server is gone or failing.
+document.addEventListener("htmx:afterRequest", ({ detail: { xhr } }) => {
+  document.querySelector("#unreachable").hidden = xhr.status > 0 && xhr.status < 500;
 });
 
-// A checkbox with data-all ticks every box of that name in its form.
-document.addEventListener("change", ({ target }) => {
-  if (!target.dataset.all) return;
-  for (const box of target.form.elements) if (box.name === target.dataset.all) box.checked = target.checked;
-});
-
-// A page that polls must not look alive when its server is gone.
-document.addEventListener("htmx:afterRequest", (event) => {
-  document.querySelector("#unreachable").hidden = event.detail.xhr.status > 0;
+// A list that refreshes itself waits while someone is working in it.
+document.addEventListener("htmx:beforeSwap", (event) => {
+  const list = event.detail.target;
+  const typing = list.contains(document.activeElement) && document.activeElement.matches("input, select");
+  const typed = [...list.querySelectorAll("input")].some((input) => input.value !== input.defaultValue);
+  if (typing || typed || list.querySelector("input:checked")) event.preventDefault();
 });
 
 document.addEventListener("click", async ({ target }) => {
@@ -23,9 +19,12 @@ document.addEventListener("click", async ({ target }) => {
   target.textContent = navigator.clipboard ? "Copied" : "Now press Ctrl-C";
 });
 
-// A list that refreshes itself waits while someone is working in it.
-document.addEventListener("htmx:beforeSwap", (event) => {
-  const list = event.detail.target;
-  const typing = list.contains(document.activeElement) && document.activeElement.matches("input, select");
-  if (typing || list.querySelector("input:checked")) event.preventDefault();
+// The server writes times in UTC.
+const localTime = new Intl.DateTimeFormat("en-GB", {
+  day: "numeric", month: "short", year: "numeric", hour: "2-digit", minute: "2-digit", timeZoneName: "short",
 });
+function showLocalTimes() {
+  for (const time of document.querySelectorAll("time[datetime]")) time.textContent = localTime.format(new Date(time.dateTime));
+}
+showLocalTimes();
+document.addEventListener("htmx:afterSwap", showLocalTimes);

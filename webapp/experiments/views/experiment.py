@@ -1,9 +1,8 @@
 """One experiment: its progress, results, notes and files."""
 
 from django import forms
-from django.contrib import messages
 from django.db.models import Count, Q
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
@@ -15,28 +14,30 @@ from webapp.experiments.access import get_experiment
 from webapp.experiments.models import Experiment
 from webapp.experiments.outputs import output_file
 from webapp.experiments.tags import TagsField, joined
+from webapp.forms import Form
 from webapp.jobs.models import Job, Run
 from webapp.jobs.queue import live_workers
 
 
-class DetailsForm(forms.Form):
+class DetailsForm(Form):
     name = forms.CharField(max_length=200)
     tags = TagsField(help_text="Between commas.")
     notes = forms.CharField(max_length=20_000, required=False, widget=forms.Textarea({"rows": 4}))
 
+    def __init__(self, experiment: Experiment, data: QueryDict | None = None) -> None:
+        tags = tuple(experiment.tag_list())
+        super().__init__(
+            data, initial={"name": experiment.name, "tags": tags, "notes": experiment.notes}
+        )
+
 
 def experiment_page(request: HttpRequest, experiment_id: int) -> HttpResponse:
     experiment = get_experiment(request, experiment_id)
-    details = {
-        "name": experiment.name,
-        "tags": tuple(experiment.tag_list()),
-        "notes": experiment.notes,
-    }
-    context: dict[str, object] = {
-        "experiment": experiment,
-        "tab": "results",
-        "details": DetailsForm(initial=details, label_suffix=""),
-    }
+    return _page(request, experiment, DetailsForm(experiment))
+
+
+def _page(request: HttpRequest, experiment: Experiment, details: DetailsForm) -> HttpResponse:
+    context: dict[str, object] = {"experiment": experiment, "tab": "results", "details": details}
     if experiment.results_digest:
         files = reverse("download", args=[experiment.pk, "_"])[:-1]
         context["results"] = results_fragment(experiment.results(), files)
@@ -67,15 +68,14 @@ def _progress(run: Run) -> dict[str, object]:
 
 @require_POST
 def save_details(request: HttpRequest, experiment_id: int) -> HttpResponse:
-    experiment, form = get_experiment(request, experiment_id), DetailsForm(request.POST)
-    if form.is_valid():
-        values = form.cleaned_data | {"tags": joined(form.cleaned_data["tags"])}
-        Experiment.objects.filter(pk=experiment.pk).update(**values)
-        return redirect(experiment)
-    messages.error(request, "Nothing was saved. Correct the marked fields.")
-    return render(
-        request, "experiments/experiment.html", {"experiment": experiment, "details": form}
-    )
+    experiment = get_experiment(request, experiment_id)
+    form = DetailsForm(experiment, request.POST)
+    if not form.is_valid():
+        return _page(request, experiment, form)
+    values = form.cleaned_data | {"tags": joined(form.cleaned_data["tags"])}
+    changes = {name: values[name] for name in form.changed_data}
+    Experiment.objects.filter(pk=experiment.pk).update(**changes)
+    return redirect(experiment)
 
 
 def download(request: HttpRequest, experiment_id: int, name: str) -> HttpResponse:
