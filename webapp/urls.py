@@ -14,7 +14,7 @@ from webapp.experiments.views import (
     sharing,
     timeline,
 )
-from webapp.jobs.views import queue_page
+from webapp.jobs.views import cancel_run, queue_page
 from webapp.teams import account_views as accounts
 from webapp.teams import project_views as projects
 from webapp.teams import team_views as team
@@ -40,6 +40,7 @@ urlpatterns = [
     path("", projects.project_list, name="projects"),
     path("demo/", projects.load_demo, name="demo"),
     path("queue/", queue_page, name="queue"),
+    path("queue/cancel/", cancel_run, name="cancel-run"),
     path(_PROJECT, listing.project_page, name="project"),
     path(_PROJECT + "change/", projects.change_project, name="change-project"),
     path(_PROJECT + "team/", team.team_page, name="team"),

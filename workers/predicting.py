@@ -9,8 +9,10 @@ from pathlib import Path
 
 from lmde_core import limits
 from lmde_core.annotations.mapping import TierMapping
+from lmde_core.interruption import checkpoint
 from lmde_core.report.predictions import PredictionFiles
 from webapp.experiments.models import Application
+from webapp.jobs import queue
 from webapp.jobs.models import Job
 from webapp.storage import ProjectStorage
 
@@ -21,6 +23,7 @@ def apply_model(job: Job) -> Callable[[], None]:
     application, storage = Application.objects.get(run=job.run), ProjectStorage(job.run.project_id)
     predictor = CorpusPredictor(storage.locate(application.experiment.model_digest))
     own = TierMapping.model_validate_json(application.mapping) if application.mapping else None
+    corpus, sessions = application.data.corpus(), set[str]()
     with tempfile.TemporaryDirectory() as folder:
         with ExitStack() as stack:
             archives = {
@@ -38,9 +41,12 @@ def apply_model(job: Job) -> Callable[[], None]:
                 archives["textgrid"].write(draft, f"{stem}.TextGrid")
                 files.write_elan(draft, with_own_tiers=True)
                 archives["elan"].write(draft, f"{stem}.eaf")
+                sessions.add(files.session.name)
+                queue.report_progress(job, len(sessions) / len(corpus.sessions))
+                checkpoint()
 
             outcome = predictor.apply(
-                application.data.corpus(),
+                corpus,
                 storage.workspace(),
                 own,
                 application.tiers,

@@ -88,6 +88,7 @@ NEEDS = {
             "set_mapping",
             "queue_experiments",
             "cancel_experiment",
+            "cancel-run",
         ],
         (None, EDITOR),
     ),
@@ -161,7 +162,8 @@ def test_every_route_admits_exactly_the_roles_that_it_should(owner, upload, fini
                 response = client.generic(method, url, bodies[route.name], "application/json")
             else:
                 files = {"files": SimpleUploadedFile("README", b"x")} if prefix else {}
-                response = client.post(url, files | {"user": owner.pk, "role": Role.OWNER.value})
+                fields = {"user": owner.pk, "role": Role.OWNER.value, "run": finished.run_id}
+                response = client.post(url, files | fields)
                 cancel_all(Run.objects.exclude(project=project))  # each user’s demo
                 broker.drain() if prefix or route.name == "read-again" else None
             sent_away = "/sign-in/?next" in response.get("Location", "") and needed != ANYONE

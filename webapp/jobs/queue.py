@@ -13,6 +13,7 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 from django.db.models import F, QuerySet
+from django.db.models.functions import Least
 from django.utils import timezone
 
 from webapp.jobs.broker import QUEUE, QUICK_QUEUE, TASK, app
@@ -102,6 +103,11 @@ def beat(job: Job) -> bool:
     return bool(_held(job).update(touched=timezone.now()))
 
 
+def report_progress(job: Job, share: float) -> None:
+    """For a job that is its run's only one."""
+    Run.objects.filter(jobs__in=_held(job)).update(work_done=F("work") * share)
+
+
 def hand_back(job: Job) -> None:
     """For a worker that is told to stop: the attempt does not count."""
     _held(job).update(state=Job.State.READY, claim=None, attempts=F("attempts") - 1)
@@ -117,7 +123,7 @@ def finish(job: Job, commit: Callable[[], None]) -> None:
     seconds = (timezone.now() - job.touched).total_seconds() if job.touched else 0.0
     if not _lock(job.run_id) or not _held(job).update(state=Job.State.DONE, seconds=seconds):
         return
-    Run.objects.filter(pk=job.run_id).update(work_done=F("work_done") + job.cost)
+    Run.objects.filter(pk=job.run_id).update(work_done=Least(F("work_done") + job.cost, "work"))
     commit()
     jobs = Job.objects.filter(run=job.run_id)
     open_jobs = list(jobs.exclude(state=Job.State.DONE).values_list("pk", "key", "needs"))

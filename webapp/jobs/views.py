@@ -1,49 +1,95 @@
 """The queue page."""
 
-from collections import defaultdict
-from typing import Any
+from collections.abc import Sequence
+from typing import NamedTuple
 
+from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Sum
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_POST
 
-from webapp.experiments.models import Experiment
-from webapp.jobs.models import Job, Run
-from webapp.jobs.queue import live_workers
-from webapp.teams.access import visible_projects
+from webapp.datasets.models import Dataset
+from webapp.experiments.models import Application, Experiment
+from webapp.jobs import forecast, queue
+from webapp.jobs.models import Run
+from webapp.teams.access import get_project, user_of, visible_projects
+from webapp.teams.models import Membership, Role
 
 _PAGE_SIZE = 50
-_RECENT_JOBS = 500
 
 
-def seconds_a_unit() -> float | None:
-    """How long a unit of cost has lately taken one worker."""
-    latest = Job.objects.filter(kind=Job.Kind.STEP, seconds__gt=0).order_by("-pk")[:_RECENT_JOBS]
-    totals = latest.aggregate(seconds=Sum("seconds"), cost=Sum("cost"))
-    return float(totals["seconds"] / totals["cost"]) if totals["cost"] else None
+class Subject(NamedTuple):
+    """What a run is for."""
+
+    kind: str
+    name: str
+    url: str
+    can_be_cancelled: bool = True
+
+
+def _subjects(runs: Sequence[int]) -> dict[int, Subject]:
+    subjects = {}
+    for experiment in Experiment.objects.filter(run__in=runs).defer("spec"):
+        url = experiment.get_absolute_url()
+        subjects[experiment.run_id] = Subject("Experiment", str(experiment), url)
+    applications = Application.objects.filter(run__in=runs)
+    for application in applications.select_related("experiment", "data__dataset"):
+        url = reverse("apply", args=[application.experiment_id])
+        subjects[application.run_id] = Subject("Prediction", str(application), url)
+    uploads = set(
+        Run.objects.filter(pk__in=runs, uploads__isnull=False).values_list("pk", flat=True)
+    )
+    for run, pk, name in Dataset.objects.filter(imports__in=runs).values_list(
+        "imports", "pk", "name"
+    ):
+        url = reverse("dataset", args=[pk])
+        # A dataset whose settings have changed is of no use until its files are read again.
+        subjects[run] = Subject("Reading files", name, url, can_be_cancelled=run in uploads)
+    return subjects
 
 
 def queue_page(request: HttpRequest) -> HttpResponse:
-    workers, rate = list(live_workers().filter(trains=True).order_by("name")), seconds_a_unit()
-    active = Run.objects.filter(state__in=Run.ACTIVE, experiment__isnull=False)
-    mine = set(visible_projects(request).values_list("pk", flat=True))
-    ahead: dict[int, list[float]] = defaultdict(lambda: [0.0])  # each user's work up to each run
-    rows: list[dict[str, Any]] = []
-    fields = ("pk", "user", "project", "work", "work_done")
-    for pk, user, project, work, done in active.order_by("priority", "pk").values_list(*fields):
-        ahead[user].append(ahead[user][-1] + max(work - done, 0.0))
-        if project in mine:
-            rows.append({"run": pk, "position": len(ahead[user]) - 1, "work": ahead[user][-1]})
-    page = Paginator(sorted(rows, key=lambda row: row["position"]), _PAGE_SIZE).get_page(
-        request.GET.get("page")
-    )
-    shown = Experiment.objects.filter(run__in=[row["run"] for row in page])
-    experiments = {e.run_id: e for e in shown.select_related("run__user", "project").defer("spec")}
-    for row in page:
-        # Users take turns, so everyone else gets as much done meanwhile, if they have that much.
-        work = sum(min(theirs[-1], row["work"]) for theirs in ahead.values())
-        row["seconds"] = work * rate / len(workers) if rate and workers else None
-        row["experiment"] = experiments.get(row["run"])
-    others = sum(len(theirs) - 1 for theirs in ahead.values()) - len(rows)
-    return render(request, "jobs/queue.html", {"page": page, "workers": workers, "others": others})
+    workers = list(queue.live_workers().filter(trains=True).order_by("name"))
+    everything = [*forecast.readings(), *forecast.turns(len(workers))]
+    visible = set(visible_projects(request).values_list("pk", flat=True))
+    mine = sorted((f for f in everything if f.project in visible), key=lambda f: f.position)
+    page = Paginator(mine, _PAGE_SIZE).get_page(request.GET.get("page"))
+    shown = [each.run for each in page]
+    runs, subjects = Run.objects.select_related("user", "project").in_bulk(shown), _subjects(shown)
+    editing = Membership.objects.filter(user=user_of(request), role__gte=Role.EDITOR)
+    context = {
+        "page": page,
+        "rows": [
+            (runs[each.run], subjects[each.run], each)
+            for each in page
+            if each.run in runs and each.run in subjects  # unless it was just deleted
+        ],
+        "editable": set(editing.values_list("project", flat=True)),
+        "workers": workers,
+        "others": len(everything) - len(mine),
+    }
+    return render(request, "jobs/queue.html", context)
+
+
+@require_POST
+def cancel_run(request: HttpRequest) -> HttpResponse:
+    """Cancel the run `run`, and return to the path `back`."""
+    try:
+        run = get_object_or_404(Run, pk=int(request.POST.get("run", "")))
+    except ValueError:
+        raise Http404 from None
+    get_project(request, run.project_id)
+    subject = _subjects([run.pk]).get(run.pk)
+    if not subject or not subject.can_be_cancelled:
+        raise Http404
+    queue.cancel(run)
+    if Run.objects.filter(pk=run.pk, state=Run.State.CANCELLED).exists():
+        messages.success(request, f"Cancelled: {subject.kind.lower()} “{subject.name}”.")
+    else:
+        messages.info(request, f"“{subject.name}” had already ended.")
+    back = request.POST.get("back", "")
+    is_ours = back.startswith("/") and url_has_allowed_host_and_scheme(back, None)
+    return redirect(back if is_ours else "queue")
