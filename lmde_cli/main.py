@@ -38,8 +38,12 @@ def _parser() -> argparse.ArgumentParser:
         "--host", default="127.0.0.1", help="the address to listen on; default: 127.0.0.1"
     )
     worker = command("worker", "server", "start workers only")
-    account = command("account", "server", "print a one-time sign-in link, creating the account")
+    account = command("account", "accounts", "print a one-time sign-in link, creating the account")
     account.add_argument("name")
+    instead = account.add_mutually_exclusive_group()
+    instead.add_argument("--disable", action="store_true", help="instead, end all its access")
+    instead.add_argument("--enable", action="store_true", help="instead, let it sign in again")
+    instead.add_argument("--staff", action="store_true", help="instead, let it run the server")
     for each in (up, account):
         each.add_argument("--port", type=_between(1, 65535), default=8000, help="default: 8000")
 

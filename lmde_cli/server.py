@@ -1,4 +1,4 @@
-"""`lmde up`, `lmde worker` and `lmde account`."""
+"""`lmde up` and `lmde worker`."""
 
 import os
 import signal
@@ -6,7 +6,6 @@ import threading
 from argparse import Namespace
 
 import django
-from django.core.exceptions import ValidationError
 from django.core.management import call_command
 from django.db import OperationalError, connection, connections
 
@@ -70,9 +69,8 @@ def up(arguments: Namespace) -> None:
     greeting = f"LMDE is running, with its data in {settings.DATA_DIR}. Ctrl-C stops it.\n"
     # A server's log is no place for a way in, once there is another.
     if arguments.host == LOOPBACK or not user.has_usable_password():
-        greeting += (
-            f"Sign in with this one-time link:\n\n    {_link(user.username, arguments.port)}\n"
-        )
+        link = sign_in_link(user.username, arguments.port)
+        greeting += f"Sign in with this one-time link:\n\n    {link}\n"
     connections.close_all()
     threading.Thread(target=server.run, daemon=True).start()
     _supervise(core_count() if arguments.workers is None else arguments.workers, greeting)
@@ -101,15 +99,7 @@ def _supervise(workers: int, greeting: str) -> None:
             supervisor.replace_dead()
 
 
-def account(arguments: Namespace) -> None:
-    set_up()
-    try:
-        print(_link(arguments.name, arguments.port))
-    except ValidationError as error:
-        raise InputError(f"{arguments.name}: {error.messages[0]}") from None
-
-
-def _link(name: str, port: int) -> str:
+def sign_in_link(name: str, port: int) -> str:
     from django.conf import settings
 
     from webapp.teams.accounts import named_account, sign_in_path

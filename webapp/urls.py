@@ -18,6 +18,7 @@ from webapp.jobs.views import cancel_run, queue_page
 from webapp.teams import account_views as accounts
 from webapp.teams import project_views as projects
 from webapp.teams import team_views as team
+from webapp.teams.people_views import people
 
 _PROJECT = "projects/<int:project_id>/"
 _DATASET = "datasets/<int:dataset_id>/"
@@ -33,7 +34,7 @@ urlpatterns = [
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("account/", accounts.account, name="account"),
     path("account/tokens/", accounts.change_tokens, name="tokens"),
-    path("people/", accounts.people, name="people"),
+    path("people/", people, name="people"),
     path("join/<str:token>/", team.invitation_page, name="invitation"),
     path("shared/<str:token>/", sharing.shared, name="shared"),
     path("shared/<str:token>/<str:name>", sharing.shared, name="shared-file"),
@@ -45,6 +46,7 @@ urlpatterns = [
     path(_PROJECT + "change/", projects.change_project, name="change-project"),
     path(_PROJECT + "team/", team.team_page, name="team"),
     path(_PROJECT + "team/invitations/", team.change_invitations, name="invitations"),
+    path(_PROJECT + "team/links/", sharing.revoke_link, name="revoke-link"),
     path(_PROJECT + "team/member/", team.change_member, name="member"),
     path(_PROJECT + "act/", listing.act, name="act"),
     path(_PROJECT + "clone/", new.clone, name="clone"),

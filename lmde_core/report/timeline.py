@@ -1,7 +1,7 @@
 """What a session's timeline draws, as JSON. Times are the session's."""
 
 import base64
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,8 @@ import numpy as np
 from lmde_core.annotations.formats.media import TRACK_STEP
 from lmde_core.annotations.mapping import TierMapping
 from lmde_core.annotations.sessions import Session, Source
-from lmde_core.annotations.tiers import Annotation, Series
+from lmde_core.annotations.tiers import Annotation, Series, fold
+from lmde_core.annotations.view_names import listeners_tiers, streams_of
 from lmde_core.annotations.views import View, views_of
 from lmde_core.arrays import Floats
 from lmde_core.evaluation.peaks import BACKDATED_FRAMES, REFRACTORY_FRAMES
@@ -24,7 +25,9 @@ from lmde_core.study.catalogue import LIVE, title_of
 from lmde_core.study.extraction import Extraction, stored_acoustics
 from lmde_core.study.graph import Plan
 from lmde_core.study.preparation import add_analysis, add_default_extraction
+from lmde_core.study.protocols import TEST_SUFFIX
 from lmde_core.study.results import Results
+from lmde_core.study.spec import Spec
 from lmde_core.study.steps import Extract
 from lmde_core.study.workspace import Workspace
 
@@ -32,6 +35,7 @@ Row = dict[str, Any]
 _MOST_TRACKS = 6
 _MOST_AUDIO = 6
 _CUES_WITH_OWN_ROWS = 36  # an expert with more, such as the lexical one, shares one row
+_AFTER_A_TIER = (": ", " above ", " below ", " (")  # in the name of a cue
 
 
 def _spans(group: str, name: str, spans: Iterable[Annotation], estimated: bool = False) -> Row:
@@ -72,9 +76,10 @@ def file_rows(session: Session, mapping: TierMapping | None, workspace: Workspac
         if stream.summary.kind == "tier":
             tier = loader.tier(stream.source())
             rows.append(_spans("Tiers", stream.name, tier.annotations, tier.estimated))
-    mapped = [session.find(name) for name in (mapping.speaker.tiers() if mapping else [])]
+    views = views_of(session, mapping) if mapping else []
+    mapped = [stream for view in views for stream in streams_of(session, view).values()]
     others = [s for s in session.streams if len(s.file.content.streams) <= _MOST_TRACKS]
-    tracks = {s.name: s for s in [*mapped, *others] if s and s.summary.kind == "series"}
+    tracks = {s.name: s for s in [*mapped, *others] if s.summary.kind == "series"}
     return rows + [
         _track(name, loader.series(s.source())) for name, s in list(tracks.items())[:_MOST_TRACKS]
     ]
@@ -116,33 +121,52 @@ def extracted_rows(session: Session, plan: Plan, workspace: Workspace) -> list[R
         if isinstance(planned.step, Extract):
             data = Extraction([key], workspace)
             for index, view in enumerate(planned.step.views):
-                rows += _view_rows(session, view, data, index)
+                rows += _view_rows(session, view, planned.step.mapping, data, index)
     return rows
 
 
-def _view_rows(session: Session, view: View, data: Extraction, index: int) -> list[Row]:
+def _onsets_row(session: Session, view: View, mapping: TierMapping, onsets: Iterable[float]) -> Row:
+    name = f"onsets: {listeners_tiers(session, view, mapping)}"
+    return _spans("Target", name, (Annotation(onset, onset, "") for onset in onsets))
+
+
+def _view_rows(
+    session: Session, view: View, mapping: TierMapping, data: Extraction, index: int
+) -> list[Row]:
     side = "" if view.name == session.name else ", roles reversed"
-    onsets = [Annotation(onset, onset, "") for onset in data.onsets[index].tolist()]
-    rows = [_spans(f"Target{side}", "backchannel onsets", onsets)]
+    onsets = _onsets_row(session, view, mapping, data.onsets[index].tolist())
+    rows = [onsets | {"group": f"Target{side}"}]
     if (spans := data.spans[index].tolist()) != [[0.0, view.duration]]:
         rows.append(_spans(f"Target{side}", "scored", [Annotation(a, b, "") for a, b in spans]))
-    mapped = {(source.file, source.name) for source in view.sources.values()}
-    estimated = any(
-        s.summary.estimated and (s.file.ref(), s.summary.name) in mapped for s in session.streams
-    )
+    streams = streams_of(session, view)
+    estimated = any(stream.summary.estimated for stream in streams.values())
+    own_names = {fold(name): fold(stream.name) for name, stream in streams.items()}
     for expert, events in data.sessions[index].items():
         from_words = expert in ("lexical", "pos", "syntax")
-        for name, items in _by_row(expert, events).items():
+        for name, items in _by_row(expert, events, own_names).items():
             rows.append(
                 _spans(f"{title_of(expert)} cues{side}", name, items, estimated and from_words)
             )
     return rows
 
 
-def _by_row(expert: str, events: Events) -> dict[str, list[Annotation]]:
+def _under_own_name(cue: str, own_names: Mapping[str, str]) -> str:
+    """A cue starts with the mapping's name for its tier, which may be the other person's."""
+    for name in sorted(own_names, key=len, reverse=True):
+        rest = cue.removeprefix(name)
+        if rest != cue and (not rest or rest.startswith(_AFTER_A_TIER)):
+            return own_names[name] + rest
+    return cue
+
+
+def _by_row(
+    expert: str, events: Events, own_names: Mapping[str, str]
+) -> dict[str, list[Annotation]]:
     own_rows = expert in ("prosody", "visual") and len(events.cues) <= _CUES_WITH_OWN_ROWS
     places: list[tuple[str, str]] = []
-    for cue in events.cues:
+    for stored in events.cues:
+        is_word = expert == "lexical" and " " not in stored
+        cue = stored if is_word else _under_own_name(stored, own_names)
         tier, _, value = cue.partition(": ")
         if own_rows or cue in ("filled pause", "incomplete word"):
             places.append((cue, ""))
@@ -158,20 +182,33 @@ def _by_row(expert: str, events: Events) -> dict[str, list[Annotation]]:
     return rows
 
 
+def replay_rows(
+    session: Session, spec: Spec, name: str, onsets: Iterable[float], workspace: Workspace
+) -> list[Row]:
+    """Whose backchannels the tested direction `name` has, above the session's own tiers."""
+    mapping = spec.test_mapping or spec.mapping
+    rows = file_rows(session, mapping, workspace)
+    if mapping:
+        for view in views_of(session, mapping):
+            if view.name == name.removesuffix(TEST_SUFFIX):
+                rows.append(_onsets_row(session, view, mapping, onsets))
+    return rows
+
+
 def prediction_rows(results: Results, curves: Bundle, index: int) -> dict[str, Any]:
     """A tested session's probabilities, with what the page needs to mark hits at any threshold."""
     arrays, name = curves.arrays, results.setup.sessions[index].name
-    [fold] = [fold for fold in results.folds if name in fold.test.sessions]
+    [choices] = [split.choices for split in results.folds if name in split.test.sessions]
     rows: list[Row] = []
     for model, result in results.models.items():
         if (curve := arrays.get(f"{index}/curve/{model}")) is not None:
-            threshold = fold.choices[model].threshold
+            threshold = choices[model].threshold
             group = "Predictions" if model == results.main else "Other models"
             bounds = (0.0, max(float(curve.max()), 1.1 * threshold))
             row = _curve("area", group, result.title, 0.0, curve.astype(float), FRAME_RATE, bounds)
             rows.append(row | {"threshold": threshold, "colour": style(model, len(rows))[0]})
     if (states := arrays.get(f"{index}/states/{results.main}")) is not None:
-        hidden = fold.choices[results.main].hidden_states or 1
+        hidden = choices[results.main].hidden_states or 1
         edges = np.flatnonzero(np.diff(states.astype(int), prepend=-1, append=-1))
         for state in np.unique(states).tolist():
             runs = np.c_[edges[:-1], edges[1:]][states[edges[:-1]] == state] / FRAME_RATE

@@ -49,8 +49,8 @@ class Description(Record):
     leaks: tuple[str, ...] = ()  # why experiments would be refused
     removals: tuple[str, ...] = ()
 
-    def total(self, names: list[str]) -> SessionCount | None:
-        counts = [self.sessions[name] for name in names if name in self.sessions]
+    def total(self) -> SessionCount | None:
+        counts = self.sessions.values()
         backchannels, seconds = sum(c.backchannels for c in counts), sum(c.seconds for c in counts)
         return SessionCount(backchannels=backchannels, seconds=seconds) if counts else None
 

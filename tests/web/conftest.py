@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.urls import reverse
 
+from lmde_core.study.recipes import changed
 from tests.support import QUICK
 from webapp.datasets.models import Dataset
 from webapp.experiments.launch import launch
@@ -118,6 +119,22 @@ def finished(dataset, owner, broker):
     experiment = launch(dataset, owner, QUICK, "Pilot")
     broker.drain()
     return Experiment.objects.get(pk=experiment.pk)
+
+
+@pytest.fixture
+def trained(dataset, owner, broker):
+    """Far quicker than `finished`, for tests to which the scores do not matter."""
+    spec = changed(QUICK, {"models": ["logistic"], "experts": ["visual"], "protocol": "held-out"})
+    experiment = launch(dataset, owner, spec, "Pilot")
+    broker.drain()
+    return Experiment.objects.get(pk=experiment.pk)
+
+
+def predict(client, experiment):
+    """Apply a model to its own dataset, with the tiers that the page proposes."""
+    url, chosen = reverse("apply", args=[experiment.pk]), {"dataset": experiment.dataset_id}
+    client.post(url, initial(client.get(url, chosen).context["form"]) | chosen | {"predict": ""})
+    return experiment.applications.latest("pk").run
 
 
 def member(project, role):

@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from tests.support import QUICK, QUICK_SETTINGS
-from tests.web.conftest import signed_in
+from tests.web.conftest import predict, signed_in
 from webapp.experiments.launch import Axis, Order, Start
 from webapp.experiments.models import ShareLink
 from webapp.jobs.models import Run
@@ -92,7 +92,7 @@ NEEDS = {
         ],
         (None, EDITOR),
     ),
-    **dict.fromkeys(["change-project", "invitations", "member"], (None, OWNER)),
+    **dict.fromkeys(["change-project", "invitations", "member", "revoke-link"], (None, OWNER)),
 }
 
 
@@ -108,9 +108,7 @@ def test_every_route_admits_exactly_the_roles_that_it_should(owner, upload, fini
     project, dataset = finished.project, finished.dataset
     upload({"story01.csv": b"start,end,smile\n1,2,y"}, dataset)
     runs = Order([Start(dataset, QUICK)], [Axis("restarts", "r", {"1": 1, "2": 2})]).queue(owner)
-    signed_in(owner).post(
-        f"{reverse('apply', args=[finished.pk])}?dataset={dataset.pk}", {"tier-1": "speaker words"}
-    )
+    predict(signed_in(owner), finished)
     broker.drain()
     User.objects.update(is_staff=False)
     users = {name: named_account(f"user{name}") for name in (SIGNED_IN, VIEWER, EDITOR, STAFF)}

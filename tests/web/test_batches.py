@@ -168,7 +168,7 @@ def test_500_runs_hold_up_neither_a_colleague_nor_ones_own_single_run(
 
 def test_cancel_retry_clone_tag_and_filter_in_bulk(client, owner, dataset, broker):
     project, runs = dataset.project, batch_of(dataset, owner, "restarts", 1, 2)
-    act(client, project, "cancel", everything=f"batch={runs[0].batch_id}")
+    act(client, project, "cancel", batch=runs[0].batch_id)
     act(client, project, "retry", runs[:1])
     broker.drain()
     assert [e.run.state for e in Experiment.objects.order_by("pk")] == ["finished", "cancelled"]

@@ -18,6 +18,7 @@ from tests.support import QUICK, Study
 from tests.web.conftest import initial, post_form, send_form, signed_in, zipped
 from webapp.experiments.launch import launch
 from webapp.experiments.models import Experiment
+from webapp.forms import field_code
 from webapp.storage import ProjectStorage
 from workers import cache
 from workers.tasks import run_job
@@ -184,11 +185,12 @@ def test_a_model_is_applied_to_unlabelled_sessions_with_other_tier_names(
         }
     )
     url = f"{reverse('apply', args=[finished.pk])}?dataset={new.pk}"
-    names = client.get(url).context["names"]
-    assert names["speaker gaze"] == ""
-    answers = {f"tier-{n}": name or "eyes" for n, name in enumerate(names.values(), 1)}
+    shown = initial(client.get(url).context["form"])
+    gaze, predict = f"tier-{field_code('speaker gaze')}", {"dataset": new.pk, "predict": ""}
+    assert shown[gaze] == ""
+    answers = shown | predict | {gaze: "eyes"}
     assert "greater than" in client.post(url, answers | {"expressiveness": 0}).text
-    assert "anything that the model knows" in client.post(url).text
+    assert "anything that the model knows" in client.post(url, predict).text
     client.post(url, answers)
     broker.drain()
     application = finished.applications.get()

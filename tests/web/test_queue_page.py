@@ -4,17 +4,11 @@ from django.urls import reverse
 from django.utils import timezone
 
 from tests.support import QUICK
-from tests.web.conftest import member
+from tests.web.conftest import member, predict
 from webapp.experiments.launch import launch
 from webapp.jobs import queue
 from webapp.jobs.models import Job, Run, Worker
 from webapp.teams.models import Role
-
-
-def predict(client, experiment):
-    url = f"{reverse('apply', args=[experiment.pk])}?dataset={experiment.dataset_id}"
-    client.post(url, {"tier-1": "speaker words", "dataset": experiment.dataset_id})
-    return experiment.applications.latest("pk").run
 
 
 def rows(client):

@@ -143,8 +143,3 @@ def run_again(runs: QuerySet[Run]) -> int:
         queue.restart(run, _planning_job(run))
     transaction.on_commit(queue.dispatch)
     return len(locked)
-
-
-def retry(experiments: QuerySet[Experiment]) -> int:
-    stopped = (Run.State.FAILED, Run.State.CANCELLED)
-    return run_again(Run.objects.filter(experiment__in=experiments, state__in=stopped))

@@ -8,7 +8,7 @@ from lmde_core.study.results import Results
 from webapp.datasets.models import Dataset, Snapshot
 from webapp.jobs.models import Run
 from webapp.storage import ProjectStorage
-from webapp.teams.models import Project, Secret
+from webapp.teams.models import Membership, Project, Secret
 
 
 class Batch(models.Model):
@@ -86,9 +86,15 @@ class ShareLink(Secret):
     """Shows one experiment's results to anyone who has it."""
 
     experiment = models.ForeignKey(Experiment, models.CASCADE, related_name="links")
+    maker = models.ForeignKey(Membership, models.CASCADE, null=True)  # release 0.1.0 kept none
 
     def __str__(self) -> str:
         return f"link to {self.experiment}"
+
+    @classmethod
+    def working_in(cls, project: Project) -> "models.QuerySet[ShareLink]":
+        links = cls.unexpired().filter(experiment__project=project).order_by("pk")
+        return links.select_related("maker__user", "experiment").defer("experiment__spec")
 
 
 class Application(models.Model):

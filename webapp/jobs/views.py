@@ -59,7 +59,9 @@ def queue_page(request: HttpRequest) -> HttpResponse:
     page = Paginator(mine, _PAGE_SIZE).get_page(request.GET.get("page"))
     shown = [each.run for each in page]
     runs, subjects = Run.objects.select_related("user", "project").in_bulk(shown), _subjects(shown)
-    editing = Membership.objects.filter(user=user_of(request), role__gte=Role.EDITOR)
+    editing = Membership.objects.filter(
+        user=user_of(request), role__gte=Role.EDITOR, project__archived=False
+    )
     context = {
         "page": page,
         "rows": [

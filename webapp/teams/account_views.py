@@ -6,15 +6,15 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
 from django.contrib.auth.views import LoginView
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_GET, require_POST
 
 from webapp.forms import number, posted
 from webapp.secret_page import show_once
-from webapp.teams.access import require_staff, user_of
-from webapp.teams.accounts import ATTEMPT_WINDOW, forget_attempts, may_try, redeem, sign_in_path
-from webapp.teams.models import ApiToken, User
+from webapp.teams.access import user_of
+from webapp.teams.accounts import ATTEMPT_WINDOW, forget_attempts, may_try, redeem
+from webapp.teams.models import ApiToken
 
 _CAME_BY_LINK = "came_by_link"
 
@@ -80,14 +80,3 @@ def change_tokens(request: HttpRequest) -> HttpResponse:
         "It acts as you, in all your projects.",
         reverse("account"),
     )
-
-
-def people(request: HttpRequest) -> HttpResponse:
-    """Where a forgotten password is reset without a mail server."""
-    require_staff(request)
-    if request.method == "POST":
-        user = get_object_or_404(User, pk=number(request.POST.get("user")))
-        link = request.build_absolute_uri(sign_in_path(user))
-        about = "It signs them in once within 24 hours, and lets them set a new password."
-        return show_once(request, f"A sign-in link for {user}", link, about, reverse("people"))
-    return render(request, "teams/people.html", {"people": User.objects.order_by("username")})

@@ -5,6 +5,7 @@ from datetime import timedelta
 from django.urls import reverse
 from django.utils import timezone
 
+from lmde_core.errors import InputError
 from webapp.teams.models import SignInAttempt, SignInLink, User
 
 LINK_LIFETIME = timedelta(hours=24)
@@ -13,11 +14,17 @@ _ATTEMPTS_A_NAME, _ATTEMPTS_AN_ADDRESS = 10, 100
 
 
 def first_account() -> User:
-    return User.objects.order_by("pk").first() or named_account("researcher")
+    """The oldest that can sign in, of those that run the server."""
+    active = User.objects.filter(is_active=True).order_by("-is_staff", "pk")
+    return active.first() or named_account("researcher")
+
+
+def find_account(name: str) -> User | None:
+    return User.objects.filter(username__iexact=name).first()
 
 
 def named_account(name: str) -> User:
-    user = User.objects.filter(username__iexact=name).first()
+    user = find_account(name)
     if user is None:
         user = User(username=name, is_staff=not User.objects.exists())
         user.set_unusable_password()
@@ -26,8 +33,20 @@ def named_account(name: str) -> User:
     return user
 
 
+def enable(user: User) -> str:
+    User.objects.filter(pk=user.pk).update(is_active=True)
+    return f"Enabled {user}, with the same password and projects. What was ended stays ended."
+
+
+def make_staff(user: User) -> str:
+    User.objects.filter(pk=user.pk).update(is_staff=True)
+    return f"{user} now has the Server and People pages."
+
+
 def sign_in_path(user: User) -> str:
     """A new link, which replaces the user's earlier ones."""
+    if not user.is_active:
+        raise InputError(f"the account {user} is disabled; enable it first")
     SignInLink.objects.filter(user=user).delete()
     token = SignInLink.issue(user=user, expires=timezone.now() + LINK_LIFETIME)
     return reverse("sign-in-link", args=[token])

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 
 class User(AbstractUser):
-    """Staff run the server: they see its status, and can make sign-in links for others."""
+    """Staff run the server: they see its status, make sign-in links and disable accounts."""
 
     has_had_demo = models.BooleanField(default=False)
 
@@ -33,8 +33,12 @@ class Secret(models.Model):
         return token
 
     @classmethod
+    def unexpired(cls) -> models.QuerySet[Self]:
+        return cls.objects.exclude(expires__lte=timezone.now())
+
+    @classmethod
     def matching(cls, token: str) -> models.QuerySet[Self]:
-        return cls.objects.filter(digest=_digest(token)).exclude(expires__lte=timezone.now())
+        return cls.unexpired().filter(digest=_digest(token))
 
 
 def _digest(token: str) -> str:
@@ -90,6 +94,15 @@ class Project(models.Model):
         project = cls.objects.create(name=name)
         project.members.create(user=owner, role=Role.OWNER)
         return project
+
+    def active_owners(self) -> "models.QuerySet[Membership]":
+        return self.members.filter(role=Role.OWNER, user__is_active=True)
+
+    @classmethod
+    def without_owner(cls) -> "models.QuerySet[Project]":
+        """Those whose owners are all disabled."""
+        owners = Membership.objects.filter(role=Role.OWNER, user__is_active=True)
+        return cls.objects.exclude(members__in=owners).order_by("pk")
 
 
 class Membership(models.Model):

@@ -11,12 +11,14 @@ from webapp import housekeeping
 from webapp.datasets.imports import queue_demo
 from webapp.datasets.models import Dataset
 from webapp.experiments.models import Experiment
-from webapp.forms import NameForm, posted
+from webapp.forms import Form, posted
+from webapp.renaming import rename
 from webapp.teams.access import get_project, user_of, visible_projects
+from webapp.teams.ending import archive
 from webapp.teams.models import Project, Role
 
 
-class ProjectForm(forms.Form):
+class ProjectForm(Form):
     name = forms.CharField(label="Project name", max_length=120)
 
 
@@ -48,15 +50,19 @@ def load_demo(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def change_project(request: HttpRequest, project_id: int) -> HttpResponse:
-    project = get_project(request, project_id, Role.OWNER)
-    if "delete" in request.POST:
+    is_renaming = request.POST.keys().isdisjoint(["delete", "archive"])
+    project = get_project(request, project_id, Role.OWNER, even_archived=not is_renaming)
+    if is_renaming:
+        rename(request, project)
+    elif "delete" in request.POST:
         if request.POST.get("name", "").strip() == project.name:
             housekeeping.delete_project(project)
             messages.success(request, f"Deleted {project}.")
             return redirect("projects")
         messages.error(request, "Nothing was deleted: type the project’s name to confirm.")
-    elif "archive" in request.POST:
-        Project.objects.filter(pk=project.pk).update(archived=request.POST["archive"] == "yes")
-    elif (form := NameForm(request.POST)).is_valid():
-        Project.objects.filter(pk=project.pk).update(**form.cleaned_data)
+    elif request.POST["archive"] == "yes":
+        messages.success(request, " ".join([f"Archived {project}.", *archive(project).sentences()]))
+    else:
+        Project.objects.filter(pk=project.pk).update(archived=False)
+        messages.success(request, f"Restored {project}.")
     return redirect("team", project.pk)

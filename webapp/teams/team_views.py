@@ -6,16 +6,20 @@ from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import UserCreationForm
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
+from lmde_core.errors import InputError
+from webapp.experiments.models import ShareLink
 from webapp.forms import number, posted
 from webapp.secret_page import show_once
 from webapp.teams.access import get_project, user_of
+from webapp.teams.ending import change_role, unattributed_links
 from webapp.teams.models import Invitation, Project, Role, User
 
 INVITATION_LIFETIME = timedelta(days=7)
@@ -41,15 +45,22 @@ def team_page(request: HttpRequest, project_id: int) -> HttpResponse:
         "roles": Role.choices,
         "members": project.members.select_related("user").order_by("-role", "user__username"),
         "invitations": project.invitations.filter(expires__gt=timezone.now()).order_by("pk"),
+        "links": ShareLink.working_in(project),
+        "has_owner": project.active_owners().exists(),
     }
     return render(request, "teams/team.html", context)
 
 
 @require_POST
 def change_invitations(request: HttpRequest, project_id: int) -> HttpResponse:
-    project = get_project(request, project_id, Role.OWNER)
-    if (role := number(request.POST.get("role"))) not in Role.values or "revoke" in request.POST:
-        project.invitations.filter(pk=number(request.POST.get("revoke"))).delete()
+    revoking = "revoke" in request.POST
+    project = get_project(request, project_id, Role.OWNER, even_archived=revoking)
+    if revoking:
+        project.invitations.filter(pk=number(request.POST["revoke"])).delete()
+        messages.success(request, "That invitation no longer works.")
+        return redirect("team", project.pk)
+    if (role := number(request.POST.get("role"))) not in Role.values:
+        messages.error(request, "Choose the role to invite as.")
         return redirect("team", project.pk)
     inviter, expires = (
         project.members.get(user=user_of(request)),
@@ -64,28 +75,34 @@ def change_invitations(request: HttpRequest, project_id: int) -> HttpResponse:
 
 
 @require_POST
-@transaction.atomic
 def change_member(request: HttpRequest, project_id: int) -> HttpResponse:
     """Owners change anyone. Anyone may leave."""
     leaving = "leave" in request.POST
-    project = get_project(request, project_id, Role.VIEWER if leaving else Role.OWNER)
-    Project.objects.select_for_update().get(pk=project.pk)  # two owners must not both step down
+    least = Role.VIEWER if leaving else Role.OWNER
+    project = get_project(request, project_id, least, even_archived=True)
     who = user_of(request).pk if leaving else number(request.POST.get("user"))
-    member, role = get_object_or_404(project.members, user=who), number(request.POST.get("role"))
-    removed = leaving or "remove" in request.POST
-    if (removed or role != Role.OWNER) and not project.members.filter(role=Role.OWNER).exclude(
-        user=who
-    ):
-        messages.error(request, "A project needs an owner. Make someone else one first.")
-    elif removed:
-        member.delete()
-        if member.user == request.user:
-            return redirect("projects")
-    elif role in Role.values:
-        project.members.filter(user=who).update(role=role)
-        if role != Role.OWNER:
-            project.invitations.filter(inviter=member).delete()
+    try:
+        if not (member := project.members.filter(user=who).first()):
+            raise InputError("that person is no longer in the project")
+        role = None if leaving or "remove" in request.POST else _chosen_role(request)
+        ended = change_role(member, role)
+    except InputError as error:
+        messages.error(request, f"Nothing was changed: {error}.")
+        return redirect("team", project.pk)
+    done = f"is now {role.label.lower()} in" if role else "is no longer in"
+    messages.success(request, " ".join([f"{member.user} {done} {project}.", *ended.sentences()]))
+    if role is None and member.user == request.user:
+        return redirect("projects")
+    if role in (None, Role.VIEWER):
+        for warning in unattributed_links(Project.objects.filter(pk=project.pk)):
+            messages.warning(request, warning)
     return redirect("team", project.pk)
+
+
+def _chosen_role(request: HttpRequest) -> Role:
+    if (role := number(request.POST.get("role"))) not in Role.values:
+        raise InputError("choose a role")
+    return Role(role)
 
 
 @login_not_required
@@ -93,6 +110,8 @@ def invitation_page(request: HttpRequest, token: str) -> HttpResponse:
     invitations = Invitation.matching(token)
     if not (invitation := invitations.first()):
         return render(request, "gone.html", status=404)
+    if invitation.project.archived:
+        raise PermissionDenied("This project is archived, so nobody can join it.")
     form = None if request.user.is_authenticated else SignUpForm(posted(request))
     if request.method == "POST" and (form is None or form.is_valid()):
         with transaction.atomic():

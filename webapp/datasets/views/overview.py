@@ -15,6 +15,7 @@ from lmde_core.annotations.arrangement import Arrangement, SessionSettings
 from lmde_core.annotations.corpus import Corpus
 from lmde_core.annotations.mapping import TierMapping
 from lmde_core.annotations.sessions import Session
+from lmde_core.annotations.view_names import listeners_tiers
 from lmde_core.annotations.views import check_mapping, views_of
 from lmde_core.errors import InputError
 from lmde_core.features.parsers import installed_version
@@ -31,8 +32,8 @@ from webapp.datasets.arranging import changing, rearrange
 from webapp.datasets.models import Dataset
 from webapp.datasets.versions import remove_files
 from webapp.downloads import attachment
-from webapp.forms import NameForm
 from webapp.jobs.plans import ensure_computed
+from webapp.renaming import rename
 from webapp.storage import ProjectStorage
 from webapp.teams.access import user_of
 
@@ -88,7 +89,7 @@ def _described(
     description = Description.model_validate(output.facts)
     return {
         "description": description,
-        "total": description.total(list(description.sessions)),
+        "total": description.total(),
         "histograms": histograms_fragment(description),
         "notes": plan.notes,
     }
@@ -98,14 +99,17 @@ def _row(
     session: Session, mapping: TierMapping | None, description: Description | None
 ) -> dict[str, Any]:
     if mapping is None:
-        return {"session": session}
-    views = views_of(session, mapping)
+        return {"session": session, "directions": [{}]}
     wanted = [*mapping.target.tier, *mapping.speaker.tiers(), *mapping.conditions()]
-    return {
-        "session": session,
-        "lacks": [name for name in wanted if any(name not in view.sources for view in views)],
-        "count": description and description.total([view.name for view in views]),
-    }
+    directions = [
+        {
+            "listener": listeners_tiers(session, view, mapping),
+            "lacks": [name for name in wanted if name not in view.sources],
+            "count": description and description.sessions.get(view.name),
+        }
+        for view in views_of(session, mapping)
+    ]
+    return {"session": session, "directions": directions}
 
 
 @require_POST
@@ -153,13 +157,18 @@ def _delete(request: HttpRequest, dataset: Dataset, sessions: list[Session]) -> 
 
 @require_POST
 def change_dataset(request: HttpRequest, dataset_id: int) -> HttpResponse:
-    dataset = get_dataset(request, dataset_id)
-    if "delete" in request.POST:
+    is_renaming = request.POST.keys().isdisjoint(["delete", "archive"])
+    dataset = get_dataset(request, dataset_id, even_archived=not is_renaming)
+    if is_renaming:
+        rename(request, dataset)
+    elif "delete" in request.POST:
         messages.success(request, f"Deleted {dataset}.")
         housekeeping.delete_dataset(dataset)
         return redirect(dataset.project)
-    if "archive" in request.POST:
-        Dataset.objects.filter(pk=dataset.pk).update(archived=request.POST["archive"] == "yes")
-    elif (form := NameForm(request.POST)).is_valid():
-        Dataset.objects.filter(pk=dataset.pk).update(**form.cleaned_data)
+    elif request.POST["archive"] == "yes":
+        Dataset.objects.filter(pk=dataset.pk).update(archived=True)
+        messages.success(request, f"Archived {dataset}. Runs that were already queued go on.")
+    else:
+        Dataset.objects.filter(pk=dataset.pk).update(archived=False)
+        messages.success(request, f"Restored {dataset}.")
     return redirect(dataset)

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import F, Max, Q, QuerySet, Window
@@ -12,15 +11,15 @@ from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
+from lmde_core.errors import InputError
 from lmde_core.wording import counted
 from webapp import housekeeping
-from webapp.experiments.launch import retry
+from webapp.experiments import bulk
 from webapp.experiments.models import Experiment
-from webapp.experiments.tags import TagsField, joined
+from webapp.experiments.searching import matching_ids
 from webapp.forms import number
-from webapp.jobs import queue
 from webapp.jobs.models import Run
-from webapp.teams.access import get_project
+from webapp.teams.access import get_project, user_of
 from webapp.teams.models import Project, Role
 
 _PAGE_SIZE = 50
@@ -39,23 +38,11 @@ _BASES = {
     "upa": ("test_basis",),
     "f1": ("test_basis",),
 }
-_FLAGS = {
-    "star": {"starred": True},
-    "unstar": {"starred": False},
-    "archive": {"archived": True},
-    "restore": {"archived": False},
-}
 
 
-def filtered(project: Project, query: QueryDict) -> QuerySet[Experiment]:
-    show, words = query.get("show", ""), query.get("q", "").replace("\0", "").split()[:10]
+def _filtered(project: Project, query: QueryDict) -> QuerySet[Experiment]:
+    show = query.get("show", "")
     experiments = project.experiments.filter(archived=show == "archived")
-    for word in words:
-        experiments = experiments.filter(
-            Q(name__icontains=word) | Q(notes__icontains=word) | Q(tags__icontains=word)
-        )
-    if tag := query.get("tag", "").replace("\0", ""):
-        experiments = experiments.filter(tags__contains=joined([tag]))
     if show == "starred":
         experiments = experiments.filter(starred=True)
     if show in Run.State.values:
@@ -73,7 +60,8 @@ def listing(project: Project, query: QueryDict, default_sort: str = "-pk") -> di
     if basis := _BASES.get(column, ()):
         newest = Window(Max("pk", filter=~Q(test_basis="")), partition_by=[*map(F, basis)])
         order.insert(0, newest.desc(nulls_last=True))
-    ids = filtered(project, query).order_by(*order, "-pk").values_list("pk", flat=True)
+    words, tag = query.get("q", "").split()[:10], query.get("tag", "").strip()
+    ids = matching_ids(_filtered(project, query).order_by(*order, "-pk"), words, tag)
     page = Paginator(ids, _PAGE_SIZE).get_page(query.get("page"))
     found = Experiment.objects.select_related("run", "dataset").defer("spec").in_bulk(list(page))
     rows = [
@@ -85,6 +73,7 @@ def listing(project: Project, query: QueryDict, default_sort: str = "-pk") -> di
         "project": project,
         "page": page,
         "rows": rows,
+        "everything": " ".join(map(str, ids)),
         "query": query,
         "states": Run.State.values,
         "several_sets": len({row["set"] for row in rows} - {""}) > 1,
@@ -110,42 +99,52 @@ def project_page(request: HttpRequest, project_id: int) -> HttpResponse:
 
 @require_POST
 def act(request: HttpRequest, project_id: int) -> HttpResponse:
-    """On the ticked experiments, or on all that the list's filter shows."""
-    action = request.POST.get("action", "")
+    """On the ticked experiments, on all that the list held when it was drawn, or on a batch."""
+    action, back = request.POST.get("action", ""), request.POST.get("back", "")
     project = get_project(request, project_id, Role.VIEWER if action == "compare" else Role.EDITOR)
-    chosen = project.experiments.filter(pk__in=[*map(number, request.POST.getlist("e"))])
-    if "everything" in request.POST:
-        chosen = filtered(project, QueryDict(request.POST["everything"]))
-    ids = list(chosen.order_by("pk").values_list("pk", flat=True))
-    chosen, back = Experiment.objects.filter(pk__in=ids), request.POST.get("back", "")
-    if not ids:
-        messages.error(request, "Tick the experiments first.")
-    elif action in ("compare", "clone"):
-        return redirect(reverse(action, args=[project.pk], query={"e": ids}))
-    elif action == "cancel":
-        queue.cancel_all(Run.objects.filter(experiment__in=chosen))
-    elif action == "retry":
-        messages.success(
-            request, f"Queued {counted(retry(chosen), 'failed or cancelled run')} again."
-        )
-    elif action == "delete":
-        housekeeping.delete_experiments(project, chosen)
-        messages.success(request, f"Deleted {counted(len(ids), 'experiment')}.")
-        back = back if back.startswith(project.get_absolute_url()) else ""
-    elif action == "tag":
-        _tag(request, chosen)
-    elif action in _FLAGS:
-        chosen.update(**_FLAGS[action])
+    asked = _asked_for(project, request.POST)
+    ids = sorted(asked.intersection(project.experiments.values_list("pk", flat=True)))
+    chosen = Experiment.objects.filter(pk__in=ids)
+    if gone := len(asked) - len(ids):
+        messages.warning(request, f"{counted(gone, 'experiment')} had been deleted meanwhile.")
+    try:
+        if not asked:
+            raise InputError("tick the experiments first")
+        if action == "clone":
+            bulk.check_not_archived(chosen)
+        if ids and action in ("compare", "clone"):
+            return redirect(reverse(action, args=[project.pk], query={"e": ids}))
+        if ids:
+            messages.success(request, _perform(request, project, action, chosen))
+    except InputError as error:
+        messages.error(request, f"Nothing was done: {error}.")
+    if (action == "delete" or gone) and not back.startswith(project.get_absolute_url()):
+        return redirect(project)  # the page that asked may be no more
     return redirect(
         back if back[:1] == "/" and url_has_allowed_host_and_scheme(back, None) else project
     )
 
 
-def _tag(request: HttpRequest, chosen: QuerySet[Experiment]) -> None:
-    try:
-        tags = TagsField().clean(request.POST.get("tags"))
-    except forms.ValidationError as error:
-        messages.error(request, error.messages[0])
-        return
-    for earlier in set(chosen.values_list("tags", flat=True)):
-        chosen.filter(tags=earlier).update(tags=joined([*filter(None, earlier.split(",")), *tags]))
+def _asked_for(project: Project, sent: QueryDict) -> set[int]:
+    if "batch" in sent:
+        members = project.experiments.filter(batch=number(sent.get("batch")))
+        return set(members.values_list("pk", flat=True))
+    return set(map(number, [*sent.getlist("e"), *sent.get("everything", "").split()])) - {0}
+
+
+def _perform(
+    request: HttpRequest, project: Project, action: str, chosen: QuerySet[Experiment]
+) -> str:
+    if action == "cancel":
+        return bulk.cancel(chosen)
+    if action == "retry":
+        return bulk.retry(chosen, user_of(request))
+    if action == "tag":
+        return bulk.tag(chosen, request.POST.get("tags", ""))
+    if action == "delete":
+        count = chosen.count()
+        housekeeping.delete_experiments(project, chosen)
+        return f"Deleted {counted(count, 'experiment')}."
+    if action in bulk.FLAGS:
+        return bulk.flag(chosen, action)
+    raise InputError("press the button for what to do with them")

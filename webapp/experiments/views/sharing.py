@@ -2,12 +2,14 @@
 
 from datetime import timedelta
 
+from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
-from django.views.decorators.http import require_safe
+from django.views.decorators.http import require_POST, require_safe
 
 from lmde_core.report.pages import results_fragment
 from lmde_core.report.sections import sections
@@ -16,26 +18,43 @@ from webapp.experiments.models import ShareLink
 from webapp.experiments.outputs import exhibit_file
 from webapp.forms import number
 from webapp.secret_page import show_once
+from webapp.teams.access import get_project, user_of
 from webapp.teams.models import Role
 
 DAYS = (7, 30, 365)
 
 
 def share_page(request: HttpRequest, experiment_id: int) -> HttpResponse:
-    experiment = get_experiment(request, experiment_id, Role.EDITOR)
+    is_making = "days" in request.POST and "revoke" not in request.POST
+    experiment = get_experiment(request, experiment_id, Role.EDITOR, even_archived=not is_making)
+    links = ShareLink.working_in(experiment.project).filter(experiment=experiment)
     if "revoke" in request.POST:
-        experiment.links.filter(pk=number(request.POST["revoke"])).delete()
+        _revoke(request, links)
         return redirect(request.path)
     if (days := number(request.POST.get("days"))) in DAYS and experiment.results_digest:
         token = ShareLink.issue(
-            experiment=experiment, expires=timezone.now() + timedelta(days=days)
+            experiment=experiment,
+            maker=experiment.project.members.get(user=user_of(request)),
+            expires=timezone.now() + timedelta(days=days),
         )
         link = request.build_absolute_uri(reverse("shared", args=[token]))
         about = f"Anyone who has it can read this result for {days} days."
         return show_once(request, "A read-only link", link, about, request.path)
-    links = experiment.links.filter(expires__gt=timezone.now()).order_by("pk")
     context = {"experiment": experiment, "tab": "share", "links": links, "days": DAYS}
     return render(request, "experiments/share.html", context)
+
+
+@require_POST
+def revoke_link(request: HttpRequest, project_id: int) -> HttpResponse:
+    """From the project's list of them."""
+    project = get_project(request, project_id, Role.OWNER, even_archived=True)
+    _revoke(request, ShareLink.working_in(project))
+    return redirect("team", project.pk)
+
+
+def _revoke(request: HttpRequest, links: QuerySet[ShareLink]) -> None:
+    links.filter(pk=number(request.POST.get("revoke"))).delete()
+    messages.success(request, "That share link no longer works.")
 
 
 @login_not_required

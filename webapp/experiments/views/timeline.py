@@ -8,7 +8,7 @@ from django.views.decorators.gzip import gzip_page
 
 from lmde_core.report.pages import sections_fragment
 from lmde_core.report.sections import fusion_section
-from lmde_core.report.timeline import file_rows, prediction_rows
+from lmde_core.report.timeline import prediction_rows, replay_rows
 from lmde_core.study.bundle import Bundle
 from lmde_core.study.catalogue import LIVE
 from lmde_core.study.protocols import TEST_SUFFIX
@@ -36,7 +36,9 @@ def timeline_page(request: HttpRequest, experiment_id: int, file: str = "") -> H
         drawn = prediction_rows(
             results, Bundle.load(storage.locate(experiment.curves_digest), f"{index}/"), index
         )
-        drawn["rows"] += file_rows(session, results.setup.spec.mapping, storage.workspace())
+        drawn["rows"] += replay_rows(
+            session, results.setup.spec, name, drawn["onsets"], storage.workspace()
+        )
         return JsonResponse(drawn)
     fold = next(f"Fold {n}" for n, f in enumerate(results.folds, 1) if name in f.test.sessions)
     fusions = (
