@@ -157,7 +157,7 @@ def _by_value(points: Sequence[Point], setting: str | None) -> dict[str, list[Po
 
 def _section(number: int, setting: str | None, series: Mapping[str, list[Point]]) -> Section:
     name, found = setting or "Seed", {n: _by_value(own, setting) for n, own in series.items()}
-    hint = "Means over the other settings and seeds. Choose by the left plot, not the right one."
+    hint = "Means over the other settings and seeds. Choose by validation, not by the test."
     if setting is None:
         hint = "This spread is luck. Report the mean over seeds, not the best one."
     elif all(len(by) == 1 for by in found.values()):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from lmde_core.report import figures, tables
 from lmde_core.report.sections import Exhibit, Section, certainty_hint
-from lmde_core.report.settings import applied_settings
+from lmde_core.report.settings import labelled_settings, nearest_recipe
 from lmde_core.report.tables import Cell, Table
 from lmde_core.study.catalogue import title_of
 from lmde_core.study.results import Comparison, Results, jackknife
@@ -32,8 +32,8 @@ def _files(results: Results) -> frozenset[tuple[str, float]]:
 
 def _settings(experiments: Named) -> Section:
     settings = [
-        {"dataset": r.setup.dataset, "LMDE": r.libraries["lmde"]}
-        | applied_settings(r.setup, r.folds, r.experts)
+        {"Nearest recipe": nearest_recipe(r.setup).title, "LMDE version": r.libraries["lmde"]}
+        | labelled_settings(r)
         for r in experiments.values()
     ]
     versions = list(dict.fromkeys(map(_files, experiments.values())))
@@ -42,11 +42,19 @@ def _settings(experiments: Named) -> Section:
         [name, *(each.get(name) or "–" for each in settings)] for name in names
     ]
     rows.append(
-        ["files", *(f"version {versions.index(_files(r)) + 1}" for r in experiments.values())]
+        [
+            "The dataset’s files",
+            *(f"version {versions.index(_files(r)) + 1}" for r in experiments.values()),
+        ]
     )
     differing = [row for row in rows if len(set(row[1:])) > 1]
-    table = Exhibit("settings", "Settings that differ", Table(["Setting", *experiments], differing))
-    return Section(table.title, "" if differing else "None do.", [table] * bool(differing))
+    title = "Settings that differ"
+    if not differing:
+        return Section(title, "None do.", [], menu="Settings")
+    table = Exhibit("settings", title, Table(["Setting", *experiments], differing))
+    return Section(
+        title, "A dash: not set, or without a say in that run.", [table], menu="Settings"
+    )
 
 
 def _scores(group: Named, baseline: str, suffix: str, tag: str) -> Iterator[Section]:
@@ -63,16 +71,17 @@ def _scores(group: Named, baseline: str, suffix: str, tag: str) -> Iterator[Sect
         ]
         for (name, m), r in zip(mains.items(), group.values(), strict=True)
     ]
-    columns = ["Experiment", "Model", "UPA", "UPA by chance", "Pooled F1", "Mean F1", "Validation"]
+    scores = ["UPA", "UPA by chance", "Pooled F1", "Mean F1", "Validation score"]
     hint = "Other sets have other sessions, onsets or hit windows, and cannot be ranked against it."
     curves = figures.precision_recall([("", name, model) for name, model in mains.items()])
     yield Section(
         f"Scores{suffix}",
         hint if suffix else "",
         [
-            Exhibit(f"scores{tag}", "Scores", Table(columns, rows)),
+            Exhibit(f"scores{tag}", "Scores", Table(["Experiment", "Model", *scores], rows)),
             Exhibit(f"curves{tag}", "Precision and recall", curves),
         ],
+        menu=f"Scores{suffix}",
     )
     first = baseline if baseline in mains else next(iter(mains))
     base, others = mains[first], [(name, m) for name, m in mains.items() if name != first]
@@ -103,8 +112,9 @@ def _scores(group: Named, baseline: str, suffix: str, tag: str) -> Iterator[Sect
         certainty_hint(groups, pairs[0][-1].test == "sessions"),
         [
             Exhibit(f"differences{tag}", "Differences", tables.comparison_table(pairs)),
-            Exhibit(f"listeners{tag}", "Differences by listener", table),
+            Exhibit(f"listeners{tag}", "Differences by listener", table, folded=True),
         ],
+        menu=f"Differences{suffix}",
     )
 
 
@@ -128,4 +138,4 @@ def _rankings(experiments: Named) -> Iterator[Section]:
             )
         )
     if exhibits:
-        yield Section("Rankings", "Each expert’s first features.", exhibits)
+        yield Section("Rankings", "Each expert’s first features.", exhibits, menu="Rankings")

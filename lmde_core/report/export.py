@@ -7,28 +7,8 @@ from html import unescape
 from typing import Any
 
 from lmde_core.report.figures import Figure
-from lmde_core.report.tables import Cell, Table, show
-
-_LATEX = {
-    **{character: f"\\{character}" for character in "&%$#_{}"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    # After a row's end these would be read as its options.
-    "[": "{[}",
-    "*": "{*}",
-    "\n": ", ",
-    "\r": "",
-    "\xa0": "~",
-    "↑": r"$\uparrow$",
-    "↓": r"$\downarrow$",
-    "±": r"$\pm$",
-    "−": "$-$",
-    "–": "--",
-}
+from lmde_core.report.latex import as_latex
+from lmde_core.report.tables import Cell, Table
 
 
 def spreadsheet_text(text: str) -> str:
@@ -37,12 +17,9 @@ def spreadsheet_text(text: str) -> str:
 
 
 def _headings(table: Table) -> list[str]:
-    above = [title for title, span in table.groups for _ in range(span)] or [""] * len(
-        table.columns
-    )
     return [
         f"{group}: {name}" if group else name
-        for group, name in zip(above, table.columns, strict=True)
+        for group, name in zip(table.column_groups(), table.columns, strict=True)
     ]
 
 
@@ -58,28 +35,6 @@ def as_csv(table: Table) -> str:
     rows: list[list[Any]] = [_headings(table), *table.rows]
     csv.writer(text).writerows([plain(cell) for cell in row] for row in rows)
     return text.getvalue()
-
-
-def as_latex(table: Table) -> str:
-    """A `tabular` for the booktabs package."""
-
-    def text(cell: Cell) -> str:
-        return show(cell).translate(str.maketrans(_LATEX))
-
-    groups = [rf"\multicolumn{{{span}}}{{c}}{{{text(title)}}}" for title, span in table.groups]
-    head = [*filter(None, [groups]), [*map(text, table.columns)]]
-    alignment = "".join("r" if table.numeric(n) else "l" for n in range(len(table.columns)))
-    return "\n".join(
-        [
-            rf"\begin{{tabular}}{{{alignment}}}",
-            r"\toprule",
-            *(" & ".join(row) + r" \\" for row in head),
-            r"\midrule",
-            *(" & ".join(map(text, row)) + r" \\" for row in table.rows),
-            r"\bottomrule",
-            "\\end{tabular}\n",
-        ]
-    )
 
 
 def figure_table(figure: Figure) -> Table:

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from html import escape
-from typing import Any
+from itertools import count
+from typing import Any, NamedTuple
 
 from lmde_core.study.description import BIN_SECONDS, LAGS, Histogram
 from lmde_core.study.results import ExpertRanking, ModelResult
@@ -11,7 +12,7 @@ Figure = dict[str, Any]
 
 # Okabe and Ito's colours. Dashes and symbols repeat the distinction for greyscale print.
 PALETTE = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#111827"]
-_DASHES = ["solid", "dash", "dashdot"]
+_DASHES = ["solid", "dash", "dashdot", "dot", "longdash", "longdashdot"]
 _SYMBOLS = ["hexagon", "circle", "square", "diamond", "triangle-up", "triangle-down", "pentagon"]
 _STYLES = {
     "lmde": ("#111827", "solid", "star"),
@@ -48,19 +49,39 @@ def layout(x: dict[str, Any], y: dict[str, Any], **extra: Any) -> dict[str, Any]
     }
 
 
-def style(name: str, place: int) -> tuple[str, str, str]:
-    """A model's colour, dash and symbol. `place` tells apart those without a fixed style."""
-    spare = (PALETTE[(place + 5) % 6], _DASHES[1 + place % 2], _SYMBOLS[place % len(_SYMBOLS)])
-    return _STYLES.get(name.removesuffix("-sparse") if name != "lmde-sparse" else "", spare)
+class Style(NamedTuple):
+    colour: str
+    dash: str
+    symbol: str
+
+
+def nth_style(number: int) -> Style:
+    """No two numbers have both the same colour and the same dash."""
+    turn, colour = divmod(number, len(PALETTE))
+    kind = colour % 3 + turn
+    dash = _DASHES[kind] if kind < len(_DASHES) else f"{3 * kind}px,3px,2px,3px,2px,3px"
+    return Style(PALETTE[colour], dash, _SYMBOLS[(colour + turn) % len(_SYMBOLS)])
+
+
+def style(name: str, place: int) -> Style:
+    """A model's usual style. `place` tells apart those that have none."""
+    return Style(*_STYLES[name]) if name in _STYLES else nth_style(place)
+
+
+def model_styles(names: Sequence[str]) -> list[Style]:
+    """The first model is the main one. The others keep their usual style if it is free."""
+    wanted = ["lmde", *(name.removesuffix("-sparse") for name in names[1:])]
+    usual = {wanted.index(name): style(name, 0) for name in wanted if name in _STYLES}
+    taken = {(each.colour, each.dash) for each in usual.values()}
+    spare = (each for each in map(nth_style, count()) if (each.colour, each.dash) not in taken)
+    return [usual.get(place) or next(spare) for place in range(len(names))]
 
 
 def precision_recall(curves: Sequence[tuple[str, str, ModelResult]]) -> Figure:
     """Each curve comes with its style's name and its title. The first is the main one."""
-    traces = []
-    for place, (name, title, model) in enumerate(curves):
-        colour, dash, symbol = (
-            style("" if name == "lmde" else name, place) if place else _STYLES["lmde"]
-        )
+    traces, styles = [], model_styles([name for name, _, _ in curves])
+    for place, (_, title, model) in enumerate(curves):
+        colour, dash, symbol = styles[place]
         common = {"name": as_text(title), "legendgroup": str(place), "zorder": -place}
         hover = "Recall %{x:.3f}<br>Precision %{y:.3f}"
         line = {"color": colour, "dash": dash, "width": 1.6 if place else 3}
@@ -93,8 +114,8 @@ def lines(series: Mapping[str, tuple[Sequence[Any], Sequence[Any]]], x: str, y: 
             "x": [as_text(value) if isinstance(value, str) else value for value in xs],
             "y": ys,
             "mode": "lines+markers",
-            "line": {"color": PALETTE[n % 7], "dash": _DASHES[n % len(_DASHES)]},
-            "marker": {"symbol": _SYMBOLS[n % len(_SYMBOLS)], "size": 9},
+            "line": {"color": nth_style(n).colour, "dash": nth_style(n).dash},
+            "marker": {"symbol": nth_style(n).symbol, "size": 9},
         }
         for n, (name, (xs, ys)) in enumerate(series.items())
     ]
@@ -133,7 +154,7 @@ def regularisation_path(ranking: ExpertRanking) -> Figure:
             "y": feature.weights,
             "mode": "lines",
             "name": as_text(f"{feature.cue}, {feature.timing}"),
-            "line": {"color": PALETTE[n], "dash": _DASHES[n % len(_DASHES)], "width": 2},
+            "line": {"color": nth_style(n).colour, "dash": nth_style(n).dash, "width": 2},
             "hovertemplate": "Penalty %{x:.3g}<br>Weight %{y:.3f}",
         }
         for n, feature in enumerate(ranking.top[:PATHS_DRAWN])

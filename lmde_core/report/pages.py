@@ -8,9 +8,12 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from lmde_core.report import figures, tables
+from lmde_core.report.glossary import key_to
 from lmde_core.report.methods import methods_paragraph
 from lmde_core.report.sections import Section, sections
-from lmde_core.report.settings import applied_settings
+from lmde_core.report.settings import labelled_settings, nearest_recipe
+from lmde_core.report.summary import summary
+from lmde_core.report.tables import Table
 from lmde_core.study.catalogue import title_of
 from lmde_core.study.description import Description
 from lmde_core.study.results import Results
@@ -32,24 +35,30 @@ def _templates() -> Environment:
     environment = Environment(
         loader=PackageLoader("lmde_core.report"), autoescape=True, undefined=StrictUndefined
     )
-    environment.filters.update(
-        show=tables.show, counted=counted, between=tables.between, p_value=tables.p_value
-    )
-    environment.globals.update(
-        figures=figures, title_of=title_of, sections=sections, methods=methods_paragraph
-    )
-    environment.globals.update(applied_settings=applied_settings)
+    environment.filters.update(show=tables.show, counted=counted, between=tables.between)
+    environment.globals.update(figures=figures, title_of=title_of, key_to=key_to)
     return environment
 
 
 def results_fragment(results: Results, exports: str = "") -> str:
     """`exports` is the address under which the CSV and LaTeX files are served, if they are."""
-    return _templates().get_template("results.html").render(results=results, exports=exports)
+    recipe = nearest_recipe(results.setup)
+    settings = labelled_settings(results).items()
+    context = {
+        "results": results,
+        "summary": summary(results),
+        "recipe": recipe,
+        "changes": Table(["Setting", "Here", "In the recipe"], [[*row] for row in recipe.changes]),
+        "settings": Table(["Setting", "Value"], [[*row] for row in settings]),
+        "methods": methods_paragraph(results),
+        "shown": list(sections(results)),
+    }
+    return _templates().get_template("results.html").render(context, exports=exports, query="")
 
 
 def sections_fragment(shown: Iterable[Section], exports: str = "", query: str = "") -> str:
-    template = _templates().get_template("sections.html")
-    return template.render(shown=shown, exports=exports, query=query)
+    template = _templates().get_template("keyed_sections.html")
+    return template.render(shown=list(shown), exports=exports, query=query)
 
 
 def histograms_fragment(description: Description) -> str:
@@ -63,8 +72,5 @@ def standalone_report(results: Results, title: str) -> str:
         "plots": STATIC / "plots.js",
     }
     texts = {name: path.read_text(encoding="utf-8") for name, path in assets.items()}
-    return (
-        _templates()
-        .get_template("report.html")
-        .render(results=results, title=title, exports="", **texts)
-    )
+    template = _templates().get_template("report.html")
+    return template.render(results=results_fragment(results), title=title, **texts)

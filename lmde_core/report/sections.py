@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lmde_core.evaluation.shifts import SHIFTS, SUPPORT_LEVEL
 from lmde_core.evaluation.significance import LEAST_GROUPS
@@ -24,8 +24,8 @@ _METHODS = {
 }
 _FORMAT_1_CERTAINTY = (
     "These intervals come from resampling listeners, and p from a t-test on the sessions’ F1. Both "
-    "overstate certainty where sessions share people, or listeners are few. Run it again "
-    "for sound ones."
+    "overstate certainty where sessions share people, or listeners are few, so the summary at the "
+    "top works out its own from the independent groups. Run it again for sound ones."
 )
 
 
@@ -46,10 +46,18 @@ class Exhibit:
 
 @dataclass(frozen=True)
 class Section:
+    """`menu` is the text of the page's link to it, if any. A `folded` one opens on request."""
+
     title: str
     hint: str
     exhibits: list[Exhibit]
     side_by_side: bool = False
+    menu: str = ""
+    folded: bool = False
+
+    @property
+    def anchor(self) -> str:
+        return f"to-{_slug(self.menu)}"
 
 
 def _slug(text: str) -> str:
@@ -62,17 +70,30 @@ def plain_models(results: Results) -> list[str]:
 
 
 def sections(results: Results) -> Iterator[Section]:
-    yield from _curves(results)
-    yield from _scores(results)
-    yield from _variants(results)
-    yield from _groups(results)
-    yield from _rankings(results)
-    yield from _selections(results)
-    if results.fusions:
-        yield fusion_section(results.fusions["Final model"], "the final model")
-    splits = Exhibit("splits", "Splits", tables.split_table(results), folded=True)
+    """What most readers want comes first and is open. The rest is folded."""
+    curves, *more_curves = _curves(results)
+    yield _scores(results)
+    yield replace(curves, menu="Curves")
+    yield from _top_cues(results)
+    details = {
+        "Certainty": [_certainty(results)],
+        "Listeners": _groups(results),
+        "More curves": more_curves,
+        "Label duration": _durations(results),
+        "Gestures": _gestures(results),
+        "Experts": _experts(results),
+        "Selection": _selections(results),
+        "Splits": [_splits(results)],
+    }
+    for menu, found in details.items():
+        for place, section in enumerate(found):
+            yield replace(section, menu="" if place else menu, folded=True)
+
+
+def _splits(results: Results) -> Section:
+    splits = Exhibit("splits", "Splits", tables.split_table(results))
     choices = Exhibit("choices", "What validation chose", tables.choice_table(results), folded=True)
-    yield Section("Splits and validation", "", [splits, choices])
+    return Section("Splits and validation", "", [splits, choices])
 
 
 def _curves(results: Results) -> Iterator[Section]:
@@ -101,7 +122,7 @@ def _curves(results: Results) -> Iterator[Section]:
             hint = ""
 
 
-def _scores(results: Results) -> Iterator[Section]:
+def _scores(results: Results) -> Section:
     names, models = plain_models(results), results.models
     hint = (
         "For UPA, a model makes as many predictions in each session as the listener made "
@@ -119,14 +140,19 @@ def _scores(results: Results) -> Iterator[Section]:
             " False alarms there still count in the pooled scores."
         )
     frames = tables.frame_table(results, names)
-    yield Section(
+    return Section(
         "Scores",
         hint,
         [
             Exhibit("scores", "Scores", tables.score_table(results, names), lead=True),
             Exhibit("frame-scores", "Frame by frame, instead of by peaks", frames, folded=True),
         ],
+        menu="Scores",
     )
+
+
+def _certainty(results: Results) -> Section:
+    names, models = plain_models(results), results.models
     pairs = [
         (
             f"{models[c.model].title} − {models[c.against].title}",
@@ -137,7 +163,7 @@ def _scores(results: Results) -> Iterator[Section]:
         for c in results.comparisons
         if c.against in names
     ]
-    yield Section(
+    return Section(
         "How certain this is",
         _FORMAT_1_CERTAINTY
         if results.format == 1
@@ -174,7 +200,7 @@ def certainty_hint(groups: int, published: bool) -> str:
     return hint
 
 
-def _variants(results: Results) -> Iterator[Section]:
+def _durations(results: Results) -> Iterator[Section]:
     if durations := tables.by_duration(results):
         plots = [
             Exhibit(
@@ -194,6 +220,9 @@ def _variants(results: Results) -> Iterator[Section]:
         table = Exhibit("durations", "Scores by label duration", tables.duration_table(results))
         yield Section("Label duration", "The hit window stays the same.", [table])
         yield Section("Scores against label duration", "", plots, side_by_side=True)
+
+
+def _gestures(results: Results) -> Iterator[Section]:
     if names := [name for name, model in results.models.items() if model.gesture]:
         joint = results.setup.spec.gestures == "joint"
         hint = "One model tells the gestures apart." if joint else "Each gesture has its own model."
@@ -233,7 +262,7 @@ def _rankings_hint(results: Results) -> str:
     else:
         return (
             f"No cue beats chance: none of the ranked ones goes with backchannels {test}. The "
-            "rankings below may be noise."
+            "experts’ rankings may be noise."
         )
     return (
         f"{finding} They are ranked by how early they enter the model as an L1 penalty is relaxed. "
@@ -242,10 +271,13 @@ def _rankings_hint(results: Results) -> str:
     )
 
 
-def _rankings(results: Results) -> Iterator[Section]:
+def _top_cues(results: Results) -> Iterator[Section]:
     if results.rankings:
         top = Exhibit("top-cues", "Each expert’s top cues", tables.top_cues_table(results))
-        yield Section("Which cues matter", _rankings_hint(results), [top])
+        yield Section("Which cues matter", _rankings_hint(results), [top], menu="Cues")
+
+
+def _experts(results: Results) -> Iterator[Section]:
     for name, ranking in results.rankings.items():
         title = title_of(name)
         exhibits = [
@@ -260,6 +292,8 @@ def _rankings(results: Results) -> Iterator[Section]:
         if not ranking.top:
             hint, exhibits = "No feature enters the path.", []
         yield Section(f"{title} expert", hint, exhibits, side_by_side=True)
+    if results.fusions:
+        yield fusion_section(results.fusions["Final model"], "the final model")
 
 
 def _selections(results: Results) -> Iterator[Section]:
@@ -296,7 +330,7 @@ def fusion_section(fusion: Fusion, whose: str) -> Section:
     moves = figures.heat_map(fusion.transitions, fusion.states, fusion.states, "To", "From")
     return Section(
         "How the experts are mixed",
-        f"Left: how strongly each expert’s output draws {whose} into each hidden state. Right: its "
+        f"First: how strongly each expert’s output draws {whose} into each hidden state. Then: its "
         "scores for moving between states; a high diagonal makes a state last.",
         [
             mixing,

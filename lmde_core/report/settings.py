@@ -1,11 +1,11 @@
 """An experiment's settings in words, without those that its run ignored."""
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from lmde_core.annotations.mapping import TierMapping
-from lmde_core.features.encodings import write_encodings
 from lmde_core.features.experts import EXPERTS, experts_present
+from lmde_core.report.labels import full_label, mapping_texts, setting_values, value_text
 from lmde_core.study.catalogue import (
     OFFLINE_FUSIONS,
     RULES,
@@ -14,7 +14,8 @@ from lmde_core.study.catalogue import (
     WITH_HIDDEN_STATES,
     is_frame_wise,
 )
-from lmde_core.study.results import FoldResult, Setup
+from lmde_core.study.recipes import RECIPES
+from lmde_core.study.results import FoldResult, Results, Setup
 from lmde_core.study.spec import Spec
 
 _OF_WORDS = (
@@ -42,28 +43,64 @@ def as_words(value: Any) -> str:
 def applied_settings(
     setup: Setup, folds: Sequence[FoldResult] = (), trained: Collection[str] = EXPERTS
 ) -> dict[str, str]:
-    """Each setting that had a say, by its dotted name and with the value that was used.
+    """Each setting that had a say, by its path and with the value that was used.
 
     The data may allow fewer folds or experts than planned: results know those that ran.
     """
     spec, experts = setup.spec, [name for name in _experts(setup) if name in trained]
-    values: dict[str, Any] = spec.model_dump() | {
-        "encodings": {name: write_encodings(e) for name, e in spec.encodings},
+    values = setting_values(spec) | {
         "experts": experts,
         "protocol": setup.protocol,
         "folds": len(folds) or min(spec.folds, setup.groups),
     }
     if folds and spec.validation == "every-fold":
         values["inner_folds"] = sorted({len(fold.validation) for fold in folds})
-    for mapping in filter(None, (values["mapping"], values["test_mapping"])):
-        for part in ("prosody", "visual", "pos", "syntax"):  # the order of tiers means nothing
-            mapping["speaker"][part] = sorted(mapping["speaker"][part])
-    for group in ("mapping", "test_mapping", "encodings", "cues"):
-        values |= {f"{group}.{key}": value for key, value in (values.pop(group) or {}).items()}
-    uses = [*_of_splits(setup), *_of_models(spec), *_of_cues(spec, experts)]
-    ignored = {name for names, used in uses if not used for name in names}
-    words = {name: as_words(value) for name, value in values.items() if name not in ignored}
-    return {name: text for name, text in words.items() if text}
+    ignored = _ignored(setup, experts)
+    words = {path: value_text(path, value) for path, value in values.items() if path not in ignored}
+    return {path: text for path, text in words.items() if text}
+
+
+def labelled_settings(results: Results) -> dict[str, str]:
+    """The data, the tier mapping and the settings that had a say, in the forms' words."""
+    setup, spec = results.setup, results.setup.spec
+    words = {"Dataset": setup.dataset}
+    if spec.mapping:
+        words |= mapping_texts(spec.mapping)
+    if setup.test_dataset:
+        words["Test dataset"] = setup.test_dataset
+    if spec.test_mapping:
+        theirs = mapping_texts(spec.test_mapping)
+        words |= {f"{label} (test dataset)": text for label, text in theirs.items()}
+    applied = applied_settings(setup, results.folds, results.experts)
+    return words | {full_label(path): text for path, text in applied.items()}
+
+
+class NearestRecipe(NamedTuple):
+    """`changes` has the label, the experiment's value and the recipe's, of each that differs."""
+
+    title: str
+    changes: list[tuple[str, str, str]]
+
+
+def nearest_recipe(setup: Setup) -> NearestRecipe:
+    """The built-in recipe from which the fewest settings that had a say differ."""
+    ignored = _ignored(setup, _experts(setup))
+
+    def texts(spec: Spec) -> dict[str, str]:
+        values = setting_values(spec).items()
+        return {full_label(p): value_text(p, v) or "None" for p, v in values if p not in ignored}
+
+    own, candidates = texts(setup.spec), []
+    for recipe in RECIPES.values():
+        theirs = texts(recipe.spec).items()
+        changes = [(label, own[label], text) for label, text in theirs if text != own[label]]
+        candidates.append(NearestRecipe(recipe.title, changes))
+    return min(candidates, key=lambda candidate: len(candidate.changes))
+
+
+def _ignored(setup: Setup, experts: list[str]) -> set[str]:
+    uses = [*_of_splits(setup), *_of_models(setup.spec), *_of_cues(setup.spec, experts)]
+    return {path for paths, used in uses if not used for path in paths}
 
 
 def _experts(setup: Setup) -> list[str]:

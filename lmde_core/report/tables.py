@@ -23,6 +23,14 @@ _TOP_RANKS = 5
 _SCORES = {"upa": "UPA", "pooled_f1": "Pooled F1", "mean_f1": "Mean F1"}
 
 
+class Rate(float):
+    """Events per minute, which are shown to one decimal."""
+
+
+class Setting(float):
+    """A value that validation chose, which is shown to three digits at most."""
+
+
 @dataclass(frozen=True)
 class Table:
     """The first column names the rows. `groups` are headings over the columns, with their spans."""
@@ -31,11 +39,20 @@ class Table:
     rows: list[list[Cell]]
     groups: tuple[tuple[str, int], ...] = ()
 
+    def column_groups(self) -> list[str]:
+        """The heading over each column."""
+        groups = self.groups or (("", len(self.columns)),)
+        return [title for title, span in groups for _ in range(span)]
+
     def numeric(self, column: int) -> bool:
         return not any(isinstance(row[column], str) for row in self.rows)
 
 
 def show(cell: Cell) -> str:
+    if isinstance(cell, Rate):
+        return f"{cell:.1f}"
+    if isinstance(cell, Setting):
+        return f"{cell:.3g}"
     if isinstance(cell, float):
         return f"{cell:.3f}"
     return "–" if cell is None else f"{cell:,}" if isinstance(cell, int) else cell
@@ -46,7 +63,11 @@ def between(interval: Interval | None) -> str:
 
 
 def p_value(p: float | None) -> str:
-    return "–" if p is None else "<\xa00.0001" if p < 1e-4 else f"{p:.4f}"
+    if p is None:
+        return "–"
+    if p < 0.001:
+        return "<\xa00.001"
+    return f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
 
 
 def score_table(results: Results, names: Iterable[str]) -> Table:
@@ -55,12 +76,17 @@ def score_table(results: Results, names: Iterable[str]) -> Table:
     rows: list[list[Cell]] = []
     for model in map(results.models.__getitem__, names):
         s = model.scores
-        pooled = [s.pooled_precision, s.pooled_recall, s.pooled_f1, *[s.pooled_f_beta] * len(extra)]
-        means = [s.mean_precision, s.mean_recall, s.mean_f1, *[s.mean_f_beta] * len(extra)]
-        rows.append([model.title, s.upa, *pooled, *means, s.f1_of_means, s.predictions_per_minute])
+        pooled = [s.pooled_precision, s.pooled_recall, s.pooled_f1]
+        means = [s.mean_precision, s.mean_recall, s.mean_f1]
+        if extra:
+            pooled.append(s.pooled_f_beta)
+            means.append(s.mean_f_beta)
+        rows.append(
+            [model.title, s.upa, *pooled, *means, s.f1_of_means, Rate(s.predictions_per_minute)]
+        )
     scores = ["Precision", "Recall", "F1", *extra]
     return Table(
-        ["Model", "UPA", *scores, *scores, "F1 of means", "Predictions a minute"],
+        ["Model", "UPA", *scores, *scores, "F1 of means", "Predictions per minute"],
         rows,
         (("", 2), ("Pooled", len(scores)), ("Mean over sessions", len(scores) + 1), ("", 1)),
     )
@@ -118,20 +144,18 @@ def group_table(heading: str, scores: dict[str, Scores], chance: dict[str, Score
     rows: list[list[Cell]] = [
         [
             *(name or "(none)", s.sessions, s.backchannels, s.upa, chance[name].upa),
-            *(s.pooled_precision, s.pooled_recall, s.pooled_f1, s.predictions_per_minute),
+            *(s.pooled_precision, s.pooled_recall, s.pooled_f1, Rate(s.predictions_per_minute)),
         ]
         for name, s in scores.items()
     ]
     columns = [heading, "Sessions", "Backchannels", "UPA", "UPA by chance"]
-    return Table([*columns, "Precision", "Recall", "F1", "Predictions a minute"], rows)
+    return Table([*columns, "Precision", "Recall", "F1", "Predictions per minute"], rows)
 
 
 def breakdown_table(results: Results, column: str) -> Table:
     scores, chance = (results.broken_down(model, column) for model in (results.main, "chance"))
-    table, intervals = (
-        group_table(column, scores, chance),
-        results.intervals_by(results.main, column),
-    )
+    table = group_table(column, scores, chance)
+    intervals = results.intervals_by(results.main, column)
     for row, value in zip(table.rows, scores, strict=True):
         found = intervals[value]
         row += [between(found.upa), between(found.pooled_f1)] if found else ["too few groups"] * 2
@@ -186,7 +210,16 @@ def selection_table(selections: Iterable[Selection]) -> Table:
         for order, pick in enumerate(selection.picks, 1)
         if pick.kept or selection.method == "joint"
     ]
-    columns = ["Fold", "Step", "Expert", "Cue", "When", "Validation score", "Runner-up", "Outcome"]
+    columns = [
+        "Fold",
+        "Step",
+        "Expert",
+        "Cue",
+        "Timing",
+        "Validation score",
+        "Runner-up",
+        "Outcome",
+    ]
     used = [n for n in range(len(columns)) if any(row[n] not in (None, "kept") for row in rows)]
     return Table([columns[n] for n in used or [0]], [[row[n] for n in used] for row in rows])
 
@@ -224,7 +257,8 @@ def ranking_table(ranking: ExpertRanking) -> Table:
     def stability(ranks: tuple[int | None, ...]) -> str:
         known = [rank for rank in ranks if rank]
         span = "–".join(map(str, sorted({min(known), max(known)}))) if known else ""
-        rest = f"lower in {len(ranks) - len(known)} of {len(ranks)}" * (len(known) < len(ranks))
+        unlisted = len(ranks) - len(known)
+        rest = f"lower in {unlisted} of {len(ranks)}" if unlisted else ""
         return "\n".join(filter(None, [span, rest]))
 
     rows: list[list[Cell]] = [
@@ -234,7 +268,9 @@ def ranking_table(ranking: ExpertRanking) -> Table:
         ]
         for f in ranking.top
     ]
-    return Table(["Rank", "Feature", "Effect", "Beats chance", "Rank in folds", "Count"], rows)
+    return Table(
+        ["Rank", "Feature", "Effect", "Beats chance", "Rank in folds", "Occurrences"], rows
+    )
 
 
 def split_table(results: Results) -> Table:
@@ -257,7 +293,8 @@ def choice_table(results: Results) -> Table:
         variance = "–" if choice.variance is None else f"{choice.variance:g}"
         if choice.variance == 0:
             variance = "plain sum or mean"
-        chosen = [variance, choice.hidden_states, choice.smoothing, choice.threshold]
+        smoothing = None if choice.smoothing is None else Setting(choice.smoothing)
+        chosen: list[Cell] = [variance, choice.hidden_states, smoothing, Setting(choice.threshold)]
         return [fold, results.models[name].title, *chosen, choice.validation_score]
 
     folds = {str(number): fold.choices for number, fold in enumerate(results.folds, 1)}

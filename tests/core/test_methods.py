@@ -108,19 +108,19 @@ def test_ignored_settings_are_not_listed(logistic):
     settings = applied_settings(logistic.setup)
     ignored = {"folds", "chunk_sizes", "restarts", "hidden_states", "top_k", "cues.fillers"}
     assert ignored.isdisjoint(settings)
-    assert (settings["test_share"], settings["experts"]) == ("0.25", "visual")
-    assert "test_share: 0.25" in results_fragment(logistic)
-    assert "\nfolds" not in results_fragment(logistic)
+    assert (settings["test_share"], settings["experts"]) == ("0.25", "Visual")
+    assert "Share held out</th><td>0.25<" in results_fragment(logistic)
+    assert "Cross-validation folds" not in results_fragment(logistic)
 
     other = json.loads(logistic.model_dump_json())
     other["setup"]["spec"] |= {"folds": 9, "restarts": 7, "seed": 4}
     [exhibit] = _settings({"one": logistic, "other": Results(**other)}).exhibits
-    assert exhibit.content.rows == [["seed", "0", "4"]]
+    assert exhibit.content.rows == [["Seed", "0", "4"]]
 
 
 def test_settings_have_the_values_that_were_used(dyads):
     settings = applied_settings(setup_of(dyads, changed(QUICK, {"folds": 40})))
-    assert (settings["protocol"], settings["folds"]) == ("cross-validation", "5")
+    assert (settings["protocol"], settings["folds"]) == ("Folds of equally many sessions", "5")
 
 
 @pytest.mark.parametrize("recipe", RECIPES)

@@ -72,8 +72,8 @@ def test_shared_steps_run_once_and_the_winner_is_picked_on_validation(
     page = act(
         member(dataset.project, Role.VIEWER), dataset.project, "compare", [first, second]
     ).text
-    assert "hidden_states</th>" in page
-    assert "seed</th>" not in page
+    assert "Hidden states a label</th>" in page
+    assert "Seed</th>" not in page
     assert "Differences by listener" in page
     assert f"{second.name} − {first.name}" in page
     chosen = {"e": [first.pk, second.pk], "baseline": second.pk}

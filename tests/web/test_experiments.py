@@ -10,7 +10,8 @@ from django.urls import reverse
 
 from lmde_core.annotations.readers import read_document
 from lmde_core.errors import InputError
-from lmde_core.report.export import as_csv, as_latex
+from lmde_core.report.export import as_csv
+from lmde_core.report.latex import as_latex
 from lmde_core.report.tables import Table
 from lmde_core.study.recipes import RECIPES
 from lmde_core.study.spec import Spec

@@ -1,42 +1,17 @@
-"""A form field for each setting. `Spec` holds every default, bound, label and help text."""
+"""A form field for each setting. The core holds every default, bound, label and help text."""
 
 import re
-from typing import Any, get_args
+from typing import Any
 
 from django import forms
 from pydantic.fields import FieldInfo
 
 from lmde_core.errors import InputError
 from lmde_core.features.encodings import read_encodings, write_encodings
-from lmde_core.features.experts import EXPERT_TITLES
-from lmde_core.features.settings import CueSettings
-from lmde_core.study.catalogue import MODELS, NEVER_MAIN
-from lmde_core.study.spec import ExpertEncodings, Spec
+from lmde_core.report.labels import SETTINGS, choices_of, full_label, label_of
+from lmde_core.report.labels import setting_values as setting_values
 from lmde_core.wording import quoted
 from webapp.forms import ListField
-
-_CHOICES = {
-    "auto": "Automatic",
-    "held-out": "Hold out a share of the sessions",
-    "cross-validation": "Folds of equally many sessions",
-    "balanced": "Folds of equally many backchannels",
-    "leave-one-group-out": "Leave one group out",
-    "fixed": "A split that I fix",
-    "transfer": "On another dataset",
-    "centre": "Centred on the onset",
-    "onset": "From the onset",
-    "merged": "All count as one",
-    "joint": "One model, a label each",
-    "separate": "A model for each",
-    "pooled": "The pooled F-score",
-    "mean": "The mean F-score of sessions",
-    "every-fold": "Every validation fold",
-    "one-fold": "One validation fold",
-    "sessions": "Whole sessions",
-    "frames": "Single frames",
-    "sequences": "Sequences",
-    "chunks": "Balanced chunks",
-}
 
 
 class NumbersField(forms.CharField):
@@ -86,50 +61,28 @@ class EncodingsField(forms.CharField):
 
 def setting_fields() -> dict[str, forms.Field]:
     """By dotted name."""
-    groups = {"": Spec, "encodings.": ExpertEncodings, "cues.": CueSettings}
-    return {
-        prefix + name: _field(prefix + name, about)
-        for prefix, record in groups.items()
-        for name, about in record.model_fields.items()  # type: ignore[attr-defined]
-        if name not in ("mapping", "test_mapping", "encodings", "cues")
-    }
+    return {path: _field(path, about) for path, about in SETTINGS.items()}
 
 
-def setting_title(path: str, field: forms.Field) -> str:
-    """Its name where no heading stands above it."""
-    return f"{field.label} encodings" if path.startswith("encodings.") else str(field.label)
-
-
-def setting_values(spec: Spec) -> dict[str, Any]:
-    nested = {
-        f"{g}.{name}": value for g in ("encodings", "cues") for name, value in getattr(spec, g)
-    }
-    return dict(spec) | nested
+def setting_title(path: str, _field: forms.Field) -> str:
+    return full_label(path)
 
 
 def _field(path: str, about: FieldInfo) -> forms.Field:
-    label = about.title or path.partition(".")[2].replace("_", " ").capitalize().replace(
-        " db", " (dB)"
-    )
-    options: dict[str, Any] = {"label": label, "help_text": about.description or ""}
+    options: dict[str, Any] = {"label": label_of(path), "help_text": about.description or ""}
+    choices = choices_of(path)
     if path in ("models", "experts"):
-        models = {name: text for name, (_, text) in MODELS.items() if name != "chance"}
         return forms.MultipleChoiceField(
-            choices=models if path == "models" else EXPERT_TITLES,
+            choices=choices,
             widget=forms.CheckboxSelectMultiple,
             error_messages={"required": f"Choose at least one {path[:-1]}."},
             **options,
         )
     if path == "main_model":
-        trained = {str(name): text for name, (_, text) in MODELS.items() if name not in NEVER_MAIN}
-        choices = {"": "The first that is ticked", **trained}
         return forms.TypedChoiceField(choices=choices, empty_value=None, required=False, **options)
     if path.startswith("encodings."):
         return EncodingsField(max_length=2000, **options)
-    if isinstance(about.default, str):
-        choices = {
-            name: _CHOICES.get(name, name.capitalize()) for name in get_args(about.annotation)
-        }
+    if choices:
         return forms.ChoiceField(choices=choices, **options)
     if isinstance(about.default, dict):
         return LinesField(required=False, max_length=20_000, **options)

@@ -14,6 +14,21 @@ function clockText(time, decimals) {
   return `${Math.floor(seconds / 60)}:${rest}`;
 }
 
+// The server's JSON, waited for while it answers 202. A failure throws a sentence for the user.
+export async function fetchJson(url, onWait) {
+  for (;;) {
+    const response = await fetch(url, { redirect: "manual" }).catch(() => {
+      throw new Error("The server cannot be reached. Reload the page to try again.");
+    });
+    if (response.type === "opaqueredirect") throw new Error("You are no longer signed in. Reload the page to sign in again.");
+    if ([403, 404].includes(response.status)) throw new Error("This has been deleted, or you no longer have access to it.");
+    if (!response.ok) throw new Error("The server failed. Reload the page to try again.");
+    if (response.status !== 202) return response.json();
+    onWait?.();
+    await new Promise((resume) => setTimeout(resume, 400));
+  }
+}
+
 export class Timeline extends EventTarget {
   rows = [];
   bands = []; // stretches of time that are shaded behind every row
@@ -35,7 +50,7 @@ export class Timeline extends EventTarget {
   }
 
   note(text) {
-    const notice = Object.assign(document.createElement("p"), { className: "notice warning", textContent: text });
+    const notice = Object.assign(document.createElement("p"), { className: "notice warning", role: "alert", textContent: text });
     this.part(".notes").append(notice);
   }
 
@@ -47,17 +62,12 @@ export class Timeline extends EventTarget {
     let answer;
     try {
       for (const url of urls) {
-        let response;
-        while ((response = await fetch(url)).status === 202) {
-          this.say("The workers are extracting the cues…");
-          await new Promise((resume) => setTimeout(resume, 400));
-        }
-        answer = await response.json();
+        answer = await fetchJson(url, () => this.say("The workers are extracting the cues…"));
         answer.notes?.forEach((text) => this.note(text));
         this.setRows([...this.rows, ...answer.rows.map(makeRow)]);
       }
-    } catch {
-      this.note("The timeline could not be loaded. Reload the page to try again.");
+    } catch (error) {
+      this.note(`The timeline could not be loaded. ${error.message}`);
     }
     this.say("");
     return answer;
