@@ -8,6 +8,7 @@ import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 from urllib.parse import unquote
@@ -27,6 +28,8 @@ _ROOT = (
 _UNUSED = re.compile(
     r"</?(?=LINGUISTIC_TYPE|LOCALE|LANGUAGE|CONSTRAINT|CONTROLLED_VOC|LEXICON_REF|EXTERNAL_REF)"
 )
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_LAST_ID = "lastUsedAnnotationId"  # ELAN numbers its next annotation from here
 _Span = tuple[float, float]
 
 
@@ -133,32 +136,59 @@ def _place_referring(referring: dict[str, tuple[str, ...]], spans: dict[str, _Sp
             spans[key] = (start + n * share, end - (len(keys) - 1 - n) * share)
 
 
+def _now() -> str:
+    """pympi's own date is malformed in zones that are not a whole hour from UTC."""
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def _writable(text: str) -> str:
+    return _NOT_XML.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
+def _milliseconds(start: float, end: float) -> tuple[int, int]:
+    first = max(round(start * 1000), 0)
+    return first, max(round(end * 1000), first + 1)
+
+
 def write_elan(path: Path, tiers: Mapping[str, Sequence[Annotation]]) -> None:
     eaf = Eaf(author="LMDE")
     eaf.remove_tier("default")
     for name, annotations in tiers.items():
-        eaf.add_tier(name)
+        eaf.add_tier(tier := _writable(name))
         for start, end, label in annotations:
-            first = max(round(start * 1000), 0)
-            eaf.add_annotation(name, first, max(round(end * 1000), first + 1), label)
+            eaf.add_annotation(tier, *_milliseconds(start, end), _writable(label))
+    eaf.adocument["DATE"] = _now()
+    eaf.properties = [(_LAST_ID, eaf.maxaid)]
     path.unlink(missing_ok=True)  # pympi would leave a backup
     eaf.to_file(str(path))
+
+
+def _complete(root: Element) -> Element:
+    """Add what the schema requires and other programs leave out. Returns the TIME_ORDER."""
+    for name, value in {"AUTHOR": "", "DATE": _now(), "VERSION": "2.8"}.items():
+        root.attrib.setdefault(name, value)
+    place = len(root.findall("LICENSE"))
+    for tag in ("HEADER", "TIME_ORDER"):
+        if (element := root.find(tag)) is None:
+            root.insert(place, element := Element(tag))
+        place = list(root).index(element) + 1
+    return root[place - 1]
 
 
 def with_added_tiers(path: Path, tiers: Mapping[str, Sequence[Annotation]]) -> bytes:
     """A copy of an ELAN file with more tiers. Everything else stays, which pympi cannot promise."""
     root = parse_xml(xml_text(path))
+    order = _complete(root)
     taken = {value for element in root.iter() for value in element.attrib.values()}
 
     def fresh(pattern: str) -> Iterator[str]:
         return (name for n in count(1) if (name := pattern.format(n)) not in taken)
 
     slots, ids, kind = fresh("ts{}"), fresh("a{}"), next(fresh("prediction{}"))
-    if (order := root.find("TIME_ORDER")) is None:
-        order = SubElement(root, "TIME_ORDER")
     place = max(n for n, child in enumerate(root, 1) if child.tag in ("TIME_ORDER", "TIER"))
     added, last = [], "a0"
-    for name, annotations in tiers.items():
+    for title, annotations in tiers.items():
+        name = _writable(title)
         unique = (
             name
             if name not in taken
@@ -167,19 +197,16 @@ def with_added_tiers(path: Path, tiers: Mapping[str, Sequence[Annotation]]) -> b
         added.append(Element("TIER", TIER_ID=unique, LINGUISTIC_TYPE_REF=kind))
         for start, end, label in annotations:
             ends = {f"TIME_SLOT_REF{n}": next(slots) for n in (1, 2)}
-            for slot, time in zip(ends.values(), (start, end), strict=True):
-                SubElement(
-                    order, "TIME_SLOT", TIME_SLOT_ID=slot, TIME_VALUE=str(round(time * 1000))
-                )
+            for slot, time in zip(ends.values(), _milliseconds(start, end), strict=True):
+                SubElement(order, "TIME_SLOT", TIME_SLOT_ID=slot, TIME_VALUE=str(time))
             last, holder = next(ids), SubElement(added[-1], "ANNOTATION")
             annotation = SubElement(holder, "ALIGNABLE_ANNOTATION", ends, ANNOTATION_ID=last)
-            SubElement(annotation, "ANNOTATION_VALUE").text = label
+            SubElement(annotation, "ANNOTATION_VALUE").text = _writable(label)
     root[place:place] = [
         *added,
         Element("LINGUISTIC_TYPE", LINGUISTIC_TYPE_ID=kind, TIME_ALIGNABLE="true"),
     ]
-    # ELAN numbers its next annotation from here.
-    for counter in root.iterfind("HEADER/PROPERTY[@NAME='lastUsedAnnotationId']"):
+    for counter in root.iterfind(f"HEADER/PROPERTY[@NAME='{_LAST_ID}']"):
         earlier = (counter.text or "").strip()
         counter.text = str(max(int(earlier) if earlier.isdecimal() else 0, int(last[1:])))
     return bytes(tostring(root, "UTF-8", xml_declaration=True))
