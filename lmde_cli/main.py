@@ -3,6 +3,7 @@
 import argparse
 import io
 import os
+import signal
 import sys
 from collections.abc import Callable
 from importlib import import_module
@@ -91,6 +92,17 @@ def main() -> None:
     arguments = _parser().parse_args()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # labels may not fit the terminal
+    os.environ["PYTHONSAFEPATH"] = "1"  # no process of ours imports from the current folder
+    for stop in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(stop) == signal.SIG_DFL:  # nohup has SIGHUP ignored
+            signal.signal(stop, lambda number, _: sys.exit(128 + number))  # tidies up on the way
+    try:
+        _run(arguments)
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+
+
+def _run(arguments: argparse.Namespace) -> None:
     from lmde_core.errors import InputError
 
     try:
@@ -103,5 +115,5 @@ def main() -> None:
         sys.exit(
             f"lmde: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}"
         )
-    except KeyboardInterrupt:
-        sys.exit(130)
+    except MemoryError:
+        sys.exit("lmde: out of memory; close other programs, or use fewer workers or sessions")

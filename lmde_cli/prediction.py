@@ -9,6 +9,7 @@ from pathlib import Path
 from lmde_cli.corpus import checked_corpus, tell, tell_unused
 from lmde_core.annotations.formats.elan import read_elan
 from lmde_core.errors import InputError
+from lmde_core.kernel_cache import check_cached_kernels
 from lmde_core.report.applying import CorpusPredictor
 from lmde_core.report.outcome import SessionOutcome
 from lmde_core.report.predictions import COLUMNS, TIER, PredictionFiles
@@ -17,6 +18,7 @@ from lmde_core.wording import counted
 
 
 def predict(arguments: Namespace) -> None:
+    check_cached_kernels()
     predictor = CorpusPredictor(arguments.model, arguments.live)
     out: Path = arguments.out
     if not 0 < arguments.expressiveness < math.inf:

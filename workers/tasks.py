@@ -8,9 +8,10 @@ from django.db import InterfaceError, OperationalError, close_old_connections
 
 from lmde_core.errors import InputError
 from lmde_core.interruption import Interrupted
+from lmde_core.study.workspace import MOST_REPAIRS, LostOutput
 from webapp.jobs import queue
 from webapp.jobs.broker import TASK, app
-from webapp.jobs.installation import check_version
+from webapp.jobs.installation import check_version, plan_again
 from webapp.jobs.models import Job
 from workers.importing import import_demo, import_uploads, renew_readings, reread_tables
 from workers.predicting import apply_model
@@ -33,31 +34,44 @@ _WORK: dict[str, Callable[[Job], Callable[[], None]]] = {
 
 
 def run_job(pk: int) -> None:
-    job = queue.claim(pk)
+    with watch.database.turn():
+        job = queue.claim(pk)
     if job is None:
         return
     logger.info("%s started, attempt %d", job, job.attempts)
     try:
         with watch.over(job):
-            queue.finish(job, _WORK[job.kind](job))
+            commit = _WORK[job.kind](job)
+            with watch.database.turn():
+                queue.finish(job, commit)
         logger.info("%s ended", job)
     except Interrupted:
         logger.info("%s was cancelled or given to another worker", job)
-    except InputError as error:
-        logger.info("%s was refused: %s", job, error)
-        queue.fail(job, str(error))
     except (OperationalError, InterfaceError):
         logger.exception("%s lost the database, and will be tried again", job)
     except Exception as error:
-        logger.exception("%s failed", job)
+        with watch.database.turn():
+            _give_up(job, error)
+
+
+def _give_up(job: Job, error: Exception) -> None:
+    if isinstance(error, InputError):
+        logger.info("%s was refused: %s", job, error)
+        queue.fail(job, str(error))
+    elif isinstance(error, LostOutput) and job.run.repairs < MOST_REPAIRS:
+        logger.warning("%s needs a damaged or missing cache file, which is computed again", job)
+        queue.repair(job, plan_again)
+    else:
+        logger.error("%s failed", job, exc_info=error)
         queue.fail(job, f"The step “{job.title}” failed: {_in_plain_words(error)}")
 
 
 @app.task(name=TASK)
 def _task(pk: int) -> None:
     try:
-        close_old_connections()
-        check_version()
+        with watch.database.turn():
+            close_old_connections()
+            check_version()
         run_job(pk)
     except (InputError, OperationalError, InterfaceError) as error:
         logger.warning("job %s is left to be sent again: %s", pk, error)
@@ -68,6 +82,8 @@ def _in_plain_words(error: Exception) -> str:
         return "the worker ran out of memory."
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         return "the disk is full."
+    if isinstance(error, LostOutput):
+        return f"{error}."
     if isinstance(error, FileNotFoundError):
         return "a stored file is missing. Run it again; if that fails, upload the files again."
     return f"a fault in LMDE ({type(error).__name__}). The worker’s log has the details."

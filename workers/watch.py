@@ -21,6 +21,7 @@ from webapp.jobs.models import Job, Worker
 from webapp.teams.models import Project
 from workers import OTHER_VERSION
 from workers.cache import trim_cache
+from workers.database import Database
 
 _BEAT_SECONDS = 0.5  # also how soon a cancelled step stops
 _TRIM_SECONDS = 600
@@ -32,6 +33,8 @@ class Watch(threading.Thread):
         super().__init__(daemon=True)
         self.name, self.trains = f"{socket.gethostname()} {os.getpid()}", True
         self._current: tuple[Job, threading.Event] | None = None
+        self._next: dict[str, float] = {}
+        self.database = Database()
 
     @contextmanager
     def over(self, job: Job) -> Iterator[None]:
@@ -45,34 +48,49 @@ class Watch(threading.Thread):
             self._current = None
 
     def hand_back(self) -> None:
-        if current := self._current:
-            queue.hand_back(current[0])
-        Worker.objects.filter(name=self.name).delete()
+        with self.database.turn():
+            if current := self._current:
+                queue.hand_back(current[0])
+            Worker.objects.filter(name=self.name).delete()
 
     def run(self) -> None:
-        next_recovery = next_report = next_trim = 0.0
         while True:
             try:
-                if (current := self._current) and not queue.beat(current[0]):
-                    current[1].set()
-                if time.monotonic() >= next_report:
-                    next_report = time.monotonic() + min(settings.JOB_TIMEOUT_SECONDS / 4, 2)
-                    check_version()
-                    state = {"trains": self.trains, "busy": bool(current), "seen": timezone.now()}
-                    Worker.objects.update_or_create(name=self.name, defaults=state)
-                if time.monotonic() >= next_recovery:
-                    next_recovery = time.monotonic() + settings.JOB_TIMEOUT_SECONDS / 4
-                    queue.recover()
-                    if not self.trains:
-                        tidy_broker()
-                if not self.trains and time.monotonic() >= next_trim:
-                    next_trim = time.monotonic() + _TRIM_SECONDS
-                    for project in list(Project.objects.values_list("pk", flat=True)):
-                        trim_cache(project)
+                with self.database.turn():
+                    self._report()
+                    self._recover()
+                if not self.trains:
+                    self._trim()
             except InputError as error:
                 logger.error("%s", error)
                 os._exit(OTHER_VERSION)
             except Exception as error:  # the database may be restarting; this thread must go on
                 logger.warning("no heartbeat: %s", error)
-                connection.close()
+                with self.database.turn():
+                    connection.close()
             time.sleep(_BEAT_SECONDS)
+
+    def _is_due(self, chore: str, every: float) -> bool:
+        if time.monotonic() < self._next.get(chore, 0.0):
+            return False
+        self._next[chore] = time.monotonic() + every
+        return True
+
+    def _report(self) -> None:
+        if (current := self._current) and not queue.beat(current[0]):
+            current[1].set()
+        if self._is_due("report", min(settings.JOB_TIMEOUT_SECONDS / 4, 2)):
+            check_version()
+            state = {"trains": self.trains, "busy": bool(current), "seen": timezone.now()}
+            Worker.objects.update_or_create(name=self.name, defaults=state)
+
+    def _recover(self) -> None:
+        if self._is_due("recover", settings.JOB_TIMEOUT_SECONDS / 4):
+            queue.recover()
+            if not self.trains:
+                tidy_broker()
+
+    def _trim(self) -> None:
+        if self._is_due("trim", _TRIM_SECONDS):
+            for project in list(Project.objects.values_list("pk", flat=True)):
+                trim_cache(project)

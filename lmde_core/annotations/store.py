@@ -4,6 +4,7 @@ import hashlib
 import json
 import uuid
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from lmde_core.annotations.columns import TableLayout
 from lmde_core.annotations.readers import read_document, suffix
 from lmde_core.annotations.sessions import Source
 from lmde_core.annotations.tiers import Document, Series, Tier, annotations_of
+from lmde_core.checksums import CHECKSUM_BYTES, append_checksum, is_intact
 from lmde_core.version import code_version
 
 
@@ -34,19 +36,19 @@ class Store:
         for part, document in (whole.parts or {"": whole}).items():
             draft = self.cache / f".partial-{uuid.uuid4().hex}"
             draft.write_bytes(_as_bytes(document))
+            append_checksum(draft)
             draft.replace(self._copy(name, digest, layout, part))
 
     def document(self, source: Source) -> Document:
         """The tiers and tracks that the source's file has for the source's session."""
         file = source.file
-        try:
-            return _from_bytes(
-                self._copy(file.name, file.digest, file.table, source.part).read_bytes()
-            )
-        except (FileNotFoundError, ValueError):  # trimmed, or cut short by a power failure
-            whole = read_document(self.locate(file.digest), file.name, file.table)
-            self.remember(file.name, file.digest, file.table, whole)
-            return whole.parts.get(source.part, whole)
+        copy = self._copy(file.name, file.digest, file.table, source.part)
+        with suppress(FileNotFoundError):  # the cache may be trimmed at any moment
+            if is_intact(copy):
+                return _from_bytes(copy.read_bytes()[:-CHECKSUM_BYTES])
+        whole = read_document(self.locate(file.digest), file.name, file.table)
+        self.remember(file.name, file.digest, file.table, whole)
+        return whole.parts.get(source.part, whole)
 
 
 def _as_bytes(document: Document) -> bytes:

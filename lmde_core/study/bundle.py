@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lmde_core.checksums import CHECKSUM_BYTES, append_checksum
+
 _FACTS = "facts"
 
 
@@ -44,7 +46,11 @@ class Bundle:
             with partial.open("wb") as stream:
                 save = np.savez_compressed if compressed else np.savez
                 save(stream, allow_pickle=False, **{_FACTS: facts}, **self.arrays)
+                # A ZIP file ends in the length of its comment, and the checksum is that comment.
+                stream.seek(-2, os.SEEK_END)
+                stream.write(CHECKSUM_BYTES.to_bytes(2, "little"))
                 stream.flush()
+                append_checksum(partial)
                 os.fsync(stream.fileno())
             partial.replace(path)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from lmde_core.kernel_cache import check_cached_kernels
 from lmde_core.study import (
     conclusion,
     description,
@@ -17,6 +18,8 @@ from lmde_core.study import (
 from lmde_core.study.bundle import Bundle
 from lmde_core.study.steps import Key, Step
 from lmde_core.study.workspace import Workspace
+
+check_cached_kernels()
 
 _RUNNERS: dict[str, Callable[[Any, Workspace], Bundle]] = {
     "compile": training.compile_kernels,

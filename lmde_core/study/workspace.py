@@ -2,10 +2,21 @@
 
 import os
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from lmde_core.annotations.store import Store
+from lmde_core.checksums import is_intact
 from lmde_core.study.bundle import Bundle
+
+MOST_REPAIRS = 3  # of one run; after that the disk is at fault
+
+
+class LostOutput(OSError):
+    """A step's output is damaged or gone. Going through the plan again computes it anew."""
+
+    def __init__(self, *_: object) -> None:
+        super().__init__("files in the cache keep being damaged or deleted; check the disk")
 
 
 @dataclass(frozen=True)
@@ -18,12 +29,28 @@ class Workspace(Store):
         return self.cache / f"{key}.npz"
 
     def load(self, key: str, *prefixes: str) -> Bundle:
+        if not is_intact(self.path(key)):
+            self.path(key).unlink(missing_ok=True)
+            raise LostOutput
         return Bundle.load(self.path(key), *prefixes)
 
+    def has(self, key: str) -> bool:
+        """Whether an intact output is there. Pages ask often, so an unchanged file is read once."""
+        path = self.path(key)
+        try:
+            return _was_intact(path, path.stat().st_ctime_ns)
+        except FileNotFoundError:
+            return False
+
     def refresh(self, key: str) -> bool:
-        """Whether an output is there. If so it counts as just used, and so stays in the cache."""
+        """Whether an intact output is there. It counts as just used, and so stays in the cache."""
         try:
             os.utime(self.path(key))
         except FileNotFoundError:
             return False
-        return True
+        return is_intact(self.path(key))
+
+
+@lru_cache(maxsize=16_384)
+def _was_intact(path: Path, changed: int) -> bool:
+    return is_intact(path)

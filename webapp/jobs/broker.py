@@ -1,6 +1,11 @@
 """The Celery app. The web process only sends on it; `workers` registers the task."""
 
+import json
+import logging
+from typing import Any
+
 from celery import Celery
+from celery.loaders.app import AppLoader
 from django.conf import settings
 from kombu.exceptions import OperationalError
 
@@ -11,7 +16,12 @@ TASK = "lmde.run_job"
 QUEUE, QUICK_QUEUE = "lmde", "lmde-quick"
 _EMBEDDED = settings.DATA_DIR / "broker.sqlite3"
 
-app = Celery("lmde", broker=settings.REDIS_URL or f"sqla+sqlite:///{_EMBEDDED}")
+logger = logging.getLogger(__name__)
+
+# Celery's fix-up for Django, and a loader given by name, put the current folder on `sys.path`.
+app = Celery(
+    "lmde", broker=settings.REDIS_URL or f"sqla+sqlite:///{_EMBEDDED}", fixups=[], loader=AppLoader
+)
 app.conf.update(
     task_default_queue=QUEUE,
     accept_content=["json"],
@@ -44,6 +54,23 @@ def check_broker() -> None:
                 app.amqp.queues[name](connection.default_channel).declare()
     except OperationalError as error:
         raise InputError(f"cannot reach the broker at REDIS_URL: {error}") from None
+
+
+def waiting_tasks() -> set[str]:
+    """The ids of the messages that no worker has taken yet; none if the broker does not answer."""
+    try:
+        messages = _redis_messages() if settings.REDIS_URL else embedded_broker.messages(_EMBEDDED)
+        return {json.loads(message)["headers"]["id"] for message in messages}
+    except Exception as error:  # each broker has its own errors
+        logger.warning("the broker's queues could not be read: %s", error)
+        return set()
+
+
+def _redis_messages() -> list[bytes]:
+    """kombu keeps each queue as a list of that name."""
+    with app.connection_for_read() as connection:
+        channel: Any = connection.default_channel
+        return [*channel.client.lrange(QUEUE, 0, -1), *channel.client.lrange(QUICK_QUEUE, 0, -1)]
 
 
 def tidy_broker() -> None:

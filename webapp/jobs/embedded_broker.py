@@ -12,6 +12,13 @@ class Transport(SqlAlchemyTransport):
     polling_interval = 0.05
 
 
+def messages(path: Path) -> list[bytes]:
+    """Those that wait for a worker."""
+    query = "SELECT CAST(payload AS BLOB) FROM kombu_message WHERE visible"
+    with closing(sqlite3.connect(path, timeout=30)) as database:
+        return [payload for (payload,) in database.execute(query)]
+
+
 def tidy(path: Path) -> None:
     """kombu keeps delivered messages for ever, and leaves SQLite in its slow journal mode."""
     with closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as database:

@@ -1,6 +1,7 @@
 """Keeps the site and its workers on one version of the code."""
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 import lmde_core
 from lmde_core.errors import InputError
@@ -19,9 +20,12 @@ def announce() -> None:
     """The site's code is the installation's. Steps that other code planned are planned again."""
     if not Installation.objects.filter(version=own_version()).exists():
         Installation.objects.update_or_create(pk=1, defaults={"version": own_version()})
-        active = Run.objects.filter(state__in=Run.ACTIVE)
-        queue.cancel_all(active.exclude(purpose=""))
-        run_again(active.filter(experiment__isnull=False))
+        plan_again(Run.objects.filter(state__in=Run.ACTIVE))
+
+
+def plan_again(runs: QuerySet[Run]) -> None:
+    queue.cancel_all(runs.exclude(purpose=""))  # a page that still wants its steps asks again
+    run_again(runs.filter(experiment__isnull=False))
 
 
 def check_version() -> None:

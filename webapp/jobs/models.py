@@ -31,6 +31,7 @@ class Run(models.Model):
     priority = models.PositiveSmallIntegerField(choices=Priority, default=Priority.SINGLE)
     work = models.FloatField(default=0.0)  # its jobs' costs, or before planning, an estimate
     work_done = models.FloatField(default=0.0)
+    repairs = models.PositiveSmallIntegerField(default=0)  # of damaged cache files, while active
     created = models.DateTimeField(auto_now_add=True)
     started = models.DateTimeField(null=True)
     ended = models.DateTimeField(null=True)
@@ -85,7 +86,7 @@ class Job(models.Model):
     attempts = models.PositiveSmallIntegerField(default=0)
     seconds = models.FloatField(default=0.0)  # that it took
     claim = models.UUIDField(null=True)
-    touched = models.DateTimeField(null=True)  # when it was sent, or its last heartbeat
+    touched = models.DateTimeField(null=True)  # when it was last known to be under way
 
     def __str__(self) -> str:
         return f"job {self.pk} ({self.title})"

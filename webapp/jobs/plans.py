@@ -37,7 +37,7 @@ def ensure_computed(project: Project, user: User, plan: Plan) -> bool:
     Raises `InputError` if they have just failed at it.
     """
     workspace = ProjectStorage(project.pk).workspace()
-    if all(workspace.path(key).exists() for key in plan.steps):
+    if all(workspace.has(key) for key in plan.steps):
         return True
     purpose = hashlib.sha256("".join(plan.steps).encode()).hexdigest()
     last = project.runs.filter(purpose=purpose).order_by("pk").last()

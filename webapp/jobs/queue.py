@@ -16,7 +16,7 @@ from django.db.models import F, QuerySet
 from django.db.models.functions import Least
 from django.utils import timezone
 
-from webapp.jobs.broker import QUEUE, QUICK_QUEUE, TASK, app
+from webapp.jobs.broker import QUEUE, QUICK_QUEUE, TASK, app, waiting_tasks
 from webapp.jobs.models import Job, Run, Worker
 from webapp.teams.models import Project, User
 
@@ -75,7 +75,7 @@ def _send(jobs: QuerySet[Job], queue: str) -> None:
         still_ready = Job.objects.filter(pk=pk, state=Job.State.READY)
         if still_ready.update(state=Job.State.SENT, touched=timezone.now()):
             try:
-                app.send_task(TASK, [pk], queue=queue, retry=False)
+                app.send_task(TASK, [pk], task_id=str(pk), queue=queue, retry=False)
             except Exception as error:  # each broker has its own errors; `recover` sends again
                 logger.warning("job %s could not be sent: %s", pk, error)
                 return
@@ -141,6 +141,15 @@ def fail(job: Job, cause: str) -> None:
         _end([job.run_id], Run.State.FAILED, cause.replace("\0", ""))
 
 
+@transaction.atomic
+def repair(job: Job, plan_again: Callable[[QuerySet[Run]], None]) -> None:
+    """Have the job's run planned again, and count that, if the claim still holds."""
+    if _lock(job.run_id) and _held(job).exists():
+        run = Run.objects.filter(pk=job.run_id)
+        run.update(repairs=F("repairs") + 1)
+        plan_again(run)
+
+
 def cancel(run: Run) -> None:
     cancel_all(Run.objects.filter(pk=run.pk))
 
@@ -165,7 +174,9 @@ def restart(run: Run, job: Job) -> None:
 
 
 def _end(runs: list[int], state: Run.State, error: str = "") -> None:
-    Run.objects.filter(pk__in=runs).update(state=state, error=error, ended=timezone.now())
+    Run.objects.filter(pk__in=runs).update(
+        state=state, error=error, ended=timezone.now(), repairs=0
+    )
     jobs = Job.objects.filter(run__in=runs)
     jobs.exclude(state=Job.State.DONE).update(state=Job.State.DROPPED)
     jobs.update(payload="", needs=[])
@@ -173,9 +184,13 @@ def _end(runs: list[int], state: Run.State, error: str = "") -> None:
 
 
 def recover() -> None:
-    """Requeue the jobs whose worker or message was lost."""
+    """Requeue the jobs whose worker or message was lost. One that waits in the broker is not."""
     Worker.objects.filter(seen__lt=_deadline()).delete()
     silent = Job.objects.filter(state__in=Job.UNDER_WAY, touched__lt=_deadline())
+    if sent := list(silent.filter(state=Job.State.SENT).values_list("pk", flat=True)):
+        waiting = waiting_tasks()
+        patient = silent.filter(pk__in=[pk for pk in sent if str(pk) in waiting])
+        patient.filter(state=Job.State.SENT).update(touched=timezone.now())
     for job in silent.filter(state=Job.State.RUNNING, attempts__gte=MOST_ATTEMPTS):
         fail(
             job,

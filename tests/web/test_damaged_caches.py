@@ -1,0 +1,52 @@
+from django.urls import reverse
+
+from lmde_core.study.workspace import MOST_REPAIRS
+from tests.core.test_damaged_caches import damage
+from tests.support import QUICK
+from webapp.experiments.launch import launch
+from webapp.jobs.models import Job
+from webapp.storage import ProjectStorage
+from workers.tasks import run_job
+
+
+def damage_cache(dataset):
+    damage(ProjectStorage(dataset.project_id).workspace().cache.glob("[!.]*"))
+
+
+def test_a_run_recomputes_what_is_damaged_before_or_while_it_runs(finished, owner, broker):
+    damage_cache(finished.dataset)
+    again = launch(finished.dataset, owner, QUICK)
+    while again.run.jobs.filter(state=Job.State.DONE).count() < 15:
+        run_job(broker.pop(0))
+    damage_cache(finished.dataset)
+    broker.drain()
+    again.refresh_from_db()
+    assert (again.run.state, again.run.error) == ("finished", "")
+    assert again.results().models == finished.results().models
+
+
+def test_endless_damage_fails_the_run_and_says_why(dataset, owner, broker):
+    run, plans = launch(dataset, owner, QUICK).run, 0
+    while broker:
+        plans += Job.objects.filter(pk=broker[0], kind="plan").count()
+        run_job(broker.pop(0))
+        for path in ProjectStorage(dataset.project_id).workspace().cache.glob("*.npz"):
+            path.write_bytes(b"")
+    run.refresh_from_db()
+    assert (run.state, plans) == ("failed", 1 + MOST_REPAIRS)
+    assert "check the disk" in run.error
+
+
+def test_pages_have_damaged_outputs_computed_again(client, dataset, broker):
+    overview = dataset.get_absolute_url()
+    timeline = reverse("timeline-rows", args=[dataset.pk]) + "?name=story01&extracted"
+
+    def pages():
+        assert client.get(overview).context["counting"]
+        assert client.get(timeline).status_code == 202
+        broker.drain()
+        return client.get(overview).context["description"], client.get(timeline).json()
+
+    expected = pages()
+    damage_cache(dataset)
+    assert pages() == expected
