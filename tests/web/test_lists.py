@@ -73,6 +73,13 @@ def test_bulk_actions_act_on_what_was_shown_and_say_what_they_did(client, owner,
         assert "first restore the archived dataset" in act(client, project, action, [later]).text
 
 
+def test_a_change_of_sessions_says_what_it_did(client, tiny):
+    ticked = {"action": "exclude", "session": ["s0", "s1"]}
+    page = client.post(reverse("change-sessions", args=[tiny.pk]), ticked, follow=True).text
+    assert "Excluded 2 sessions." in page
+    assert "4 sessions, 1:34 of recorded time, without those that are excluded" in page
+
+
 def test_an_invalid_name_is_refused_aloud(client, tiny):
     for route, subject in [("change-project", tiny.project), ("change-dataset", tiny)]:
         url, before = reverse(route, args=[subject.pk]), subject.name

@@ -39,10 +39,10 @@ from webapp.teams.access import user_of
 
 _PAGE_SIZE = 100
 _CHANGES = {
-    "exclude": SessionSettings(exclude=True),
-    "include": SessionSettings(exclude=False),
-    "swap": SessionSettings(swap=True),
-    "unswap": SessionSettings(swap=False),
+    "exclude": ("Excluded", SessionSettings(exclude=True)),
+    "include": ("Included", SessionSettings(exclude=False)),
+    "swap": ("Swapped the roles in", SessionSettings(swap=True)),
+    "unswap": ("Restored the roles in", SessionSettings(swap=False)),
 }
 
 
@@ -126,10 +126,12 @@ def change_sessions(request: HttpRequest, dataset_id: int) -> HttpResponse:
             if action == "delete":
                 _delete(request, dataset, chosen)
             elif action in _CHANGES:
-                change = Arrangement(sessions={s.name: _CHANGES[action] for s in chosen})
+                done, setting = _CHANGES[action]
+                change = Arrangement(sessions=dict.fromkeys(names, setting))
                 rearrange(dataset, user_of(request), lambda edits: edits.under(change))
                 if action == "swap" and (mapping := dataset.tier_mapping()):
                     check_mapping(dataset.corpus(), mapping)
+                messages.success(request, f"{done} {counted(len(chosen), 'session')}.")
     except InputError as error:
         messages.error(request, f"Nothing was changed: {error}.")
     return redirect(dataset)
