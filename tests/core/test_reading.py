@@ -173,3 +173,10 @@ def test_no_two_curves_share_colour_and_dash():
 def test_rates_are_rounded_to_one_decimal():
     rate = released().models["lmde"].scores.predictions_per_minute
     assert f">{rate:.1f}</td></tr>" in results_fragment(released())
+
+
+def test_hidden_states_are_named_in_words():
+    [mixing] = [s for s in sections(released()) if s.title == "How the experts are mixed"]
+    assert mixing.exhibits[0].content["data"][0]["x"] == [
+        f"{label}, state {n}" for label in ("no backchannel", "backchannel") for n in (1, 2)
+    ]

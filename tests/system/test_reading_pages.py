@@ -30,6 +30,7 @@ def site(tmp_path_factory):
 def test_a_result_is_read_and_replayed(page, site):
     page.goto(site.link)
     check_the_result(page, f"{site.url}/experiments/1/")
+    page.route("**/{plots,plotly.min}.js", lambda route: route.fulfill(body=""))  # they are slow
     check_the_replay(page, f"{site.url}/experiments/1/timeline/")
     check_narrow_pages(page, site.url)
     check_ended_timelines(page, site.url)
@@ -75,6 +76,7 @@ def check_narrow_pages(page, url):
     paths = [
         "", "account/", "queue/", "projects/1/", "projects/1/team/", "projects/1/compare/?e=1&e=9",
         "datasets/1/", "datasets/1/files/", "datasets/1/mapping/", "datasets/1/run/",
+        "datasets/1/session/", "datasets/1/uploads/", "people/", "status/",
         "experiments/1/", "experiments/1/timeline/", "experiments/1/apply/", "experiments/1/share/",
     ]  # fmt: skip
     widths = {}

@@ -13,7 +13,7 @@ export class Clock {
     for (const element of media) {
       const refuse = () => {
         element.hidden = true;
-        onUnplayable(element.dataset.name);
+        onUnplayable(element);
         this.hear(media.findIndex((other) => !other.error));
       };
       if (element.error) refuse();

@@ -14,19 +14,25 @@ function clockText(time, decimals) {
   return `${Math.floor(seconds / 60)}:${rest}`;
 }
 
-// The server's JSON, waited for while it answers 202. A failure throws a sentence for the user.
+// The server's answer. A failure throws a sentence for the user.
+async function request(url, headers) {
+  const response = await fetch(url, { headers, redirect: "manual" }).catch(() => {
+    throw new Error("The server cannot be reached. Reload the page to try again.");
+  });
+  if (response.type === "opaqueredirect") throw new Error("You are no longer signed in. Reload the page to sign in again.");
+  if ([403, 404].includes(response.status)) throw new Error("It has been deleted, or you no longer have access to it.");
+  if (!response.ok) throw new Error("The server failed. Reload the page to try again.");
+  return response;
+}
+
+// The server's JSON, waited for while it answers 202.
 export async function fetchJson(url, onWait) {
-  for (;;) {
-    const response = await fetch(url, { redirect: "manual" }).catch(() => {
-      throw new Error("The server cannot be reached. Reload the page to try again.");
-    });
-    if (response.type === "opaqueredirect") throw new Error("You are no longer signed in. Reload the page to sign in again.");
-    if ([403, 404].includes(response.status)) throw new Error("This has been deleted, or you no longer have access to it.");
-    if (!response.ok) throw new Error("The server failed. Reload the page to try again.");
-    if (response.status !== 202) return response.json();
+  let response;
+  while ((response = await request(url)).status === 202) {
     onWait?.();
     await new Promise((resume) => setTimeout(resume, 400));
   }
+  return response.json();
 }
 
 export class Timeline extends EventTarget {
@@ -41,9 +47,7 @@ export class Timeline extends EventTarget {
     this.duration = Number(root.dataset.duration);
     this.view = { start: 0, end: Math.min(this.duration, 30) };
     this.view.x = (time) => this.view.left + (time - this.view.start) * this.#scale();
-    this.clock = new Clock([...root.querySelectorAll("video, audio")], this.duration, (name) =>
-      this.note(`This browser cannot play ${name}. The timeline works without it.`),
-    );
+    this.clock = new Clock([...root.querySelectorAll("video, audio")], this.duration, (element) => this.#explain(element));
     this.#listen();
     new ResizeObserver(() => this.redraw()).observe(root);
     this.loaded = this.#load([root.dataset.rows, root.dataset.more].filter(Boolean));
@@ -56,6 +60,16 @@ export class Timeline extends EventTarget {
 
   say(text) {
     this.part(".status").textContent = text;
+  }
+
+  // A player reports a refused request just as it does an unknown format.
+  async #explain({ src, dataset: { name } }) {
+    try {
+      await request(src, { Range: "bytes=0-0" });
+      this.note(`This browser cannot play ${name}. The timeline works without it.`);
+    } catch (error) {
+      this.note(`${name} could not be loaded. ${error.message}`);
+    }
   }
 
   async #load(urls) {
