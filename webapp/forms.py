@@ -7,24 +7,31 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest, QueryDict
 
-from webapp.stale import StoredField
+from webapp.stale import StoredField, has_edits_without_field
 
 
 class Form(forms.Form):
     """Every form's base. `initial` is what is stored now, and only what its user changed changes.
 
-    A form that makes something new from what it shows sets `bound_field_class` to Django's own.
+    A form that makes something new from all that it shows turns `edits_stored_values` off.
     """
 
-    bound_field_class: type[forms.BoundField] = StoredField
+    bound_field_class = StoredField
+    edits_stored_values = True
 
     def __init__(self, data: QueryDict | None = None, **options: Any) -> None:
         super().__init__(data, label_suffix="", **options)
 
     def full_clean(self) -> None:
         super().full_clean()
+        if self.is_bound and has_edits_without_field(self):
+            self.add_error(
+                None,
+                "Something that you changed has been moved or removed since your page was opened. "
+                "Check the rest, and send it again.",
+            )
         for field in self:
-            if self.is_bound and isinstance(field, StoredField) and field.is_in_conflict:
+            if isinstance(field, StoredField) and field.is_in_conflict:
                 self.add_error(
                     field.name,
                     "This was changed after your page was opened, and is now "

@@ -37,6 +37,14 @@ def _texts(value: object) -> list[str]:
     return sorted(texts) if isinstance(value, list | tuple) else [text for text in texts if text]
 
 
+def has_edits_without_field(form: forms.BaseForm) -> bool:
+    """Whether the user changed a field, such as a file's row, that the form no longer has."""
+    return any(
+        name not in form.fields and has_changed_since_shown(form.data, name, _texts(value))
+        for name, value in form.data.items()
+    )
+
+
 class StoredField(forms.BoundField):
     """A field that shows a stored value. If its user left it alone, the value of now stands."""
 
@@ -48,8 +56,14 @@ class StoredField(forms.BoundField):
     def sent(self) -> Any:
         return super().data
 
+    @property
+    def _is_edit(self) -> bool:
+        return self.form.is_bound and getattr(self.form, "edits_stored_values", True)
+
     @cached_property
     def is_untouched(self) -> bool:
+        if not self._is_edit:
+            return False
         if shown := self.form.data.get(PREFIX + self.html_name):
             return bool(shown == mark(_texts(self.sent)))
         # The page had other fields, but not this one.
@@ -58,10 +72,11 @@ class StoredField(forms.BoundField):
     @property
     def is_in_conflict(self) -> bool:
         """Its user changed it, and so did someone else, to another value."""
-        stored = _texts(self.stored)
-        if self.is_untouched or _texts(self.sent) == stored:
+        if not self._is_edit or self.is_untouched:
             return False
-        return has_changed_since_shown(self.form.data, self.html_name, stored)
+        stored = _texts(self.stored)
+        is_newer = has_changed_since_shown(self.form.data, self.html_name, stored)
+        return is_newer and _texts(self.sent) != stored
 
     @property
     def data(self) -> Any:

@@ -66,6 +66,13 @@ class PlacedFile:
         """What its offset is stored under. A table of many sessions has one for each."""
         return offset_key(self.entry, self.part)
 
+    @property
+    def length(self) -> float:
+        """In seconds, on its own clock."""
+        if self.entry.media:
+            return self.entry.media.duration
+        return max(self.content.stated_end or 0.0, self.content.last_end)
+
     def ref(self) -> FileRef:
         table = self.entry.table.taken if self.entry.table else None
         return FileRef(

@@ -64,6 +64,26 @@ class FilesForm(Form):
             fields = {key: self[f"{key}-{code}"] for key in FileSettings.model_fields}
             yield {"entry": file.entry, "in": session, **fields}
 
+    def clean(self) -> None:
+        offsets = {
+            file.key: self.cleaned_data.get(f"offset-{code}")
+            for code, (_, file) in self._files.items()
+        }
+        for code, (session, file) in self._files.items():
+            name, offset = f"offset-{code}", offsets[file.key]
+            if offset is None or name not in self.changed_data:
+                continue
+            ends = [
+                other.length - (offsets.get(other.key) or other.offset)
+                for other in session.files
+                if other is not file
+            ]
+            end = max(ends, default=0.0)
+            if 0 < file.length <= offset:
+                self.add_error(name, f"The file ends at {file.length:.6g} s, before that time.")
+            elif 0 < end <= -offset:
+                self.add_error(name, f"The file would start after the others end, at {end:.6g} s.")
+
     def apply(self, edits: Arrangement) -> Arrangement:
         """An emptied field goes back to what the file's name and the tables say."""
         files = dict(edits.files)

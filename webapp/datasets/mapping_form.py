@@ -84,8 +84,7 @@ class MappingForm(Form):
     ) -> None:
         self._corpus, self._known = corpus, saved or corpus.settings.mapping
         self.source = "saved" if saved else "file" if self._known else "suggested"
-        if saved is None:
-            self.bound_field_class = forms.BoundField  # newer suggestions were never seen
+        self.edits_stored_values = saved is not None  # newer suggestions were never seen
         self.unknown: list[str] = []  # names in the mapping that no file has
         self._tiers = {field_code(key): corpus.tiers[key] for key in sorted(corpus.tiers)}
         self.sighting = self._sighting(store)

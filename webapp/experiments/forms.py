@@ -15,7 +15,9 @@ from webapp.datasets.models import Dataset
 from webapp.experiments.fields import setting_fields, setting_title, setting_values
 from webapp.experiments.launch import MOST_RUNS, Axis, Start
 from webapp.forms import Form
+from webapp.stale import has_changed_since_shown
 
+NEWER_MAPPING = "The tier mapping was changed after your page was opened. Check it, then try again."
 _AXES = 6
 # Each group runs from its first setting to the next group's.
 _GROUPS = {
@@ -33,7 +35,7 @@ class GridForm(Form):
     """Rows of a setting and its alternatives."""
 
     axes: list[Axis]
-    bound_field_class = forms.BoundField  # what runs is what the page showed
+    edits_stored_values = False  # what runs is what the page showed
 
     name = forms.CharField(max_length=120, required=False, help_text="Optional.")
 
@@ -68,6 +70,11 @@ class GridForm(Form):
 
     def grid_rows(self) -> list[tuple[forms.BoundField, forms.BoundField]]:
         return [(self[f"vary-{n}"], self[f"values-{n}"]) for n in range(1, _AXES + 1)]
+
+    def written_grid(self) -> dict[str, str]:
+        """Its rows' fields as they were filled in, for a saved recipe."""
+        names = [field.name for row in self.grid_rows() for field in row]
+        return {name: self.cleaned_data[name] for name in names if self.cleaned_data[name]}
 
     def has_grid(self) -> bool:
         return any(field.value() for row in self.grid_rows() for field in row)
@@ -121,9 +128,15 @@ class ExperimentForm(GridForm):
     spec: Spec
 
     def __init__(
-        self, dataset: Dataset, start: Spec, data: QueryDict | None, test: Dataset | None = None
+        self,
+        dataset: Dataset,
+        start: Spec,
+        data: QueryDict | None,
+        test: Dataset | None = None,
+        grid: dict[str, str] | None = None,
     ) -> None:
-        super().__init__(data, initial=setting_values(start) | {"test_dataset": test})
+        initial = setting_values(start) | {"test_dataset": test} | (grid or {})
+        super().__init__(data, initial=initial)
         self._dataset, mapping = dataset, dataset.tier_mapping()
         self.fields |= setting_fields()
         available = sources(mapping.speaker) if mapping else {}
@@ -148,7 +161,9 @@ class ExperimentForm(GridForm):
 
     def groups(self) -> Iterator[dict[str, Any]]:
         for title, names in self._groups():
-            fields = [self[name] for name in names + ["test_dataset"] * ("protocol" in names)]
+            fields = [self[name] for name in names]
+            if "protocol" in names:
+                fields.append(self["test_dataset"])
             yield {"title": title, "fields": fields, "open": any(field.errors for field in fields)}
 
     def starts(self) -> list[Start]:
@@ -157,12 +172,14 @@ class ExperimentForm(GridForm):
             self.cleaned_data["test_dataset"],
         )
         return [
-            Start(dataset, self.spec, test, str(dataset) * (len(datasets) > 1))
+            Start(dataset, self.spec, test, str(dataset) if len(datasets) > 1 else "")
             for dataset in datasets
         ]
 
     def clean(self) -> None:
         super().clean()
+        if has_changed_since_shown(self.data, "mapping", self._dataset.mapping):
+            self.add_error(None, NEWER_MAPPING)
         values: dict[str, Any] = {"encodings": {}, "cues": {}}
         for path in self._settings.keys() & self.cleaned_data.keys():
             group, _, name = path.rpartition(".")

@@ -77,6 +77,7 @@ class SavedRecipe(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="recipes")
     name = models.CharField(max_length=120)
     spec = models.TextField()
+    grid = models.JSONField(default=dict)  # the fields of the form's batch grid, as filled in
 
     def __str__(self) -> str:
         return self.name

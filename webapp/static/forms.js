@@ -20,7 +20,7 @@
   });
 
   document.addEventListener("input", ({ target: { form } }) => {
-    if (form?.matches("[data-warn-unsaved], :has(:is(input:not([type=hidden]), select, textarea) + [name^=shown-])")) edited.add(form);
+    if (form?.matches(":has(:is(input:not([type=hidden]), select, textarea) + [name^=shown-])")) edited.add(form);
   });
 
   addEventListener("beforeunload", (event) => {

@@ -102,7 +102,13 @@ def remove_file(request: HttpRequest, dataset_id: int) -> HttpResponse:
     with Freeing(dataset.project_id), changing(dataset.pk, user_of(request)) as change:
         skipped = change.before.passed_over.get(request.POST.get("cause", ""), [])
         names += [entry.name for entry in skipped]
-        if remove_files(change, dataset.files.filter(name__in=names, usable=usable)):
+        files = dataset.files.filter(name__in=names, usable=usable)
+        shown = request.GET.get("version")
+        if shown and any(file.digest != shown for file in files):
+            messages.error(
+                request, f"Nothing was removed: {some(names)} has been replaced by a newer file."
+            )
+        elif remove_files(change, files):
             removed = some(names) if usable else f"the unused {some(names)}"
             messages.success(request, f"Removed {removed}. Finished experiments are not affected.")
     return redirect("files" if usable else "reading", dataset.pk)

@@ -12,10 +12,13 @@ from webapp.storage import ProjectStorage
 def mapping_page(request: HttpRequest, dataset_id: int) -> HttpResponse:
     dataset = get_dataset(request, dataset_id)
     corpus = dataset.corpus()
-    if not corpus.included or dataset.is_being_read():
+    is_being_read = dataset.is_being_read()
+    if not corpus.included or (is_being_read and request.method != "POST"):
         return redirect(dataset)
     store = ProjectStorage(dataset.project_id).workspace()
     form = MappingForm(corpus, store, dataset.tier_mapping(), posted(request))
+    if form.is_valid() and is_being_read:
+        form.add_error(None, "New files are being read. Send this again in a moment.")
     if form.is_valid():
         dataset.mapping = form.mapping.model_dump_json()
         dataset.save(update_fields=["mapping"])

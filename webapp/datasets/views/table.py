@@ -1,5 +1,6 @@
 """A table's preview, and the choice of its columns."""
 
+from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
@@ -8,6 +9,7 @@ from webapp.datasets.access import get_dataset
 from webapp.datasets.arranging import rearrange
 from webapp.datasets.columns_form import ColumnsForm
 from webapp.forms import posted
+from webapp.stale import has_changed_since_shown
 from webapp.teams.access import user_of
 
 
@@ -20,6 +22,9 @@ def table_page(request: HttpRequest, dataset_id: int, digest: str) -> HttpRespon
     entry, preview = next((c for c in copies if c[0].name == request.GET.get("name")), copies[0])
     alike = {other.name for other, table in tables if _sort(other, table) == _sort(entry, preview)}
     form = ColumnsForm(preview, posted(request))
+    if has_changed_since_shown(request.POST, "header", preview.header):
+        messages.error(request, "Nothing was changed: the table now has these other columns.")
+        return redirect(request.get_full_path())
     if form.is_valid():
         names = alike if form.cleaned_data["everywhere"] else {entry.name}
         rearrange(dataset, user_of(request), lambda edits: edits.with_columns(names, form.layout))

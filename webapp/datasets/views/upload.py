@@ -12,12 +12,12 @@ from webapp.datasets.access import get_dataset
 from webapp.datasets.history import Outcome
 from webapp.datasets.imports import accept_uploads
 from webapp.datasets.models import Dataset
-from webapp.forms import number, posted
+from webapp.forms import Form, number, posted
 from webapp.teams.access import get_project, user_of
 from webapp.teams.models import Role
 
 
-class UploadForm(forms.Form):
+class UploadForm(Form):
     name = forms.CharField(
         label="Dataset name",
         max_length=120,
