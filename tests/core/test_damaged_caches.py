@@ -9,11 +9,10 @@ import pytest
 from lmde_core.annotations.folder import open_corpus
 from lmde_core.checksums import is_intact
 from lmde_core.study.bundle import Bundle
+from lmde_core.study.execution import run_step
 from lmde_core.study.local import run_plan
-from lmde_core.study.plan import make_plan
-from lmde_core.study.results import Results
+from lmde_core.study.preparation import description_plan
 from lmde_core.study.workspace import LostOutput, Workspace
-from tests.support import QUICK, Study
 
 PROGRAM = """
 from pathlib import Path
@@ -83,17 +82,20 @@ def test_a_damaged_copy_of_a_file_is_parsed_again(small_corpus, harm):
         assert read() == expected
 
 
-def test_outputs_damaged_during_a_local_run_are_computed_again(small_corpus):
+def test_outputs_damaged_during_a_local_run_are_computed_again(small_corpus, tmp_path):
     with open_corpus(small_corpus) as (corpus, store):
-        plan, finished = make_plan(corpus, QUICK, "test"), []
+        plan, finished = description_plan(corpus, corpus.settings.mapping), []
 
         def after_step(planned):
             finished.append(planned)
-            if len(finished) == len(plan.steps) // 2:
+            if len(finished) == len(plan.steps) - 1:
                 damage(store.cache.glob("[!.]*"))
 
-        results = Results.of_conclusion(run_plan(plan, store, 1, after_step))
-    assert results.models == Study(small_corpus).results.models
+        description = run_plan(plan, store, 1, after_step)
+        workspace = Workspace(store.locate, tmp_path)
+        for key, planned in plan.steps.items():
+            run_step(key, planned.step, workspace)
+    assert description.facts == workspace.load(key).facts
     assert len(finished) == len(plan.steps)
 
 

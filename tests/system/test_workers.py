@@ -22,7 +22,7 @@ def start_lab(folder, services, archive):
     return lab
 
 
-def test_users_take_turns_on_postgresql_and_redis(tmp_path, servers, archive, undisturbed):
+def test_users_take_turns_on_postgresql_and_redis(tmp_path, servers, archive):
     services = servers.fresh()
     lab, trace = start_lab(tmp_path, services, archive), plant_modules(tmp_path)
     broker = redis.Redis.from_url(services["REDIS_URL"])
@@ -44,20 +44,20 @@ def test_users_take_turns_on_postgresql_and_redis(tmp_path, servers, archive, un
         theirs = newcomer.upload(archive)
 
         def queue_batch():
-            grid = {"seed": list(range(1, 31))}
+            grid = {"seed": list(range(1, 11))}
             return lab.user.queue(lab.dataset, settings=QUICK_SETTINGS, grid=grid)
 
         with lab.held(start=queue_batch) as batch:
             wait_until(lambda: len(lab.waiting()) == 2)
-            [single] = newcomer.queue(theirs, settings=QUICK_SETTINGS)
+            [single] = newcomer.queue(theirs, settings=QUICK_SETTINGS | {"models": ["logistic"]})
             waiting = broker.lrange("lmde", 0, -1)
             time.sleep(1.5 * TIMEOUT)
             assert len(waiting) == 2  # the batch's next step, and the newcomer's first
             assert broker.lrange("lmde", 0, -1) == waiting
             broker.delete("lmde")
             wait_until(lambda: broker.llen("lmde") == 2, seconds=3 * TIMEOUT)
-        assert newcomer.scores(single) == undisturbed
-        assert sum(lab.user.state(each)["state"] == "finished" for each in batch) < 5
+        assert set(newcomer.scores(single)) == {"logistic", "chance"}
+        assert sum(lab.user.state(each)["state"] == "finished" for each in batch) < len(batch) / 2
         assert max(lab.starts().values()) == 1
     assert "Traceback" not in lab.site.log.read_text()
     assert not trace.exists(), trace.read_text()

@@ -2,7 +2,7 @@ from django.urls import reverse
 
 from lmde_core.study.workspace import MOST_REPAIRS
 from tests.core.test_damaged_caches import damage
-from tests.support import QUICK
+from tests.web.brief import BRIEF, train
 from webapp.experiments.launch import launch
 from webapp.jobs.models import Job
 from webapp.storage import ProjectStorage
@@ -13,12 +13,13 @@ def damage_cache(dataset):
     damage(ProjectStorage(dataset.project_id).workspace().cache.glob("[!.]*"))
 
 
-def test_a_run_recomputes_what_is_damaged_before_or_while_it_runs(finished, owner, broker):
-    damage_cache(finished.dataset)
-    again = launch(finished.dataset, owner, QUICK)
-    while again.run.jobs.filter(state=Job.State.DONE).count() < 15:
+def test_a_run_recomputes_what_is_damaged_before_or_while_it_runs(dataset, owner, broker):
+    finished = train(dataset, owner, broker)
+    damage_cache(dataset)
+    again = launch(dataset, owner, BRIEF)
+    while not again.run.jobs.filter(state=Job.State.DONE, payload__contains='"kind":"fit').exists():
         run_job(broker.pop(0))
-    damage_cache(finished.dataset)
+    damage_cache(dataset)
     broker.drain()
     again.refresh_from_db()
     assert (again.run.state, again.run.error) == ("finished", "")
@@ -26,7 +27,7 @@ def test_a_run_recomputes_what_is_damaged_before_or_while_it_runs(finished, owne
 
 
 def test_endless_damage_fails_the_run_and_says_why(dataset, owner, broker):
-    run, plans = launch(dataset, owner, QUICK).run, 0
+    run, plans = launch(dataset, owner, BRIEF).run, 0
     while broker:
         plans += Job.objects.filter(pk=broker[0], kind="plan").count()
         run_job(broker.pop(0))

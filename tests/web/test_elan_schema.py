@@ -11,13 +11,14 @@ from importlib.metadata import version
 from xml.etree import ElementTree
 
 import pytest
-from django.urls import reverse
 from xmlschema import XMLSchema
 
 from lmde_cli.prediction import predict
 from lmde_core.annotations.formats.elan import read_elan, with_added_tiers, write_elan
 from lmde_core.annotations.tiers import Annotation
 from tests.support import FORMATS
+from tests.web.brief import train
+from tests.web.conftest import predict as queue_prediction
 from webapp.storage import ProjectStorage
 
 TIERS = {"nods\x0b <&>": [Annotation(0.0, 0.0001, "a\x01"), Annotation(1, 2, "é")], "none": []}
@@ -76,10 +77,10 @@ def test_a_copy_with_added_tiers_is_valid(faults, tmp_path):
 
 
 def test_the_demo_and_the_predictions_of_worker_and_command_are_valid(
-    faults, client, finished, broker, small_corpus, tmp_path
+    faults, client, dataset, owner, broker, small_corpus, tmp_path
 ):
-    url = f"{reverse('apply', args=[finished.pk])}?dataset={finished.dataset_id}"
-    client.post(url, {"tier-1": "speaker words", "dataset": finished.dataset_id})
+    finished = train(dataset, owner, broker)
+    queue_prediction(client, finished)
     broker.drain()
     storage = ProjectStorage(finished.project_id)
     stored = storage.locate(finished.applications.get().elan).read_bytes()

@@ -4,6 +4,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from tests.support import QUICK
+from tests.web.brief import train
 from tests.web.conftest import member, predict
 from webapp.experiments.launch import launch
 from webapp.jobs import queue
@@ -16,8 +17,9 @@ def rows(client):
 
 
 def test_predictions_and_uploads_are_listed_timed_and_cancelled(
-    client, owner, finished, broker, monkeypatch
+    client, owner, dataset, broker, monkeypatch
 ):
+    finished = train(dataset, owner, broker)
     shares, report = [], queue.report_progress
 
     def watched(job, share):
@@ -42,6 +44,7 @@ def test_predictions_and_uploads_are_listed_timed_and_cancelled(
         ("Prediction", 1, 60),
         ("Experiment", 2, pytest.approx((60 + 2 * experiment.run.work) / 2)),
     ]
+    assert rows(client)[0][1].name == str(finished.dataset)
     assert client.get(reverse("queue")).text.count(">Cancel</button>") == 3
     viewer = member(finished.project, Role.VIEWER)
     assert ">Cancel</button>" not in viewer.get(reverse("queue")).text

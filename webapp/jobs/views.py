@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models import F
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -42,12 +43,12 @@ def _subjects(runs: Sequence[int]) -> dict[int, Subject]:
     uploads = set(
         Run.objects.filter(pk__in=runs, uploads__isnull=False).values_list("pk", flat=True)
     )
-    for run, pk, name in Dataset.objects.filter(imports__in=runs).values_list(
-        "imports", "pk", "name"
-    ):
-        url = reverse("dataset", args=[pk])
+    imports = Dataset.objects.filter(imports__in=runs).annotate(run=F("imports")).only("name")
+    for dataset in imports:
         # A dataset whose settings have changed is of no use until its files are read again.
-        subjects[run] = Subject("Reading files", name, url, can_be_cancelled=run in uploads)
+        subjects[dataset.run] = Subject(
+            "Reading files", str(dataset), dataset.get_absolute_url(), dataset.run in uploads
+        )
     return subjects
 
 
