@@ -20,6 +20,7 @@ from lmde_core.features.frames import FRAME_RATE
 from lmde_core.features.recording import Loader
 from lmde_core.features.settings import CueSettings
 from lmde_core.report.figures import style
+from lmde_core.report.sections import state_title
 from lmde_core.study.bundle import Bundle
 from lmde_core.study.catalogue import LIVE, title_of
 from lmde_core.study.extraction import Extraction, stored_acoustics
@@ -212,7 +213,8 @@ def prediction_rows(results: Results, curves: Bundle, index: int) -> dict[str, A
         edges = np.flatnonzero(np.diff(states.astype(int), prepend=-1, append=-1))
         for state in np.unique(states).tolist():
             runs = np.c_[edges[:-1], edges[1:]][states[edges[:-1]] == state] / FRAME_RATE
-            title = f"{'backchannel' if state >= hidden else 'none'} {state % hidden + 1}"
+            label = "backchannel" if state >= hidden else "none"
+            title = state_title(f"{label} {state % hidden + 1}")
             rows.append(
                 _spans(
                     "Likeliest hidden state",

@@ -1,11 +1,9 @@
-"""What Compare leaves out, and the words that forms and results share."""
+"""What Compare leaves out."""
 
 from django.urls import reverse
 
-from lmde_core.report.labels import MAPPING_LABELS, PART_LABELS
 from tests.stored_results import released
 from tests.support import QUICK
-from webapp.datasets.mapping_form import PARTS, MappingForm
 from webapp.experiments.launch import launch
 from webapp.experiments.models import Experiment
 from webapp.jobs.models import Run
@@ -36,9 +34,3 @@ def test_compare_says_what_it_leaves_out_and_why(client, dataset, owner):
         assert reason in page.text
     assert client.get(f"{url}scores.csv", {"e": ids[:4]}).status_code == 404
     assert "Left out" not in client.get(url, {"e": ids[3:5]}).text
-
-
-def test_results_call_a_mappings_parts_as_its_form_does():
-    assert {part: label for kind in PARTS.values() for part, label in kind.items()} == PART_LABELS
-    for name, label in MAPPING_LABELS.items():
-        assert (MappingForm.base_fields[name].label or name.capitalize()) == label

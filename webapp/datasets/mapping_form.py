@@ -15,27 +15,16 @@ from lmde_core.annotations.tiers import fold
 from lmde_core.annotations.views import check_mapping
 from lmde_core.errors import InputError, explain
 from lmde_core.features.leaks.survey import Sighting, listener_in
+from lmde_core.report.labels import MAPPING_LABELS, PART_LABELS
 from lmde_core.study.absent_labels import check_labels
 from lmde_core.wording import quoted
 from webapp.forms import Form, ListField, field_code
 
-PARTS = {
-    "tier": {
-        "target": "Listener: backchannels",
-        "words": "Speaker: words",
-        "prosody": "Speaker: prosody",
-        "visual": "Speaker: gaze or gesture",
-        "pos": "Speaker: parts of speech",
-        "syntax": "Speaker: syntax",
-    },
-    "audio": {"audio": "Speaker: voice"},
-    "face": {"face": "Speaker: face"},
-    "series": {
-        "pitch": "Speaker: pitch",
-        "intensity": "Speaker: intensity",
-        "threshold visual": "Speaker: visual threshold",
-        "threshold prosody": "Speaker: prosody threshold",
-    },
+_PARTS = {
+    "tier": ("target", "words", "prosody", "visual", "pos", "syntax"),
+    "audio": ("audio",),
+    "face": ("face",),
+    "series": ("pitch", "intensity", "threshold visual", "threshold prosody"),
 }
 _VALUES_OFFERED = 40
 _SAMPLES_SHOWN = 6
@@ -48,15 +37,14 @@ class MappingForm(Form):
     mapping: TierMapping
 
     words = ListField(
-        label="Words that are backchannels",
         help_text="If the target is the listener’s transcript. For example: mm-hm, yeah, I see.",
     )
-    whole_utterance = forms.BooleanField(label="Only as a whole utterance", required=False)
-    during = forms.ChoiceField(label="Keep only those that overlap", required=False)
-    not_during = forms.ChoiceField(label="Drop those that overlap", required=False)
-    scope = forms.ChoiceField(label="Train and score only within", required=False)
+    whole_utterance = forms.BooleanField(required=False)
+    during = forms.ChoiceField(required=False)
+    not_during = forms.ChoiceField(required=False)
+    scope = forms.ChoiceField(required=False)
     scope_values = ListField(label="… where its label is", help_text="Empty: any label.")
-    floor = forms.BooleanField(label="Only where the speaker holds the floor", required=False)
+    floor = forms.BooleanField(required=False)
     roles = forms.ChoiceField(
         choices={
             "fixed": "One speaks, the other listens",
@@ -71,11 +59,8 @@ class MappingForm(Form):
         required=False,
         help_text="Such as en or nl, to parse the words for parts of speech and syntax.",
     )
-    allow_listener_inputs = forms.BooleanField(
-        label="Allow the listener’s own tiers as inputs", required=False
-    )
+    allow_listener_inputs = forms.BooleanField(required=False)
     same_person = ListField(
-        label="Names that are one person",
         help_text="Where files call a person differently. For example: f = Adult1, g = Adult2.",
     )
 
@@ -90,6 +75,8 @@ class MappingForm(Form):
         self.sighting = self._sighting(store)
         answers = self._general_answers() | {"same_person": self._same_person()}
         super().__init__(data, initial=answers)
+        for name, label in MAPPING_LABELS.items():
+            self.fields[name].label = label
         spans = {t.name: t.name for t in self._tiers.values() if t.kind == "tier"}
         for name, nothing in [("during", "–"), ("not_during", "–"), ("scope", "Whole sessions")]:
             self.fields[name].choices = {"": nothing} | spans  # type: ignore[attr-defined]
@@ -174,8 +161,9 @@ class MappingForm(Form):
     def _add_row(
         self, code: str, tier: TierOverview, part: str, values: list[str], other: str | None
     ) -> None:
+        parts = {name: PART_LABELS[name] for name in _PARTS[tier.kind]}
         fields: dict[str, forms.Field] = {
-            "part": forms.ChoiceField(choices={"": "Not used"} | PARTS[tier.kind], initial=part),
+            "part": forms.ChoiceField(choices={"": "Not used"} | parts, initial=part),
             "counterpart": forms.CharField(
                 initial=other, widget=forms.TextInput({"list": "tier-names"})
             ),

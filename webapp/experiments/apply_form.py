@@ -12,7 +12,7 @@ from webapp.forms import Form, field_code
 class ApplyForm(Form):
     """Which of the dataset's tiers stands for each of the model's inputs."""
 
-    bound_field_class = forms.BoundField
+    edits_stored_values = False  # what is predicted is what the page showed
 
     def __init__(self, trained: TierMapping, dataset: Dataset, data: QueryDict | None) -> None:
         super().__init__(data)

@@ -5,8 +5,8 @@ from collections import defaultdict
 from typing import Any
 
 from lmde_core.report.batch import Point
+from lmde_core.report.labels import SETTINGS, full_label, value_text
 from lmde_core.report.settings import as_words
-from webapp.experiments.fields import setting_fields, setting_title
 from webapp.experiments.models import Batch
 
 _START = "Experiment"  # for a batch of clones, the setting that says which one a run came from
@@ -58,7 +58,7 @@ def points_of(batch: Batch) -> tuple[list[Point], list[str]]:
 
 def _paths(batch: Batch) -> dict[str, str]:
     """Release 0.1.0 stored only titles: the form's, or from the API the paths themselves."""
-    known = batch.paths or {setting_title(p, field): p for p, field in setting_fields().items()}
+    known = batch.paths or {full_label(path): path for path in SETTINGS}
     return {title: known.get(title, title) for title, _ in batch.grid}
 
 
@@ -67,15 +67,16 @@ def _conditions(spec: dict[str, Any]) -> list[tuple[str, str]]:
     protocol = spec["protocol"]
     folds = spec["folds"] if protocol in ("auto", "cross-validation", "balanced") else None
     share = spec["test_share"] if protocol in ("auto", "held-out") else None
+    validated = value_text("validation", spec["validation"]).lower()
     values = {
         "sessions": spec["only"],
         "hit window": f"−{spec['hit_before']:g} to +{spec['hit_after']:g} s",
-        "criterion": f"{spec['criterion']} F{spec['beta']:g}",
-        "protocol": protocol,
+        "criterion": f"{value_text('criterion', spec['criterion'])}, beta {spec['beta']:g}",
+        "testing": value_text("protocol", protocol),
         "folds": folds,
         "share held out": share,
         "test sessions": spec["test_on"],
-        "validation folds": f"{spec['inner_folds']} ({spec['validation']})",
+        "validation folds": f"{spec['inner_folds']} ({validated})",
     }
     return [(name, as_words(value) or "–") for name, value in values.items()]
 

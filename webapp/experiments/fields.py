@@ -8,8 +8,7 @@ from pydantic.fields import FieldInfo
 
 from lmde_core.errors import InputError
 from lmde_core.features.encodings import read_encodings, write_encodings
-from lmde_core.report.labels import SETTINGS, choices_of, full_label, label_of
-from lmde_core.report.labels import setting_values as setting_values
+from lmde_core.report.labels import SETTINGS, choices_of, label_of
 from lmde_core.wording import quoted
 from webapp.forms import ListField
 
@@ -62,10 +61,6 @@ class EncodingsField(forms.CharField):
 def setting_fields() -> dict[str, forms.Field]:
     """By dotted name."""
     return {path: _field(path, about) for path, about in SETTINGS.items()}
-
-
-def setting_title(path: str, _field: forms.Field) -> str:
-    return full_label(path)
 
 
 def _field(path: str, about: FieldInfo) -> forms.Field:

@@ -9,10 +9,11 @@ from django.http import QueryDict
 from pydantic import ValidationError
 
 from lmde_core.features.experts import EXPERT_TITLES, sources
+from lmde_core.report.labels import full_label, setting_values
 from lmde_core.study.spec import Spec
 from lmde_core.wording import quoted
 from webapp.datasets.models import Dataset
-from webapp.experiments.fields import setting_fields, setting_title, setting_values
+from webapp.experiments.fields import setting_fields
 from webapp.experiments.launch import MOST_RUNS, Axis, Start
 from webapp.forms import Form
 from webapp.stale import has_changed_since_shown
@@ -44,7 +45,7 @@ class GridForm(Form):
         self._settings = setting_fields()
         choices = [
             ("", "–"),
-            *((title, [(n, self._title(n)) for n in names]) for title, names in self._groups()),
+            *((title, [(n, full_label(n)) for n in names]) for title, names in self._groups()),
         ]
         for row in range(1, _AXES + 1):
             self.fields[f"vary-{row}"] = forms.ChoiceField(
@@ -58,13 +59,11 @@ class GridForm(Form):
                 widget=forms.TextInput({"aria-label": f"Values {row}"}),
             )
 
-    def _title(self, path: str) -> str:
-        return setting_title(path, self._settings[path])
-
     def _groups(self) -> list[tuple[str, list[str]]]:
         groups: list[tuple[str, list[str]]] = []
         for name in self._settings:
-            groups += [(_GROUPS[name], [])] if name in _GROUPS else []
+            if name in _GROUPS:
+                groups.append((_GROUPS[name], []))
             groups[-1][1].append(name)
         return groups
 
@@ -88,7 +87,7 @@ class GridForm(Form):
                     raise forms.ValidationError("Give a setting once, with its values.")
                 if path and text:
                     self.axes.append(
-                        Axis(path, self._title(path), _alternatives(self._settings[path], text))
+                        Axis(path, full_label(path), _alternatives(self._settings[path], text))
                     )
             except forms.ValidationError as error:
                 self.add_error(values.name, error)
@@ -141,7 +140,7 @@ class ExperimentForm(GridForm):
         self.fields |= setting_fields()
         available = sources(mapping.speaker) if mapping else {}
         self.fields["experts"].choices = {  # type: ignore[attr-defined]
-            name: title + " (no tiers here)" * (name not in available)
+            name: title if name in available else f"{title} (no tiers here)"
             for name, title in EXPERT_TITLES.items()
         }
         others = (

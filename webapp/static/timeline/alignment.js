@@ -1,5 +1,5 @@
 // The session page: its timeline, and the buttons that fill in offsets.
-import { Timeline } from "./timeline.js";
+import { Timeline, fetchJson } from "./timeline.js";
 
 const root = document.querySelector(".timeline");
 const timeline = (root.timeline = new Timeline(root));
@@ -22,7 +22,12 @@ timeline.addEventListener("point", async ({ detail: time }) => {
   if (!pointing) return;
   const { input, url } = pointing;
   const offset = Number(input.defaultValue);
-  const { beep } = await (await fetch(`${url}?since=${time + offset}`)).json();
+  let beep;
+  try {
+    ({ beep } = await fetchJson(`${url}?since=${time + offset}`));
+  } catch (error) {
+    return timeline.say(`The beep could not be looked for. ${error.message}`);
+  }
   if (beep === null) return timeline.say("No sudden sound follows within 3 s. Click again, closer to it.");
   pointing = undefined;
   input.value = beep;
