@@ -17,6 +17,7 @@ from lmde_core.annotations.naming import matches
 from lmde_core.annotations.references import References, tails
 from lmde_core.annotations.text import decode
 from lmde_core.annotations.tiers import fold
+from lmde_core.bounds import check_bounds
 from lmde_core.errors import InputError, explain
 from lmde_core.record import Names, Record
 
@@ -232,6 +233,8 @@ def read_dataset_settings(path: Path) -> DatasetSettings:
         language = fold(str(values.pop("language", "")))
         mapping = {key: values.pop(key) for key in TierMapping.model_fields if key in values}
         arrangement = {key: values.pop(key) for key in Arrangement.model_fields if key in values}
+        check_bounds(values | mapping | {"language": language})
+        check_bounds(arrangement, limits.TIERS_PER_TABLE)  # it may name every session of a table
         return DatasetSettings(
             **values,
             language=language,

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 
 from lmde_core.annotations.text import decode
+from lmde_core.bounds import check_bounds
 from lmde_core.errors import InputError, explain
 from lmde_core.features.encodings import TEMPLATES, Encoding
 from lmde_core.features.settings import CueSettings
@@ -83,6 +84,7 @@ def changed(base: Spec, settings: Any) -> Spec:
     """`base` with the given settings. Under `cues` and `encodings` too, the rest stays."""
     if not isinstance(settings, dict):
         raise InputError("the settings must be a JSON object")
+    check_bounds(settings)
     values = base.model_dump() | settings
     for group in ("cues", "encodings"):
         if isinstance(values[group], dict):

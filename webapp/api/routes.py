@@ -1,13 +1,19 @@
 """The routes. `/api/openapi.json` describes them, and `/api/docs` shows that."""
 
+from typing import Any
+
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from ninja import File, NinjaAPI, Query, UploadedFile
+from ninja.errors import HttpError
+from ninja.parser import Parser
 from ninja.security import HttpBearer
 
 import lmde_core
+from lmde_core import limits
 from lmde_core.annotations.mapping import TierMapping
 from lmde_core.annotations.views import check_mapping
+from lmde_core.bounds import check_bounds, check_record
 from lmde_core.errors import InputError
 from lmde_core.report.settings import as_words
 from lmde_core.study.absent_labels import check_labels
@@ -45,11 +51,19 @@ class Token(HttpBearer):
         return found.user if found else None
 
 
+class BoundedJson(Parser):
+    def parse_body(self, request: HttpRequest) -> Any:
+        body = super().parse_body(request)
+        check_bounds(body, limits.ZIP_MEMBERS)  # it may answer for every file of a ZIP
+        return body
+
+
 api = NinjaAPI(
     title="LMDE",
     version=lmde_core.__version__,
     description="Make a token on your account page, and send it as `Authorization: Bearer …`.",
     auth=Token(),
+    parser=BoundedJson(),
     urls_namespace="api",
 )
 
@@ -69,6 +83,14 @@ _refusal(PermissionDenied, 403)
 _refusal(Http404, 404)
 
 
+@api.exception_handler(HttpError)
+def _http_error(request: HttpRequest, error: HttpError) -> HttpResponse:
+    """Ninja wraps whatever its parser raises in a 400 that names no cause."""
+    if isinstance(error.__cause__, InputError):
+        return api.on_exception(request, error.__cause__)
+    return api.create_response(request, {"detail": str(error)}, status=error.status_code)
+
+
 @api.get("/projects", response=list[Named])
 def list_projects(request: HttpRequest) -> list[Named]:
     return [Named(id=p.pk, name=p.name) for p in visible_projects(request).order_by("pk")]
@@ -79,12 +101,7 @@ def create_project(request: HttpRequest, body: NewProject) -> Named:
     return Named(id=Project.start(user_of(request), body.name).pk, name=body.name)
 
 
-@api.get("/projects/{int:project_id}/datasets", response=list[Named])
-def list_datasets(request: HttpRequest, project_id: int) -> list[Named]:
-    datasets = get_project(request, project_id).datasets.order_by("pk")
-    return [Named(id=dataset.pk, name=dataset.name) for dataset in datasets]
-
-
+# An address is known by the name of its first operation, and `webapp.bodies` lists this one.
 @api.post("/projects/{int:project_id}/datasets", response=DatasetOut)
 def upload_dataset(
     request: HttpRequest, project_id: int, files: File[list[UploadedFile]]
@@ -93,6 +110,12 @@ def upload_dataset(
     dataset = Dataset(project=get_project(request, project_id))
     accept_uploads(dataset, user_of(request), files)
     return DatasetOut.of(dataset)
+
+
+@api.get("/projects/{int:project_id}/datasets", response=list[Named])
+def list_datasets(request: HttpRequest, project_id: int) -> list[Named]:
+    datasets = get_project(request, project_id).datasets.order_by("pk")
+    return [Named(id=dataset.pk, name=dataset.name) for dataset in datasets]
 
 
 @api.post("/datasets/{int:dataset_id}/files", response=DatasetOut)
@@ -125,6 +148,7 @@ def show_dataset(request: HttpRequest, dataset_id: int) -> DatasetOut:
 @api.put("/datasets/{int:dataset_id}/mapping", response=DatasetOut)
 def set_mapping(request: HttpRequest, dataset_id: int, body: TierMapping) -> DatasetOut:
     dataset = get_dataset(request, dataset_id)
+    check_record(body)
     check_mapping(dataset.corpus(), body)
     check_labels(dataset.corpus(), body, ProjectStorage(dataset.project_id).workspace())
     dataset.mapping = body.model_dump_json()

@@ -1,6 +1,6 @@
 """Queues experiments. Workers expand them into steps, so that a large batch is queued at once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from math import prod
@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 from django.db import transaction
 from django.db.models import QuerySet
 
+from lmde_core import limits
+from lmde_core.bounds import bounded_json, check_record
 from lmde_core.errors import InputError
 from lmde_core.study.absent_labels import check_labels
 from lmde_core.study.graph import Plan
@@ -61,30 +63,48 @@ class Axis(NamedTuple):
     values: Mapping[str, Any]
 
 
+class _Variant(NamedTuple):
+    start: Start
+    spec: str  # as JSON, which takes far less memory
+    varied: dict[str, str]
+
+
 @dataclass
 class Order:
     """Every combination of the axes' values, from every start. A bad one is an `InputError`."""
 
     starts: Sequence[Start]
     axes: Sequence[Axis] = ()
-    runs: list[tuple[Start, Spec, dict[str, str]]] = field(init=False)
+    runs: list[_Variant] = field(init=False)
 
     def __post_init__(self) -> None:
         count = len(self.starts) * prod(len(axis.values) for axis in self.axes)
         if not 0 < count <= MOST_RUNS:
             raise InputError(f"that makes {count:,} runs, and a batch may have 1 to {MOST_RUNS:,}")
-        self.runs = []
+        self.runs, size = [], 0
+        for variant in self._variants():
+            self.runs.append(variant)
+            size += len(variant.spec.encode())
+            if size > limits.BATCH_BYTES:
+                raise InputError(
+                    f"the settings of these {count:,} runs come to over "
+                    f"{limits.BATCH_BYTES // limits.MEGABYTE} MB; shorten them, or split the batch"
+                )
+        firsts = self.runs[:: count // len(self.starts)][:_STARTS_CHECKED]
+        plans = (first.start.plan(Spec.model_validate_json(first.spec)) for first in firsts)
+        self._work = [sum(step.cost for step in plan.steps.values()) for plan in plans]
+
+    def _variants(self) -> Iterator[_Variant]:
         for start in self.starts:
             base = start.complete()
+            check_record(base)
             for values in product(*(axis.values.items() for axis in self.axes)):
                 settings: dict[str, Any] = {}
                 for axis, (_, value) in zip(self.axes, values, strict=True):
                     group, _, name = axis.path.rpartition(".")
                     (settings.setdefault(group, {}) if group else settings)[name] = value
                 varied = {a.title: text for a, (text, _) in zip(self.axes, values, strict=True)}
-                self.runs.append((start, changed(base, settings), varied))
-        firsts = self.runs[:: count // len(self.starts)][:_STARTS_CHECKED]
-        self._work = [sum(p.cost for p in s.plan(spec).steps.values()) for s, spec, _ in firsts]
+                yield _Variant(start, bounded_json(changed(base, settings)), varied)
 
     @transaction.atomic
     def queue(self, user: User, name: str = "") -> list[Experiment]:
@@ -109,7 +129,7 @@ class Order:
         )
         Job.objects.bulk_create(_planning_job(run) for run in runs)
         transaction.on_commit(queue.dispatch)
-        return Experiment.objects.bulk_create(
+        experiments = (
             Experiment(
                 project=project,
                 dataset=start.dataset,
@@ -121,10 +141,11 @@ class Order:
                 name=" · ".join(
                     filter(None, [name, start.label * many, *(f"{t} {varied[t]}" for t, _ in grid)])
                 )[:200],
-                spec=spec.model_dump_json(),
+                spec=spec,
             )
             for run, (start, spec, varied) in zip(runs, self.runs, strict=True)
         )
+        return Experiment.objects.bulk_create(experiments, batch_size=100)
 
 
 def launch(dataset: Dataset, user: User, spec: Spec, name: str = "") -> Experiment:
