@@ -10,7 +10,6 @@ from django.core.management import call_command
 from django.db import OperationalError, connection, connections
 
 from lmde_cli.supervisor import Supervisor
-from lmde_core import limits
 from lmde_core.errors import InputError
 from lmde_core.study.local import ONE_THREAD, core_count
 
@@ -40,28 +39,27 @@ def up(arguments: Namespace) -> None:
     set_up()
     from django.conf import settings
     from django.core.wsgi import get_wsgi_application
-    from waitress import create_server
 
+    from lmde_cli.http_server import listen
     from webapp.datasets.imports import queue_demo
     from webapp.jobs.broker import check_broker, tidy_broker
     from webapp.jobs.installation import announce
+    from webapp.storage import discard_unfinished_uploads, prepare_storage
     from webapp.teams.accounts import first_account
 
     check_broker()
     tidy_broker()
-    # Only a proxy in front can speak HTTPS, so its word on the scheme and the client is taken.
-    proxy = {"trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
     try:
-        server = create_server(
-            get_wsgi_application(),
-            host=arguments.host,
-            port=arguments.port,
-            threads=8,
-            max_request_body_size=limits.UPLOAD_BYTES + limits.MEGABYTE,
-            **(proxy if settings.HTTPS else {}),
-        )
+        prepare_storage()
+    except OSError as error:
+        raise InputError(
+            f"{settings.MEDIA_ROOT}: {error.strerror}; mount it, or correct LMDE_STORAGE_DIR"
+        ) from None
+    try:
+        serve = listen(get_wsgi_application(), arguments.host, arguments.port, settings.HTTPS)
     except OSError as error:
         raise InputError(f"port {arguments.port}: {error.strerror}; try another --port") from None
+    discard_unfinished_uploads()
     announce()
     user = first_account()
     if arguments.demo and not user.has_had_demo:
@@ -72,7 +70,7 @@ def up(arguments: Namespace) -> None:
         link = sign_in_link(user.username, arguments.port)
         greeting += f"Sign in with this one-time link:\n\n    {link}\n"
     connections.close_all()
-    threading.Thread(target=server.run, daemon=True).start()
+    threading.Thread(target=serve, daemon=True).start()
     _supervise(core_count() if arguments.workers is None else arguments.workers, greeting)
 
 

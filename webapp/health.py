@@ -1,16 +1,16 @@
 """Whether the installation works: for a supervisor, and for whoever runs the server."""
 
 import shutil
-import tempfile
 import time
 from collections.abc import Callable
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
-from django.db import connection
+from django.db import DatabaseError, connection
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.template.defaultfilters import filesizeformat
+from django.utils.deprecation import MiddlewareMixin
 
 from lmde_core import limits
 from lmde_core.errors import InputError
@@ -18,13 +18,31 @@ from lmde_core.wording import counted
 from webapp.jobs.broker import check_broker
 from webapp.jobs.models import Job, Run
 from webapp.jobs.queue import live_workers
+from webapp.refusals import refusal
+from webapp.storage import StorageGone, check_storage, is_gone
 from webapp.teams.access import require_staff
 
 
 @login_not_required
 def healthz(request: HttpRequest) -> HttpResponse:
-    Job.objects.exists()  # fails unless the database is reachable and migrated
-    return HttpResponse("ok", content_type="text/plain")
+    """Anyone may ask, so a failure names its cause and no path or address."""
+    try:
+        Job.objects.exists()  # fails unless the database is reachable and migrated
+        _storage()
+    except DatabaseError:
+        return HttpResponse("The database does not answer", "text/plain", status=503)
+    except InputError as error:
+        return HttpResponse(str(error), "text/plain", status=503)
+    return HttpResponse("ok", "text/plain")
+
+
+class NameLostStorage(MiddlewareMixin):
+    """Without the storage folder most pages fail. They say why."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, OSError) and is_gone():
+            return refusal(request, 503, f"The server has a fault: {StorageGone().strerror}.")
+        return None
 
 
 def _database() -> str:
@@ -48,9 +66,10 @@ def _workers() -> str:
 
 
 def _storage() -> str:
-    settings.MEDIA_ROOT.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryFile(dir=settings.MEDIA_ROOT) as probe:
-        probe.write(b"probe")
+    try:
+        check_storage()
+    except OSError as error:
+        raise InputError(f"Files cannot be stored: {error.strerror}") from None
     return f"{settings.MEDIA_ROOT} can be written to"
 
 

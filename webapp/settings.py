@@ -61,6 +61,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "webapp.middleware.private_pages",
+    "webapp.refusals.json_errors",
     "webapp.middleware.end_polling",
     "webapp.repeats.remember_answers",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -71,6 +72,8 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "webapp.health.NameLostStorage",
+    "webapp.bodies.bounded_bodies",  # still before the checks above that read the body
 ]
 ROOT_URLCONF = "webapp.urls"
 TEMPLATES = [
@@ -104,7 +107,8 @@ LOGIN_REDIRECT_URL = "projects"
 HTTPS = env.bool("LMDE_HTTPS", False)
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = HTTPS
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if HTTPS else 0
-SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = HTTPS
+# Whether HSTS covers subdomains, or is preloaded, is for the domain's owner to decide.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 SECURE_REDIRECT_EXEMPT = ["^healthz$"]
 # Cookies ignore ports, so other sites on localhost would otherwise sign people out.
 SESSION_COOKIE_NAME = "lmde_session"
@@ -112,6 +116,9 @@ CSRF_COOKIE_NAME = "lmde_csrf"
 
 MEDIA_ROOT = Path(env.str("LMDE_STORAGE_DIR", "") or DATA_DIR / "storage").expanduser().resolve()
 MEDIA_URL = "/never-served/"
+# Nothing is spooled to the temporary folder. Uploads get a handler of their own, once admitted.
+FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.MemoryFileUploadHandler"]
+DATA_UPLOAD_MAX_MEMORY_SIZE = limits.REQUEST_BYTES
 DATA_UPLOAD_MAX_NUMBER_FILES = 200  # the page sends more in several requests
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
 

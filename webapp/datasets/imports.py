@@ -7,20 +7,24 @@ from django.db import transaction
 
 from lmde_core.errors import InputError
 from webapp.datasets.models import Dataset, Upload
+from webapp.datasets.receiving import ReceivedFile
 from webapp.jobs import queue
 from webapp.jobs.models import Job, Run
-from webapp.storage import ProjectStorage
 from webapp.teams.models import Project, User
 
 
 def accept_uploads(dataset: Dataset, user: User, files: Sequence["UploadedFile[bytes]"]) -> Run:
     """Store the files, and have the workers read them. Raises `InputError` if the disk is full."""
-    storage = ProjectStorage(dataset.project_id)
     try:
-        stored = [(file.name or "", storage.keep(file.chunks()).name) for file in files]
+        stored = [(file.name or "", _keep(file)) for file in files]
     except OSError as error:
         raise InputError(f"the files could not be stored: {error.strerror}") from None
     return _queue_import(dataset, user, stored)
+
+
+def _keep(file: "UploadedFile[bytes]") -> str:
+    assert isinstance(file, ReceivedFile)  # as on every route that `webapp.bodies` lists
+    return file.draft.keep().name
 
 
 @transaction.atomic

@@ -35,7 +35,7 @@ function send(files, onProgress) {
     request.onload = () =>
       request.response?.next
         ? resolve(request.response)
-        : reject(new Error(request.response?.error || `The server did not take the files (status ${request.status}). Reload the page and try again.`));
+        : reject(new Error(request.response?.detail || `The server did not take the files (status ${request.status}). Reload the page and try again.`));
     request.send(body);
   });
 }

@@ -1,15 +1,15 @@
 """A stored file, to download or to play."""
 
+import io
 import re
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
-from django.http import FileResponse, Http404, HttpRequest
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
-from whitenoise.middleware import WhiteNoiseMiddleware
-from whitenoise.responders import StaticFile
+from django.utils.cache import get_conditional_response
+from django.utils.http import content_disposition_header, quote_etag
 
-from lmde_core import limits
 from lmde_core.annotations.entries import Entry
 from lmde_core.annotations.formats.media import MEDIA_TYPES
 from lmde_core.annotations.readers import suffix
@@ -18,8 +18,51 @@ from webapp.datasets.models import Dataset
 from webapp.forms import number
 from webapp.storage import ProjectStorage
 
-# A paused player keeps its connection open, and would hold a server thread with it.
-_MEDIA_PIECE = 4 * limits.MEGABYTE
+
+class _Part(io.FileIO):
+    """It can seek, so the server’s event loop sends it, and a paused player holds no thread."""
+
+    def __init__(self, path: Path, span: range) -> None:
+        super().__init__(path)
+        self.seek(span.start)
+        self._stop = span.stop
+
+    def read(self, size: int | None = -1) -> bytes:
+        left = self._stop - self.tell()
+        return super().read(left if size is None or size < 0 else min(size, left))
+
+
+def _wanted(header: str, size: int) -> range | None:
+    """The bytes that a Range header asks for. None if it is one that RFC 9110 lets us ignore."""
+    if not (found := re.fullmatch(r"bytes=(\d{0,20})-(\d{0,20})", header.strip().lower())):
+        return None
+    first, last = found.groups()
+    if not first:
+        return range(max(size - int(last), 0), size) if last else None
+    if not last:
+        return range(int(first), size)
+    return range(int(first), min(int(last) + 1, size)) if int(first) <= int(last) else None
+
+
+def _send(request: HttpRequest, path: Path, headers: dict[str, str]) -> HttpResponseBase:
+    size, etag = path.stat().st_size, quote_etag(path.name)
+    if unchanged := get_conditional_response(request, etag):
+        return unchanged
+    span = _wanted(request.headers.get("Range", ""), size)
+    if span is None:
+        span, status = range(size), 200
+    elif span:
+        status = 206
+        headers = headers | {"Content-Range": f"bytes {span.start}-{span.stop - 1}/{size}"}
+    else:
+        return HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
+    response = HttpResponse() if request.method == "HEAD" else FileResponse(_Part(path, span))
+    response.status_code = status
+    del response["Content-Disposition"]  # Django's names the digest
+    about = {"Accept-Ranges": "bytes", "ETag": etag, "Content-Length": str(len(span))}
+    for name, value in (headers | about).items():
+        response[name] = value
+    return response
 
 
 def _stored(request: HttpRequest, dataset: Dataset, digest: str) -> Entry:
@@ -40,15 +83,11 @@ def original(request: HttpRequest, dataset_id: int, digest: str) -> HttpResponse
     dataset = get_dataset(request, dataset_id)
     file = _stored(request, dataset, digest)
     path = ProjectStorage(dataset.project_id).locate(digest)
-    if "play" not in request.GET or not file.media:
-        return FileResponse(
-            path.open("rb"),
-            as_attachment=True,
-            filename=re.sub(r"[\0-\x1f]", " ", PurePosixPath(file.name).name),
-            content_type="application/octet-stream",
-        )
-    if wanted := re.fullmatch(r"bytes=(\d{1,15})-", request.headers.get("Range", "")):
-        request.META["HTTP_RANGE"] += str(int(wanted[1]) + _MEDIA_PIECE - 1)
-    headers = [("Content-Type", MEDIA_TYPES[suffix(file.name)]), ("Accept-Ranges", "bytes")]
-    response: HttpResponseBase = WhiteNoiseMiddleware.serve(StaticFile(str(path), headers), request)
-    return response
+    if "play" in request.GET and file.media:
+        return _send(request, path, {"Content-Type": MEDIA_TYPES[suffix(file.name)]})
+    name = re.sub(r"[\0-\x1f]", " ", PurePosixPath(file.name).name)
+    headers = {
+        "Content-Type": "application/octet-stream",
+        "Content-Disposition": content_disposition_header(True, name) or "attachment",
+    }
+    return _send(request, path, headers)

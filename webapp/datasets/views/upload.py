@@ -47,7 +47,7 @@ def _upload(request: HttpRequest, dataset: Dataset) -> HttpResponse:
             form.add_error(None, f"Nothing was kept: {error}.")
     if not form.is_valid():
         if form.is_bound and not request.accepts("text/html"):
-            return JsonResponse({"error": " ".join(map(str, form.non_field_errors()))}, status=400)
+            return JsonResponse({"detail": " ".join(map(str, form.non_field_errors()))}, status=400)
         context = {"dataset": dataset, "form": form, "limit": limits.UPLOAD_BYTES}
         return render(request, "datasets/upload.html", context)
     # The page sends many files in several requests, which are reported on together.
