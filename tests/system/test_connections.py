@@ -86,17 +86,17 @@ def test_a_recording_plays_and_seeks(lab, page):
     page.goto(lab.user.url + "/sign-in/")
     cookie = lab.user.session.cookies["lmde_session"]
     page.context.add_cookies([{"name": "lmde_session", "value": cookie, "url": lab.user.url}])
-    play = """async (address) => {
-        const player = window.player = new Audio(address);
-        player.muted = true;
-        await new Promise((ready) => (player.onloadedmetadata = ready));
-        player.currentTime = 190;
-        await player.play();
-        await new Promise((on) => (player.ontimeupdate = () => player.currentTime > 190.1 && on()));
-        return player.duration;
+    play = """(address) => {
+        window.player = new Audio(address);
+        player.onloadedmetadata = () => {
+            player.currentTime = 190;
+            player.play();
+        };
     }"""
     page.click("h1")  # sound needs a gesture
-    assert page.evaluate(play, f"{lab.recording}?play") == 200
+    page.evaluate(play, f"{lab.recording}?play")
+    wait_until(lambda: page.evaluate("player.currentTime") > 190.1, 30)
+    assert page.evaluate("[player.duration, player.played.start(0)]") == [200, 190]
 
 
 def test_an_unwelcome_body_is_refused_before_it_is_sent(lab):
