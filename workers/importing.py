@@ -16,6 +16,7 @@ from webapp.datasets.versions import record_rereadings, record_uploads
 from webapp.experiments.launch import launch
 from webapp.jobs.models import Job
 from webapp.storage import ProjectStorage
+from webapp.teams.models import Role
 
 
 def _survey(upload: Upload, storage: ProjectStorage) -> list[Entry]:
@@ -66,6 +67,8 @@ def import_demo(job: Job) -> Callable[[], None]:
         assert mapping is not None
         dataset.mapping = mapping.model_dump_json()
         dataset.save(update_fields=["mapping"])
-        launch(dataset, job.run.user, recipe("default"), "First experiment")
+        editors = dataset.project.members.filter(role__gte=Role.EDITOR, user__is_active=True)
+        if editors.filter(user=job.run.user, project__archived=False) and not dataset.archived:
+            launch(dataset, job.run.user, recipe("default"), "First experiment")
 
     return commit

@@ -159,3 +159,12 @@ def test_a_recipe_keeps_its_grid_and_is_replaced_only_on_request(client, dataset
     old.send(confirmed=3)
     specs = [Spec.model_validate_json(e.spec) for e in Experiment.objects.order_by("pk")]
     assert [(spec.seed, spec.folds) for spec in specs] == [(n, Spec().folds) for n in range(3)]
+
+
+def test_no_run_starts_on_a_dataset_that_was_archived_meanwhile(client, dataset, owner):
+    experiment = launch(dataset, owner, QUICK)
+    url = f"{reverse('clone', args=[dataset.project_id])}?e={experiment.pk}"
+    form = OpenForm(client, url, "name")
+    client.post(reverse("change-dataset", args=[dataset.pk]), {"archive": "yes"})
+    assert "is archived" in form.send().text
+    assert Experiment.objects.count() == 1

@@ -55,7 +55,9 @@ class Dataset(models.Model):
         return [upload for upload in latest.values() if upload.run.state == Run.State.FAILED]
 
     def check_settled(self) -> None:
-        """Work on it must not miss a file that was sent for it."""
+        """Whether new work may start on it, without missing a file that was sent for it."""
+        if self.archived:
+            raise InputError(f"{self} is archived; restore it first")
         if self.is_being_read():
             raise InputError(f"the files of {self} are still being read")
         if waiting := self.questions.count():

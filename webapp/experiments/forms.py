@@ -146,13 +146,14 @@ class ExperimentForm(GridForm):
         others = (
             dataset.project.datasets.exclude(pk=dataset.pk)
             .exclude(session_count=0)
+            .exclude(archived=True)
             .order_by("name")
         )
         self.fields["test_dataset"] = forms.ModelChoiceField(
             others, required=False, empty_label="–", help_text="For testing on another dataset."
         )
         self.fields["datasets"] = forms.ModelMultipleChoiceField(
-            others.filter(archived=False),
+            others,
             label="Also on",
             required=False,
             widget=forms.CheckboxSelectMultiple,
