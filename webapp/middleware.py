@@ -2,8 +2,11 @@
 
 from collections.abc import Callable
 from typing import Any
+from urllib.parse import urlsplit
 
+from django.contrib import messages
 from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django_htmx.http import HttpResponseClientRefresh
 
@@ -41,6 +44,17 @@ def end_polling(view: View) -> View:
 class SignInRequired(LoginRequiredMiddleware):
     def process_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         """The API asks for its own tokens."""
-        if not request.path_info.startswith("/api/"):
-            return super().process_view(request, *args, **kwargs)
-        return None
+        if request.path_info.startswith("/api/"):
+            return None
+        refusal = super().process_view(request, *args, **kwargs)
+        if refusal is None or request.method != "POST":
+            return refusal
+        if request.resolver_match and request.resolver_match.url_name == "sign-out":
+            return redirect_to_login("/")
+        messages.error(
+            request,
+            "You had been signed out, so that form was not acted on. Sign in, and send it again.",
+        )
+        # Many addresses take only posts, so the way back is to the page that had the form.
+        page = urlsplit(request.headers.get("Referer", ""))._replace(scheme="", netloc="")
+        return redirect_to_login(page.geturl() or "/")

@@ -5,12 +5,15 @@ from django.http import HttpRequest
 
 from webapp.datasets.models import Dataset
 from webapp.forms import NameForm
+from webapp.stale import has_changed_since_shown
 from webapp.teams.models import Project
 
 
 def rename(request: HttpRequest, subject: Project | Dataset) -> None:
     form = NameForm(request.POST)
-    if form.is_valid():
+    if has_changed_since_shown(request.POST, "former-name", subject.name):
+        messages.error(request, f"Nothing was renamed: its name had since become {subject}.")
+    elif form.is_valid():
         subject.name = form.cleaned_data["name"]
         subject.save(update_fields=["name"])
         messages.success(request, f"Renamed to {subject}.")

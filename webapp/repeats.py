@@ -76,14 +76,14 @@ class RepeatAnswers(MiddlewareMixin):
 
 
 def _fingerprint(request: HttpRequest) -> str:
-    digest = hashlib.sha256(ascii((request.get_full_path(), [*request.POST.lists()])).encode())
-    for name, files in request.FILES.lists():
-        for file in files:
-            digest.update(ascii((name, file.name, file.size)).encode())
-            for chunk in file.chunks():
-                digest.update(chunk)
-            file.seek(0)
-    return digest.hexdigest()
+    # Only an admitted upload has its files read, and so has their digests.
+    files = [
+        (file.name, getattr(file, "digest", ""))
+        for _, files in request.FILES.lists()
+        for file in files
+    ]
+    content = (request.get_full_path(), list(request.POST.lists()), files)
+    return hashlib.sha256(ascii(content).encode()).hexdigest()
 
 
 def _first_like(submission: _Submission) -> _Submission:

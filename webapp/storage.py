@@ -94,10 +94,14 @@ class Draft:
         self._digest.update(chunk)
         self.stream.write(chunk)
 
+    @property
+    def digest(self) -> str:
+        return self._digest.hexdigest()
+
     def keep(self) -> Path:
         self.stream.flush()
         os.fsync(self.stream.fileno())
-        return self._path.replace(self._storage.locate(self._digest.hexdigest()))
+        return self._path.replace(self._storage.locate(self.digest))
 
     def close(self) -> None:
         with suppress(OSError):  # on a full disk, closing tries the failed write again

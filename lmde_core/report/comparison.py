@@ -30,23 +30,28 @@ def _files(results: Results) -> frozenset[tuple[str, float]]:
     return frozenset((file.digest, file.offset) for file in results.setup.files)
 
 
+def _versions(experiments: list[Results]) -> list[str]:
+    """Each one's dataset, with a number if others had other files under that name."""
+    titles = []
+    for results in experiments:
+        name = results.setup.dataset
+        known = list(dict.fromkeys(_files(r) for r in experiments if r.setup.dataset == name))
+        number = known.index(_files(results)) + 1
+        titles.append(f"{name}, version {number}" if len(known) > 1 else name)
+    return titles
+
+
 def _settings(experiments: Named) -> Section:
     settings = [
         {"Nearest recipe": nearest_recipe(r.setup).title, "LMDE version": r.libraries["lmde"]}
         | labelled_settings(r)
         for r in experiments.values()
     ]
-    versions = list(dict.fromkeys(map(_files, experiments.values())))
     names = dict.fromkeys(name for each in settings for name in each)
     rows: list[list[Cell]] = [
         [name, *(each.get(name) or "–" for each in settings)] for name in names
     ]
-    rows.append(
-        [
-            "The dataset’s files",
-            *(f"version {versions.index(_files(r)) + 1}" for r in experiments.values()),
-        ]
-    )
+    rows.append(["The dataset’s files", *_versions(list(experiments.values()))])
     differing = [row for row in rows if len(set(row[1:])) > 1]
     title = "Settings that differ"
     if not differing:

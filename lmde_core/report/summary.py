@@ -97,4 +97,7 @@ def _cues(results: Results) -> str:
         ]
         if cues:
             clauses.append(f"{effect} with {listed(cues)}")
-    return f"Going by the leading cues that beat chance, a backchannel is {', and '.join(clauses)}."
+    mapping, effects = results.setup.spec.mapping, ", and ".join(clauses)
+    if mapping and mapping.both_directions:
+        effects += "; in the reversed direction, each cue is the other person’s"
+    return f"Going by the leading cues that beat chance, a backchannel is {effects}."

@@ -73,16 +73,19 @@ class Familiarity:
         own = {cue for cue in cues if cue == prefix or cue.startswith(f"{prefix}: ")}
         if not own - {not_annotated(name)}:  # the model makes no use of this tier
             return False
-        looking = looking_labels(self._settings) if gaze_away(name, self._settings) in own else ()
+        away = gaze_away(name, self._settings)
+        looking = looking_labels(self._settings) if away in own else ()
         labels = Counter(fold(annotation.label) for annotation in tier.annotations)
+        # Any label for looking serves the cue for looking away, but not the labels' own cues.
+        excused = () if own - {away, not_annotated(name)} else looking
         unknown = [
             label
             for label, _ in labels.most_common()
-            if tier_cue(name, label, expert) not in own and label not in looking
+            if tier_cue(name, label, expert) not in own and label not in excused
         ]
         count = sum(labels[label] for label in unknown)
         if count > _MOST_LABELS_UNKNOWN * labels.total():
             detail = f"{some([*map(quoted, unknown)])}, on {count:,} of {labels.total():,}"
             cause = f"{quoted(name)} has labels that the model does not know"
             problems.append(Problem(cause, f"{detail} annotations"))
-        return count < labels.total()
+        return count < labels.total() or any(label in looking for label in labels)

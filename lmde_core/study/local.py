@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from graphlib import TopologicalSorter
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection, wait
 
 from lmde_core.annotations.store import Store
@@ -77,12 +78,14 @@ class _Child:
         spawn = multiprocessing.get_context("spawn")
         self.pipe, theirs = spawn.Pipe()
         self._process = spawn.Process(target=_serve, args=(theirs,), daemon=True)
-        # Ctrl-C is for this process alone. A child inherits that from its first moment.
-        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        # Ctrl-C is for this process alone. A child inherits the block from its first moment, and
+        # one that comes meanwhile is delivered afterwards. Starting the tracker would lift it.
+        resource_tracker.ensure_running()
+        earlier = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         try:
             self._process.start()
         finally:
-            signal.signal(signal.SIGINT, handler)
+            signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
         theirs.close()
         self._workspace = workspace
 

@@ -21,6 +21,7 @@ def test_a_kept_cache_is_used_until_any_file_of_the_kernels_changes(tmp_path):
     shutil.copy(ROOT / "lmde_core/chain/compiled.py", package)
     (package / "kernel.py").write_text(KERNEL)
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "kept")}
+    environment["PYTHONPATH"] = str(tmp_path)
 
     def run(width):
         (package / "lanes.py").write_text(f"WIDTH = {width}\n")

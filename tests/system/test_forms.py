@@ -53,6 +53,10 @@ def mistakes_are_pointed_at(page, dataset):
     expect(page.locator("#problems")).to_be_in_viewport()
     page.locator("#problems a").click()
     expect(page.locator("[name=folds]")).to_be_focused()
+    with page.expect_event("dialog") as leaving:  # the form that came back is still unsent
+        page.once("dialog", lambda dialog: dialog.accept())
+        page.get_by_role("link", name="Queue").click()
+    assert leaving.value.type == "beforeunload"
 
 
 def the_highlighted_card_keeps_edits(page, dataset):
@@ -64,10 +68,30 @@ def the_highlighted_card_keeps_edits(page, dataset):
     assert leaving.value.type == "beforeunload"
     page.get_by_role("button", name="Start Default").click()
     expect(page.get_by_role("heading", level=1)).to_contain_text("My edits")
-    page.get_by_role("button", name="Cancel").click()
+    notes_outlive_the_end_of_a_run(page)
     page.get_by_role("link", name="Our study").click()
     expect(page.locator("[name=e]")).to_have_count(1)
+    page.locator("[name=e]").check()
+    page.get_by_role("button", name="Retry").click()
+    page.locator("[name=e]").check()
+    with page.expect_response(lambda response: "hx-request" in response.request.headers):
+        page.evaluate("document.querySelector('[name=e]').dataset.old = 'yes'")
+    expect(page.locator("[name=e]:not([data-old])")).to_be_checked()
+    page.get_by_role("button", name="Cancel").click()
     expect(page.locator("time").first).to_have_text(re.compile(r"\d\d:\d\d \S+$"))
+
+
+def notes_outlive_the_end_of_a_run(page):
+    page.get_by_text("Name, tags and notes").click()
+    page.get_by_label("Notes").press_sequentially("Half a thought")
+    other = page.context.new_page()
+    other.goto(page.url)
+    other.get_by_role("button", name="Cancel").click()
+    expect(page.locator("#outdated")).to_be_visible()
+    other.close()
+    page.get_by_role("button", name="Save", exact=True).click()
+    expect(page.get_by_text("This experiment was cancelled")).to_be_visible()
+    expect(page.locator(".notice", has_text="Half a thought")).to_be_visible()
 
 
 def a_double_click_makes_one_project(page, site):

@@ -11,10 +11,12 @@ from django.urls import reverse
 import webapp
 from lmde_core.study.spec import Spec
 from tests.support import QUICK
+from tests.web.conftest import member
 from tests.web.pages import OpenForm
 from webapp.experiments.launch import launch
 from webapp.experiments.models import Experiment
 from webapp.forms import Form
+from webapp.teams.models import Project, Role
 
 
 def table(end=20):
@@ -168,3 +170,23 @@ def test_no_run_starts_on_a_dataset_that_was_archived_meanwhile(client, dataset,
     client.post(reverse("change-dataset", args=[dataset.pk]), {"archive": "yes"})
     assert "is archived" in form.send().text
     assert Experiment.objects.count() == 1
+
+
+def test_an_old_team_page_gives_no_role_back_and_undoes_no_rename(client, project):
+    member(project, Role.EDITOR)
+    url = reverse("team", args=[project.pk])
+    old_role, old_name = (OpenForm(client, url, n) for n in ("Role of editor2", "Project name"))
+    OpenForm(client, url, "Role of editor2").send({"role": Role.VIEWER})
+    OpenForm(client, url, "Project name").send({"name": "Newer"})
+    old_role.send()
+    old_name.send()
+    assert project.members.get(user__username="editor2").role == Role.VIEWER
+    assert Project.objects.get().name == "Newer"
+
+
+def test_a_form_sent_after_signing_out_says_so_and_leads_back_to_its_page(client, project):
+    client.logout()
+    page, act = project.get_absolute_url(), reverse("act", args=[project.pk])
+    answer = client.post(act, headers={"Referer": f"http://testserver{page}"}, follow=True)
+    assert answer.context["next"] == page
+    assert "was not acted on" in answer.text

@@ -13,6 +13,7 @@ from lmde_core.annotations.store import Store
 from lmde_core.annotations.suggest import suggest_counterparts, suggest_parts
 from lmde_core.annotations.tiers import fold
 from lmde_core.annotations.views import check_mapping
+from lmde_core.bounds import check_record
 from lmde_core.errors import InputError, explain
 from lmde_core.features.leaks.survey import Sighting, listener_in
 from lmde_core.report.labels import MAPPING_LABELS, PART_LABELS
@@ -240,6 +241,7 @@ class MappingForm(Form):
                     "same_person": answers["same_person"],
                 }
             )
+            check_record(self.mapping)
             check_mapping(self._corpus, self.mapping)
             check_labels(self._corpus, self.mapping)
         except (ValidationError, InputError) as error:

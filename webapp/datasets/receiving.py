@@ -15,7 +15,7 @@ class ReceivedFile(UploadedFile):  # type: ignore[type-arg]
 
     def __init__(self, draft: Draft, name: str | None, size: int) -> None:
         super().__init__(draft.stream, name, size=size)
-        self.draft = draft
+        self.draft, self.digest = draft, draft.digest
 
     def close(self) -> None:
         self.draft.close()

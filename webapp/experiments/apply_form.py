@@ -6,6 +6,7 @@ from django.http import QueryDict
 from lmde_core.annotations.mapping import TierMapping
 from lmde_core.study.application import likely_names
 from webapp.datasets.models import Dataset
+from webapp.experiments.models import Application
 from webapp.forms import Form, field_code
 
 
@@ -14,12 +15,20 @@ class ApplyForm(Form):
 
     edits_stored_values = False  # what is predicted is what the page showed
 
-    def __init__(self, trained: TierMapping, dataset: Dataset, data: QueryDict | None) -> None:
+    def __init__(
+        self,
+        trained: TierMapping,
+        dataset: Dataset,
+        last: Application | None,
+        data: QueryDict | None,
+    ) -> None:
+        """It starts from the choices of the `last` prediction of this dataset."""
         super().__init__(data)
         corpus = dataset.corpus()
         choices = [("", "Missing"), *sorted((t.name, t.name) for t in corpus.tiers.values())]
         self._inputs = {}
-        for ours, theirs in likely_names(trained, dataset.known_mapping()).items():
+        names = last.tiers if last else likely_names(trained, dataset.known_mapping())
+        for ours, theirs in names.items():
             tier = corpus.tier_named(theirs)
             self._inputs[ours] = f"tier-{field_code(ours)}"
             self.fields[self._inputs[ours]] = forms.ChoiceField(
@@ -32,7 +41,7 @@ class ApplyForm(Form):
         self.fields["expressiveness"] = forms.FloatField(
             min_value=0.01,
             max_value=100,
-            initial=1,
+            initial=last.expressiveness if last else 1,
             required=False,
             help_text="Divides the validated threshold: above 1 predicts more, below 1 fewer.",
         )

@@ -41,6 +41,8 @@ def retry(chosen: QuerySet[Experiment], user: User) -> str:
     """The runs become `user`'s: they take that user's turns, and end with that user's access."""
     states = (Run.State.FAILED, Run.State.CANCELLED)
     stopped = Run.objects.filter(experiment__in=chosen, state__in=states)
+    if not stopped:
+        raise InputError("only failed or cancelled runs can be tried again")
     check_not_archived(chosen.filter(run__in=stopped))
     stopped.update(user=user)
     return f"Queued {counted(run_again(stopped), 'failed or cancelled run')} again."

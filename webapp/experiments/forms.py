@@ -8,6 +8,8 @@ from django import forms
 from django.http import QueryDict
 from pydantic import ValidationError
 
+from lmde_core.bounds import check_record
+from lmde_core.errors import InputError
 from lmde_core.features.experts import EXPERT_TITLES, sources
 from lmde_core.report.labels import full_label, setting_values
 from lmde_core.study.spec import Spec
@@ -188,6 +190,9 @@ class ExperimentForm(GridForm):
             values["protocol"] = "transfer"
         try:
             self.spec = Spec(**values)
+            check_record(self.spec)
+        except InputError as error:
+            self.add_error(None, f"Too large: {error}.")
         except ValidationError as error:
             for problem in error.errors():
                 place = [str(part) for part in problem["loc"]]

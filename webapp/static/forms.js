@@ -1,7 +1,18 @@
 // What every form does, without asking for it.
 (() => {
-  const edited = new Set(); // forms with changes that have not been sent
+  const STORED = ":has(:is(input:not([type=hidden]), select, textarea) + [name^=shown-])";
+  const touched = new Set(); // Back restores values that were saved, so differing is not enough
   const sent = new Set();
+  let cameBack = "returned" in document.body.dataset && Boolean(document.querySelector(`form${STORED}`));
+
+  function differs(control) {
+    if ("submitOnChange" in control.dataset) return false;
+    if (control.options) return control.selectedIndex !== Math.max([...control.options].findIndex((option) => option.defaultSelected), 0);
+    if (["checkbox", "radio"].includes(control.type)) return control.checked !== control.defaultChecked;
+    return "defaultValue" in control && control.value !== control.defaultValue;
+  }
+
+  const hasUnsentEdits = () => cameBack || [...touched].some((form) => form.isConnected && [...form.elements].some(differs));
 
   function reveal(element) {
     for (let group = element.closest("details"); group; group = group.parentElement.closest("details")) group.open = true;
@@ -11,20 +22,27 @@
   document.addEventListener("submit", (event) => {
     const { target: form, submitter } = event;
     const question = submitter?.dataset.confirm;
-    if (event.defaultPrevented) return edited.delete(form); // its own script sends it
+    if (event.defaultPrevented) return touched.delete(form); // its own script sends it
     if (sent.has(form) || (question && !confirm(question))) return event.preventDefault();
-    edited.delete(form);
+    touched.delete(form);
+    if (question) touched.clear();
+    if (question || form.matches(STORED)) cameBack = false;
     if (form.method !== "post") return;
     sent.add(form);
     setTimeout(() => sent.delete(form), 2000); // the user may have stopped the page from loading
   });
 
-  document.addEventListener("input", ({ target: { form } }) => {
-    if (form?.matches(":has(:is(input:not([type=hidden]), select, textarea) + [name^=shown-])")) edited.add(form);
-  });
+  for (const kind of ["input", "click"]) {
+    document.addEventListener(kind, ({ target: { form } }) => form?.matches(STORED) && touched.add(form));
+  }
 
-  addEventListener("beforeunload", (event) => {
-    if ([...edited].some((form) => form.isConnected)) event.preventDefault();
+  addEventListener("beforeunload", (event) => hasUnsentEdits() && event.preventDefault());
+
+  // A poll that would load the page afresh waits for the edits to be sent.
+  document.addEventListener("htmx:beforeOnLoad", (event) => {
+    if (!event.detail.xhr.getResponseHeader("HX-Refresh") || !hasUnsentEdits()) return;
+    event.preventDefault();
+    document.querySelector("#outdated").hidden = false;
   });
 
   document.addEventListener("change", ({ target }) => {

@@ -3,12 +3,25 @@ document.addEventListener("htmx:afterRequest", ({ detail: { xhr } }) => {
   document.querySelector("#unreachable").hidden = xhr.status > 0 && xhr.status < 500;
 });
 
-// A list that refreshes itself waits while someone is working in it.
+// A list that refreshes itself waits while someone is typing in it, and keeps their ticks and text.
+const identity = (input) => `${input.name} ${input.type === "checkbox" ? input.value : ""}`;
+const controlsOf = (list) => [...list.querySelectorAll("input:not([type=hidden]), select")];
+let before = new Map();
+let focused;
 document.addEventListener("htmx:beforeSwap", (event) => {
   const list = event.detail.target;
-  const typing = list.contains(document.activeElement) && document.activeElement.matches("input, select");
-  const typed = [...list.querySelectorAll("input")].some((input) => input.value !== input.defaultValue);
-  if (typing || typed || list.querySelector("input:checked")) event.preventDefault();
+  focused = list.contains(document.activeElement) ? document.activeElement : undefined;
+  if (focused?.matches("input:not([type=checkbox]), select")) return event.preventDefault();
+  before = new Map(controlsOf(list).map((input) => [identity(input), input]));
+});
+document.addEventListener("htmx:afterSwap", () => {
+  for (const input of controlsOf(document.querySelector("main"))) {
+    const earlier = before.get(identity(input));
+    if (!earlier || earlier.isConnected) continue;
+    Object.assign(input, { checked: earlier.checked, value: earlier.value });
+    if (earlier === focused) input.focus({ preventScroll: true });
+  }
+  before.clear();
 });
 
 document.addEventListener("click", async ({ target }) => {

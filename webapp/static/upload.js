@@ -7,6 +7,7 @@ const button = form.querySelector("button");
 const BATCH_FILES = 100;
 const BATCH_BYTES = 64 * 2 ** 20;
 let target = form.action; // after the first batch, the dataset that it created
+let isSending = false;
 
 const size = (files) => files.reduce((sum, file) => sum + file.size, 0);
 
@@ -40,10 +41,12 @@ function send(files, onProgress) {
   });
 }
 
+addEventListener("beforeunload", (event) => isSending && event.preventDefault());
+
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
   const files = [...form.elements.files.files];
-  button.disabled = true;
+  button.disabled = isSending = true;
   problem.hidden = true;
   bar.hidden = false;
   let sent = 0;
@@ -59,6 +62,7 @@ form.addEventListener("submit", async (event) => {
       sent += size(batch);
       target = answer.more;
     }
+    isSending = false;
     location.assign(answer.next);
   } catch (error) {
     problem.textContent = error.message + (sent ? " The files that arrived are kept." : "");
@@ -66,5 +70,5 @@ form.addEventListener("submit", async (event) => {
     problem.hidden = false;
     bar.hidden = true;
   }
-  button.disabled = false;
+  button.disabled = isSending = false;
 });

@@ -18,6 +18,7 @@ from lmde_core.errors import InputError
 from webapp.experiments.models import ShareLink
 from webapp.forms import number, posted
 from webapp.secret_page import show_once
+from webapp.stale import has_changed_since_shown
 from webapp.teams.access import get_project, user_of
 from webapp.teams.ending import change_role, unattributed_links
 from webapp.teams.models import Invitation, Project, Role, User
@@ -85,6 +86,8 @@ def change_member(request: HttpRequest, project_id: int) -> HttpResponse:
         if not (member := project.members.filter(user=who).first()):
             raise InputError("that person is no longer in the project")
         role = None if leaving or "remove" in request.POST else _chosen_role(request)
+        if role and has_changed_since_shown(request.POST, "role", member.role):
+            raise InputError(f"{member.user} had since become {member.get_role_display().lower()}")
         ended = change_role(member, role)
     except InputError as error:
         messages.error(request, f"Nothing was changed: {error}.")

@@ -39,7 +39,8 @@ def apply_page(request: HttpRequest, experiment_id: int) -> HttpResponse:
         chosen = f"{request.path}?dataset={dataset.pk}"
         if sent is not None and "predict" not in sent:
             return redirect(chosen)
-        form = ApplyForm(trained, dataset, sent)
+        last = experiment.applications.filter(data__dataset=dataset).order_by("pk").last()
+        form = ApplyForm(trained, dataset, last, sent)
         if form.is_valid():
             try:
                 _queue(user_of(request), experiment, trained, dataset, form)

@@ -6,7 +6,6 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
-from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from lmde_core.report.pages import results_fragment
@@ -66,9 +65,10 @@ def _progress(run: Run) -> dict[str, object]:
     }
 
 
-@require_POST
 def save_details(request: HttpRequest, experiment_id: int) -> HttpResponse:
     experiment = get_experiment(request, experiment_id)
+    if request.method != "POST":  # the address of a page that came back with errors
+        return redirect(experiment)
     form = DetailsForm(experiment, request.POST)
     if not form.is_valid():
         return _page(request, experiment, form)

@@ -11,6 +11,7 @@ from lmde_core.annotations.mapping import TierMapping
 from lmde_core.errors import InputError
 from lmde_core.features.parsers import installed_version
 from lmde_core.study.plan import make_plan
+from lmde_core.study.recipes import RECIPES
 from lmde_core.study.spec import Spec
 from webapp.datasets.access import get_dataset
 from webapp.datasets.models import Dataset
@@ -100,6 +101,9 @@ def _saved(
     name, replace = form.cleaned_data["name"], request.POST.get("replace", "")
     if not name:
         form.add_error("name", "A recipe needs a name.")
+        return None
+    if name.casefold() in (recipe.title.casefold() for recipe in RECIPES.values()):
+        form.add_error("name", "A built-in recipe has that name.")
         return None
     saved = save_recipe(project, name, form.spec, form.written_grid(), replace)
     if saved is None:
