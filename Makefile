@@ -19,6 +19,7 @@ installs: .venv/.tools
 lint: .venv/.tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
 pins: .venv/.tools

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from benchmarks.live import listener_times
 from benchmarks.timing import row, seconds, shown, table
-from lmde_core.annotations.folder import open_corpus
+from lmde_core.corpus.folder import open_corpus
+from lmde_core.pipeline.local import core_count, run_plan
 from lmde_core.report.tables import between
-from lmde_core.study.local import core_count, run_plan
-from lmde_core.study.plan import make_plan
+from lmde_core.study.planning.experiment import make_plan
 from lmde_core.study.recipes import changed, recipe
 from lmde_core.study.results import Results, jackknife
 
@@ -53,7 +53,7 @@ class Runner:
         self.seconds = seconds(
             lambda: found.append(run_plan(plan, self._store, core_count(), lambda _: None))
         )
-        return Results.of_conclusion(found[0])
+        return Results.of_bundle(found[0])
 
 
 def against(results, ours, theirs):

@@ -15,14 +15,13 @@ import numpy as np
 from benchmarks.dyads import PLANTED, write_dyads
 from benchmarks.leaks import refusals
 from benchmarks.timing import row, table
-from lmde_core.annotations.folder import open_corpus
+from lmde_core.corpus.folder import open_corpus
 from lmde_core.errors import InputError
-from lmde_core.study.execution import run_step
-from lmde_core.study.local import core_count
-from lmde_core.study.plan import make_plan
+from lmde_core.pipeline.execution import run_step
+from lmde_core.pipeline.local import core_count
+from lmde_core.study.planning.experiment import make_plan
 from lmde_core.study.recipes import changed, recipe
 from lmde_core.study.results import Results
-from lmde_core.study.workspace import Workspace
 
 _SPEC = changed(
     recipe("default"),
@@ -53,14 +52,14 @@ def outcome(case):
         tempfile.TemporaryDirectory() as scratch,
         open_corpus(write_dyads(Path(scratch), dyads, signal, case)) as (corpus, store),
     ):
-        workspace = Workspace.of(store)
+        workspace = store
         try:
             plan = make_plan(corpus, _SPEC, "")
             for key, planned in plan.steps.items():
                 run_step(key, planned.step, workspace)
         except InputError:
             return None
-        results = Results.of_conclusion(workspace.load(key))
+        results = Results.of_bundle(workspace.load(key))
     model, gain = results.models["lmde"], results.against_chance()
     cues = {f.cue for ranking in results.rankings.values() for f in ranking.top if f.supported}
     planted = {cue for cue in cues if signal and PLANTED in cue}

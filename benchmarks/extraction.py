@@ -11,27 +11,27 @@ import pympi
 
 from benchmarks.matrices import expert_matrices
 from benchmarks.timing import median_seconds
-from lmde_core.annotations.arrangement import read_dataset_settings
-from lmde_core.annotations.formats.media import probe, sound
 from lmde_core.annotations.readers import read_document
 from lmde_core.collector import collector_paused
-from lmde_core.features.acoustics import analyse
+from lmde_core.corpus.arrangement import read_dataset_settings
+from lmde_core.features.backchannels import backchannel_onsets
+from lmde_core.features.cues.prosody import Voice
 from lmde_core.features.encodings import Encoding
 from lmde_core.features.experts import Speaker
 from lmde_core.features.frames import frame_count, label_frames
 from lmde_core.features.grouping import ExpertDesign
-from lmde_core.features.listener import backchannel_onsets
-from lmde_core.features.prosody import Voice
-from lmde_core.features.recording import Recording
+from lmde_core.features.recording import Recording, voice_tracks
 from lmde_core.features.settings import CueSettings
 from lmde_core.features.space import FeatureSpace
-from lmde_core.features.transcript import _tokenised
+from lmde_core.features.words.transcript import _tokenised
+from lmde_core.media.acoustics import analyse
+from lmde_core.media.sound import probe, sound
 
 
 def prosody(path):
     settings = CueSettings()
     heard = analyse(sound(path, 1), settings.pitch_floor, settings.pitch_ceiling)
-    tracks = (heard.series(heard.pitch, 0), heard.series(heard.intensity, 0))
+    tracks = voice_tracks(heard)
     return Voice(*tracks, probe(path).duration, settings).events()
 
 

@@ -14,14 +14,13 @@ from pathlib import Path
 
 import numpy as np
 
-from lmde_core.annotations.folder import open_corpus
-from lmde_core.annotations.formats.media import SAMPLE_RATE
 from lmde_core.arrays import Floats
-from lmde_core.features.acoustics import TRACK_RATE
-from lmde_core.study.description import Description
-from lmde_core.study.execution import run_step
-from lmde_core.study.preparation import description_plan
-from lmde_core.study.workspace import Workspace
+from lmde_core.corpus.folder import open_corpus
+from lmde_core.media.acoustics import TRACK_RATE
+from lmde_core.media.sound import SAMPLE_RATE
+from lmde_core.pipeline.execution import run_step
+from lmde_core.study.planning.preparation import description_plan
+from lmde_core.study.steps.describe import Description
 
 Row = tuple[float, float, str]
 _VOCABULARY = [f"{a}{b}" for a in "bdfgklmnprst" for b in ("a", "ee", "oo", "ay")]
@@ -274,7 +273,7 @@ def write_corpus(
 def described(folder: Path) -> Description:
     with open_corpus(folder) as (corpus, store):
         assert corpus.settings.mapping is not None
-        plan, workspace = description_plan(corpus, corpus.settings.mapping), Workspace.of(store)
+        plan, workspace = description_plan(corpus, corpus.settings.mapping), store
         for key, planned in plan.steps.items():
             run_step(key, planned.step, workspace)
         return Description.model_validate(workspace.load(key).facts)

@@ -27,7 +27,7 @@ def _recorded(folder, **size):
 def listener_times():
     with tempfile.TemporaryDirectory() as folder:
         study = Study(_recorded(Path(folder, "short"), sessions=20), Spec())
-        predictor = Predictor(study.conclusion.get_bundle("model"))
+        predictor = Predictor(study.collected.get_bundle("model"))
         long = _recorded(Path(folder, "long"), sessions=1, seconds=900, seed=1)
         [recording] = recordings_at(long, live=True).values()
         sound = np.concatenate([*recording.sound()])

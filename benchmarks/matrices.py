@@ -1,15 +1,14 @@
 """A corpus as the arrays that a caller would pass to `CRF.fit`."""
 
-from lmde_core.annotations.folder import open_corpus
+from lmde_core.corpus.folder import open_corpus
 from lmde_core.features.encodings import Encoding
 from lmde_core.features.experts import sources
 from lmde_core.features.grouping import ExpertDesign
 from lmde_core.features.space import FeatureSpace
-from lmde_core.study.execution import run_step
-from lmde_core.study.labelled import Sessions
-from lmde_core.study.plan import make_plan
+from lmde_core.pipeline.execution import run_step
+from lmde_core.study.planning.experiment import make_plan
 from lmde_core.study.spec import Spec
-from lmde_core.study.workspace import Workspace
+from lmde_core.study.training.labelled import LabelledSessions
 
 LASTING = (Encoding(),)
 
@@ -20,11 +19,11 @@ def expert_matrices(folder, encodings=LASTING, expanded=True):
         mapping = corpus.settings.mapping.model_copy(update={"language": ""})
         unparsed = Spec(mapping=mapping, cues={"phrasing": False})
         steps = {key: p.step for key, p in make_plan(corpus, unparsed, "").steps.items()}
-        workspace, labelled = Workspace.of(store), [*steps.values()][-1].data
-        for key in labelled.extracts:
-            run_step(key, steps[key], workspace)
-        data = Sessions(labelled, workspace)
-        sessions = data.sessions
+        labelling = [*steps.values()][-1].labelling
+        for key in labelling.extracts:
+            run_step(key, steps[key], store)
+        data = LabelledSessions(labelling, store)
+        sessions = data.events
     experts = {}
     for name in sources(corpus.settings.mapping.speaker):
         if any(name in session for session in sessions):

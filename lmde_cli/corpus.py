@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from lmde_core.annotations.corpus import Corpus
-from lmde_core.annotations.folder import open_corpus
-from lmde_core.annotations.store import Store
+from lmde_core.corpus.corpus import Corpus
+from lmde_core.corpus.folder import open_corpus
+from lmde_core.corpus.storage import Store
 from lmde_core.errors import InputError
 from lmde_core.wording import counted
 

@@ -6,15 +6,16 @@ from contextlib import ExitStack
 from itertools import count
 
 from lmde_cli.corpus import checked_corpus, tell, tell_unused
-from lmde_core.annotations.store import Store
+from lmde_core.corpus.absent_labels import check_labels
+from lmde_core.corpus.storage import Store
+from lmde_core.pipeline.graph import Planned
+from lmde_core.pipeline.local import core_count, run_plan
 from lmde_core.report.pages import standalone_report
 from lmde_core.report.tables import Cell, score_table, show
-from lmde_core.study.absent_labels import check_labels
-from lmde_core.study.graph import Planned
-from lmde_core.study.local import core_count, run_plan
-from lmde_core.study.plan import TestData, make_plan
+from lmde_core.study.planning.experiment import TestData, make_plan
 from lmde_core.study.recipes import changed, read_spec, recipe
 from lmde_core.study.results import Results
+from lmde_core.study.steps.score import Scoring
 
 
 def run(arguments: Namespace) -> None:
@@ -48,11 +49,11 @@ def run(arguments: Namespace) -> None:
         def report_progress(planned: Planned) -> None:
             done = next(numbers)
             # In a log, a refusal must stay one line, and refusals come before any fit.
-            if sys.stderr.isatty() or planned.step.kind == "score":
+            if sys.stderr.isatty() or isinstance(planned.step, Scoring):
                 tell(f"[{done}/{len(plan.steps)}] {planned.title}")
 
         conclusion = run_plan(plan, store, arguments.workers or core_count(), report_progress)
-    results = Results.of_conclusion(conclusion)
+    results = Results.of_bundle(conclusion)
     conclusion.get_bundle("model").save(arguments.out / "model.lmde")
     (arguments.out / "results.json").write_text(results.model_dump_json(indent=1), "utf-8")
     (arguments.out / "report.html").write_text(standalone_report(results, name), "utf-8")

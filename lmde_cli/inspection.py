@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from lmde_core.annotations.formats.json_tiers import as_json
-from lmde_core.annotations.formats.media import MEDIA_TYPES
 from lmde_core.annotations.readers import read_document, suffix
-from lmde_core.annotations.survey import survey_file
+from lmde_core.corpus.survey import survey_file
 from lmde_core.errors import InputError
+from lmde_core.media.sound import MEDIA_TYPES
 from lmde_core.wording import counted
 
 

@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from lmde_core.features.parsers import how_to_get, installed_version, model_for
+from lmde_core.features.words.parsers import how_to_get, installed_version, model_for
 
 _PATIENCE_SECONDS = 180
 

@@ -8,17 +8,15 @@ from pathlib import Path
 
 from lmde_cli.corpus import checked_corpus, tell, tell_unused
 from lmde_core.annotations.formats.elan import read_elan
+from lmde_core.applying.corpus import CorpusPredictor
+from lmde_core.applying.export import COLUMNS, TIER, PredictionFiles
+from lmde_core.applying.inputs import likely_names
+from lmde_core.applying.outcome import SessionOutcome
 from lmde_core.errors import InputError
-from lmde_core.kernel_cache import check_cached_kernels
-from lmde_core.report.applying import CorpusPredictor
-from lmde_core.report.outcome import SessionOutcome
-from lmde_core.report.predictions import COLUMNS, TIER, PredictionFiles
-from lmde_core.study.application import likely_names
 from lmde_core.wording import counted
 
 
 def predict(arguments: Namespace) -> None:
-    check_cached_kernels()
     predictor = CorpusPredictor(arguments.model, arguments.live)
     out: Path = arguments.out
     if not 0 < arguments.expressiveness < math.inf:

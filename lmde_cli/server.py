@@ -11,7 +11,7 @@ from django.db import OperationalError, connection, connections
 
 from lmde_cli.supervisor import Supervisor
 from lmde_core.errors import InputError
-from lmde_core.study.local import ONE_THREAD, core_count
+from lmde_core.pipeline.local import ONE_THREAD, core_count
 
 LOOPBACK = "127.0.0.1"
 

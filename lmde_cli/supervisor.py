@@ -6,7 +6,7 @@ import time
 from typing import Self
 
 from lmde_core.errors import InputError
-from lmde_core.processes import how_it_ended
+from lmde_core.pipeline.processes import how_it_ended
 from workers import OTHER_VERSION, READY, SECONDS_TO_STOP
 
 _MOST_FAILED_STARTS = 3

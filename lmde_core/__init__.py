@@ -7,10 +7,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from lmde_core.live.listener import Listener
     from lmde_core.models.crf import CRF, LDCRF
     from lmde_core.models.lmde import LMDE
     from lmde_core.selection.sparse import sparse_ranking
-    from lmde_core.study.listener import Listener
 
 __version__ = "0.1.0"
 __all__ = ["CRF", "LDCRF", "LMDE", "Listener", "sparse_ranking"]
@@ -19,7 +19,7 @@ _HOMES = {
     "CRF": "models.crf",
     "LDCRF": "models.crf",
     "LMDE": "models.lmde",
-    "Listener": "study.listener",
+    "Listener": "live.listener",
     "sparse_ranking": "selection.sparse",
 }
 

@@ -29,6 +29,11 @@ class Sequences:
         """One value a frame, as a list with an array a sequence."""
         return np.split(values, np.cumsum(self.lengths)[:-1])
 
+    def split_rows(self, values: NDArray[Any]) -> list[NDArray[Any]]:
+        """The same for one value a row of the table."""
+        by_frame = values if self.rows is None else values[self.rows]
+        return [by_frame] if len(self.lengths) == 1 else self.split(by_frame)
+
     def as_list(self) -> list[Frames]:
         rows = np.arange(sum(self.lengths)) if self.rows is None else self.rows
         return [self.table[part] for part in self.split(rows)]

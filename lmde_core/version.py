@@ -1,13 +1,54 @@
 """Which code is running."""
 
 import hashlib
+import re
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+
+_ROOT = Path(__file__).parent.parent
+# A test holds this to the imports that import-linter finds.
+_IMPORT = re.compile(r"^ *from (lmde_core[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
 @cache
 def code_version(*packages: str) -> str:
     """Changes with any line of the core, or of the named packages beside it."""
-    root = Path(__file__).parent.parent
-    sources = sorted(p for name in ("lmde_core", *packages) for p in (root / name).rglob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+    return _digest(path for name in ("lmde_core", *packages) for path in _sources(name))
+
+
+@cache
+def code_used_by(module: str) -> str:
+    """Changes with any line of a module, or of what it imports from the core, directly or not."""
+    return _digest(files_used_by(module))
+
+
+def files_used_by(module: str) -> set[Path]:
+    found, waiting = set[Path](), _sources(module)
+    while waiting:
+        path = waiting.pop()
+        if path not in found:
+            found.add(path)
+            waiting += _imported_by(path)
+    return found
+
+
+def _sources(name: str) -> list[Path]:
+    """A module's file, or all of a package's."""
+    path = _ROOT.joinpath(*name.split("."))
+    return list(path.rglob("*.py")) if path.is_dir() else [path.with_suffix(".py")]
+
+
+@cache
+def _imported_by(source: Path) -> list[Path]:
+    """Imports inside functions count too."""
+    found = []
+    for origin, names in _IMPORT.findall(source.read_text("utf-8")):
+        modules = [origin, *(f"{origin}.{name}" for name in re.findall(r"\w+", names))]
+        paths = [_ROOT.joinpath(*module.split(".")).with_suffix(".py") for module in modules]
+        found += [path for path in paths if path.is_file()]
+    return found
+
+
+def _digest(sources: Iterable[Path]) -> str:
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources))).hexdigest()

@@ -2,17 +2,16 @@ from pathlib import Path
 
 import pytest
 
-from lmde_core.annotations.folder import open_corpus
-from lmde_core.annotations.views import usable_views
-from lmde_core.features.parsers import installed_version
+from lmde_core.corpus.directions import usable_directions
+from lmde_core.corpus.folder import open_corpus
 from lmde_core.features.recording import Loader
 from lmde_core.features.settings import CueSettings
-from lmde_core.study.execution import run_step
-from lmde_core.study.plan import make_plan
+from lmde_core.features.words.parsers import installed_version
+from lmde_core.pipeline.execution import run_step
+from lmde_core.study.planning.experiment import make_plan
 from lmde_core.study.recipes import changed
 from lmde_core.study.results import Results
 from lmde_core.study.spec import Spec
-from lmde_core.study.workspace import Workspace
 
 ROOT = Path(__file__).parent.parent
 FORMATS = ROOT / "tests/data/formats"
@@ -39,11 +38,11 @@ def corpus_at(path):
 
 
 def recordings_at(path, live=False):
-    """Each view of a corpus, by name, under its own mapping. Live sound needs a folder."""
+    """Each direction of a corpus, by name, under its own mapping. Live sound needs a folder."""
     with open_corpus(path) as (corpus, store):
         loader = Loader(store, None) if live else Loader.direct(store, CueSettings())
-        views = usable_views(corpus, corpus.settings.mapping, [])
-        return {view.name: loader.recording(view) for view in views}
+        directions = usable_directions(corpus, corpus.settings.mapping, [])
+        return {direction.name: loader.recording(direction) for direction in directions}
 
 
 def write_files(folder, files):
@@ -65,10 +64,10 @@ class Study:
         spec = changed(spec, settings)
         with open_corpus(folder) as (corpus, store):
             self.plan = make_plan(corpus, spec, "test")
-            workspace = Workspace.of(store)
+            workspace = store
             self.outputs = []
             for key, planned in self.plan.steps.items():
                 run_step(key, planned.step, workspace)
                 self.outputs.append((planned.step, workspace.load(key)))
-        self.conclusion = self.outputs[-1][1]
-        self.results = Results.of_conclusion(self.conclusion)
+        self.collected = self.outputs[-1][1]
+        self.results = Results.of_bundle(self.collected)

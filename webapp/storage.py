@@ -13,7 +13,7 @@ from django.apps import apps
 from django.core.files.storage import default_storage
 from django.db import connection
 
-from lmde_core.study.workspace import Workspace
+from lmde_core.corpus.storage import Store
 
 UPLOAD_PREFIX = ".partial-upload-"
 
@@ -74,9 +74,9 @@ class ProjectStorage:
                 draft.write(chunk)
             return draft.keep()
 
-    def workspace(self) -> Workspace:
+    def workspace(self) -> Store:
         prepare_storage()
-        return Workspace(self.locate, self.root / "cache")
+        return Store(self.locate, self.root / "cache")
 
 
 class Draft:

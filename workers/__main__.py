@@ -40,7 +40,7 @@ def work(report: Callable[[str], None]) -> None:
     tasks.watch.database.share()
     threading.Thread(target=stop_with_parent, daemon=True).start()
     if tasks.watch.trains:  # now, and not when someone has just pressed Run
-        import_module("lmde_core.study.execution")
+        import_module("lmde_core.selection.search")
     tasks.watch.start()
     setup_logging.connect(lambda **_: None, weak=False)  # or Celery would replace our level
     worker_ready.connect(lambda **_: report(READY), weak=False)

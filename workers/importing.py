@@ -5,9 +5,9 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from lmde_core.annotations.corpus import Corpus
-from lmde_core.annotations.entries import Entry
-from lmde_core.annotations.survey import survey_again, survey_archive, survey_file
+from lmde_core.corpus.corpus import Corpus
+from lmde_core.corpus.entries import FileEntry
+from lmde_core.corpus.survey import survey_again, survey_archive, survey_file
 from lmde_core.demo.files import write_demo
 from lmde_core.study.recipes import recipe
 from webapp.datasets.arranging import tables_to_reread
@@ -19,7 +19,7 @@ from webapp.storage import ProjectStorage
 from webapp.teams.models import Role
 
 
-def _survey(upload: Upload, storage: ProjectStorage) -> list[Entry]:
+def _survey(upload: Upload, storage: ProjectStorage) -> list[FileEntry]:
     path = storage.locate(upload.digest)
     if upload.is_archive:
         return list(survey_archive(upload.name, path, storage.keep, storage.workspace()))
@@ -44,7 +44,7 @@ def renew_readings(job: Job) -> Callable[[], None]:
     return _read_again(job, lambda corpus: corpus.read_by_older_readers)
 
 
-def _read_again(job: Job, choose: Callable[[Corpus], list[Entry]]) -> Callable[[], None]:
+def _read_again(job: Job, choose: Callable[[Corpus], list[FileEntry]]) -> Callable[[], None]:
     corpus = Dataset.objects.get(pk=job.payload).corpus()
     store = ProjectStorage(job.run.project_id).workspace()
     entries = [survey_again(entry, corpus.arrangement, store) for entry in choose(corpus)]

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from lmde_core import limits
 from lmde_core.annotations.mapping import TierMapping
+from lmde_core.applying.export import PredictionFiles
 from lmde_core.interruption import checkpoint
-from lmde_core.report.predictions import PredictionFiles
 from webapp.experiments.models import Application
 from webapp.jobs import queue
 from webapp.jobs.models import Job
@@ -18,7 +18,7 @@ from webapp.storage import ProjectStorage
 
 
 def apply_model(job: Job) -> Callable[[], None]:
-    from lmde_core.report.applying import CorpusPredictor  # a worker for uploads never loads numba
+    from lmde_core.applying.corpus import CorpusPredictor  # a worker for uploads never loads numba
 
     application, storage = Application.objects.get(run=job.run), ProjectStorage(job.run.project_id)
     predictor = CorpusPredictor(storage.locate(application.experiment.model_digest))

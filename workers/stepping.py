@@ -4,11 +4,13 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from lmde_core.evaluation.copies import with_sketches
-from lmde_core.study.plan import TestData, make_plan
+from lmde_core.corpus.copies import with_sketches
+from lmde_core.pipeline.execution import run_step
+from lmde_core.pipeline.step import parse_step
+from lmde_core.study.planning.experiment import TestData, make_plan
 from lmde_core.study.results import Results
 from lmde_core.study.spec import Spec
-from lmde_core.study.steps import Conclude, parse_step
+from lmde_core.study.steps.collect import Collect
 from webapp.experiments.models import Experiment
 from webapp.jobs import queue
 from webapp.jobs.models import Job, Run
@@ -37,18 +39,16 @@ def plan_experiment(job: Job) -> Callable[[], None]:
 
 
 def perform_step(job: Job) -> Callable[[], None]:
-    from lmde_core.study.execution import run_step  # a worker for uploads never loads numba
-
     storage, step = ProjectStorage(job.run.project_id), parse_step(job.payload)
     run_step(job.key, step, storage.workspace())
-    if not isinstance(step, Conclude):
+    if not isinstance(step, Collect):
         return lambda: None
-    conclusion = storage.workspace().load(job.key)
-    results = Results.of_conclusion(conclusion)
+    collected = storage.workspace().load(job.key)
+    results = Results.of_bundle(collected)
     files = {"results_digest": storage.keep([results.model_dump_json().encode()]).name}
     for name in ("model", "curves"):
         with tempfile.TemporaryDirectory() as folder:
-            conclusion.get_bundle(name).save(Path(folder, name), compressed=name == "curves")
+            collected.get_bundle(name).save(Path(folder, name), compressed=name == "curves")
             files[f"{name}_digest"] = storage.keep([Path(folder, name).read_bytes()]).name
     trim_cache(job.run.project_id)
     main, spec = results.models[results.main], results.setup.spec

@@ -8,7 +8,7 @@ from django.db import InterfaceError, OperationalError, close_old_connections
 
 from lmde_core.errors import InputError
 from lmde_core.interruption import Interrupted
-from lmde_core.study.workspace import MOST_REPAIRS, LostOutput
+from lmde_core.pipeline.workspace import MOST_REPAIRS, LostOutput
 from webapp.jobs import queue
 from webapp.jobs.broker import TASK, app
 from webapp.jobs.installation import check_version, plan_again

@@ -1,1 +1,1 @@
-"""From files to tiers and sessions."""
+"""One file to tiers."""

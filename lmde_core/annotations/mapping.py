@@ -5,7 +5,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from lmde_core.annotations.naming import tier_key
-from lmde_core.annotations.tiers import fold
+from lmde_core.annotations.tiers import normalise
 from lmde_core.record import Names, Record
 from lmde_core.wording import quoted
 
@@ -29,7 +29,7 @@ class Target(Record):
 
     def gestures(self) -> list[str]:
         """Its kinds of backchannel: the listed values and "spoken", or else the tiers."""
-        kinds = [*dict.fromkeys(map(fold, self.values)), *[SPOKEN] * bool(self.words)]
+        kinds = [*dict.fromkeys(map(normalise, self.values)), *[SPOKEN] * bool(self.words)]
         return kinds if len(kinds) > 1 else list(self.tier)
 
 
@@ -99,7 +99,10 @@ class TierMapping(Record):
 
     def names_of(self, person: str) -> set[str]:
         """All that a person is called, folded."""
-        names, pairs = {fold(person)}, [{fold(a), fold(b)} for a, b in self.same_person.items()]
+        names, pairs = (
+            {normalise(person)},
+            [{normalise(a), normalise(b)} for a, b in self.same_person.items()],
+        )
         while more := {name for pair in pairs if pair & names for name in pair} - names:
             names |= more
         return names - {""}

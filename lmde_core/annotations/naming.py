@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from lmde_core.annotations.tiers import fold
+from lmde_core.annotations.tiers import normalise
 
 _FIRST_WORD = re.compile(r"[ _.:-]+")
 _BETWEEN_NAMES = r"[\s_-]+"
@@ -24,12 +24,12 @@ _SUBJECT = re.compile(
 @lru_cache(maxsize=65536)
 def tier_key(name: str) -> str:
     """Tier names that differ only in case, spaces, hyphens or underscores are one name."""
-    return re.sub(r"[ _-]", "", fold(name))
+    return re.sub(r"[ _-]", "", normalise(name))
 
 
 def matches(name: str, pattern: str) -> bool:
     """`*` stands for anything. Brackets are common in names, so they stand for themselves."""
-    return fnmatchcase(fold(name), fold(pattern).replace("[", "[[]"))
+    return fnmatchcase(normalise(name), normalise(pattern).replace("[", "[[]"))
 
 
 def _as_word(word: str) -> str:
@@ -56,7 +56,7 @@ def is_persons(owner: str, person: str) -> bool:
     `Ann gaze` is Ann's, but `Ann Lee` is somebody else.
     """
     rest = replace_person(owner, person, " ")
-    words = re.findall(r"[^\W_]+", fold(re.sub(_PRONOUNS, "", rest)))
+    words = re.findall(r"[^\W_]+", normalise(re.sub(_PRONOUNS, "", rest)))
     return rest != owner and (not words or any(map(_SUBJECT.fullmatch, words)))
 
 
@@ -84,7 +84,7 @@ def general_name(name: str, participant: str) -> str:
 
 def people_named(names: Iterable[str]) -> dict[str, str]:
     """Whose each tier is, where the format has no participants but the name begins with one."""
-    parts = {name: _FIRST_WORD.split(fold(name), maxsplit=1) for name in names}
+    parts = {name: _FIRST_WORD.split(normalise(name), maxsplit=1) for name in names}
     pairs = {name: both for name, both in parts.items() if len(both) == 2}
     sharers = Counter(tier_key(rest) for _, rest in pairs.values())
     people = {first for first, rest in pairs.values() if sharers[tier_key(rest)] > 1}

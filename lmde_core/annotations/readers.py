@@ -3,13 +3,13 @@
 from pathlib import Path, PurePosixPath
 
 from lmde_core import limits
-from lmde_core.annotations.columns import TableLayout
-from lmde_core.annotations.formats.media import MEDIA_TYPES
 from lmde_core.annotations.formats.openface import is_openface, read_openface
 from lmde_core.annotations.formats.registry import READERS
 from lmde_core.annotations.formats.timetable import read_timetable
+from lmde_core.annotations.tables.columns import TableLayout
 from lmde_core.annotations.tiers import Document
 from lmde_core.errors import InputError
+from lmde_core.media.sound import MEDIA_TYPES
 
 TABLES = (".csv", ".tsv", ".txt", ".text", ".tab", ".xlsx")
 _UNANSWERED = TableLayout()

@@ -46,7 +46,7 @@ class Series:
 
 
 @lru_cache(maxsize=65536)
-def fold(name: str) -> str:
+def normalise(name: str) -> str:
     """The form in which names and labels are compared: case and spacing do not count."""
     return " ".join(unicodedata.normalize("NFC", name).casefold().split())
 

@@ -1,1 +1,1 @@
-"""Inference and optimisation on linear chains, written once for every model."""
+"""The numba kernels of the lattice."""

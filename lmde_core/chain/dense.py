@@ -4,10 +4,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from lmde_core.arrays import Floats
-from lmde_core.chain.compiled import kernel
 from lmde_core.chain.lanes import LANES, lane_array, load, registers, splat, store
 from lmde_core.chain.packing import Packing
 from lmde_core.chain.recursions import exponentiate
+from lmde_core.optimise.compiled import kernel
 from lmde_core.sequences import Sequences
 
 _SAMPLED_WINDOWS = 2000

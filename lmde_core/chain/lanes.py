@@ -18,7 +18,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 from lmde_core.arrays import Floats
-from lmde_core.chain.compiled import helper
+from lmde_core.optimise.compiled import helper
 
 LANES = 8
 

@@ -6,14 +6,14 @@ import numpy as np
 
 from lmde_core.arrays import Floats, Integers
 from lmde_core.chain.lattice import Lattice, Parameters
-from lmde_core.chain.preconditioner import (
+from lmde_core.chain.sparse import SparseDesign
+from lmde_core.optimise.preconditioner import (
     Arrowhead,
     Centred,
     Preconditioner,
     WeightSolver,
     transition_inverse,
 )
-from lmde_core.chain.sparse import SparseDesign
 
 
 class Likelihood:

@@ -7,8 +7,8 @@ from itertools import accumulate
 import numpy as np
 
 from lmde_core.arrays import Integers
-from lmde_core.chain.compiled import kernel
 from lmde_core.chain.lanes import LANES
+from lmde_core.optimise.compiled import kernel
 
 # Long enough to hide the cost of a call, short enough for a batch to stay in the cache.
 _LEAST_BATCH_STEPS = 1024

@@ -7,7 +7,6 @@ length, which lets LLVM unroll every loop over states.
 import math
 
 from lmde_core.arrays import Floats, Integers
-from lmde_core.chain.compiled import kernel
 from lmde_core.chain.lanes import (
     LANES,
     exp,
@@ -21,6 +20,7 @@ from lmde_core.chain.lanes import (
     where_equal,
     where_greater,
 )
+from lmde_core.optimise.compiled import kernel
 
 # A score further than this below the best one counts as this far below. No product of a transition
 # and an emission then underflows, and no partition function is zero.

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from lmde_core.arrays import Integers
-from lmde_core.chain.compiled import helper, kernel
 from lmde_core.chain.lanes import LANES
 from lmde_core.chain.packing import PADDING, Packing
+from lmde_core.optimise.compiled import helper, kernel
 from lmde_core.sequences import Sequences
 
 _HASH_MULTIPLIER = 0x5851F42D4C957F2D

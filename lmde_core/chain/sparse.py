@@ -6,11 +6,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from lmde_core.arrays import Floats, Integers
-from lmde_core.chain.compiled import helper, kernel
 from lmde_core.chain.lanes import LANES, lane_array, load, registers, splat, store, where_equal
 from lmde_core.chain.packing import Packing
 from lmde_core.chain.recursions import exponentiate
 from lmde_core.chain.runs import Runs
+from lmde_core.optimise.compiled import helper, kernel
 from lmde_core.sequences import Sequences
 
 _FEW_FEATURES, _CROWDED_ROW = 300, 6

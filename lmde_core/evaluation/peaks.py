@@ -2,16 +2,13 @@
 
 from collections import deque
 from dataclasses import dataclass, replace
-from typing import Final
 
 import numpy as np
 
 from lmde_core.arrays import Flags, Floats, Integers
-from lmde_core.features.frames import FRAME_RATE
 from lmde_core.features.spans import TIME_SLACK, inside
+from lmde_core.frame_rate import FRAME_RATE
 
-# Models from release 0.1.0 date each moment this long before they decide it.
-BACKDATED_FRAMES: Final = 6
 REFRACTORY_FRAMES = 24  # 0.8 s, as in Ward and Tsukahara's rule
 # Heights that differ by less than this share are equal. Single precision keeps seven digits, and
 # sums over a chain lose one or two, differently on each processor.

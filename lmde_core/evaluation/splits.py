@@ -6,11 +6,11 @@ from itertools import product
 
 import numpy as np
 
-from lmde_core.annotations.session_table import LINKING_COLUMNS
-from lmde_core.annotations.tiers import fold
-from lmde_core.annotations.views import View
+from lmde_core.annotations.tiers import normalise
+from lmde_core.corpus.directions import Direction
+from lmde_core.corpus.linking import linked
+from lmde_core.corpus.session_table import LINKING_COLUMNS
 from lmde_core.errors import InputError
-from lmde_core.evaluation.linking import linked
 from lmde_core.record import Record
 from lmde_core.wording import some
 
@@ -46,7 +46,7 @@ class Fold(Record):
 class Splitter:
     """Makes folds from at least three sessions, and notes each rule that it could not keep."""
 
-    sessions: Sequence[View]
+    sessions: Sequence[Direction]
     inner_folds: int
     seed: int
     single_validation: bool = False
@@ -136,29 +136,29 @@ class Splitter:
             self.notes.append(note)
 
 
-def original(view: View) -> str:
-    return view.copy_of or view.recording
+def original(direction: Direction) -> str:
+    return direction.copy_of or direction.recording
 
 
 def people_in(columns: Mapping[str, str], linking: Sequence[str]) -> list[tuple[str, str]]:
     """What ties a session to others. One person may speak in one and listen in another."""
     return [
-        ("person" if column in ("speaker", "listener") else column, fold(columns[column]))
+        ("person" if column in ("speaker", "listener") else column, normalise(columns[column]))
         for column in linking
         if column in columns
     ]
 
 
 def _linked(
-    sessions: Sequence[View], indices: Sequence[int], columns: Sequence[str], by_content: bool
+    sessions: Sequence[Direction], indices: Sequence[int], columns: Sequence[str], by_content: bool
 ) -> list[Group]:
     """The sets of sessions that a value of one of `columns` joins. Copies are always joined."""
     keys = {}
     for index in indices:
-        view = sessions[index]
-        keys[index] = [("recording", original(view)), *people_in(view.columns, columns)]
-        if view.speech and by_content:
-            keys[index].append(("speech", view.speech))
+        direction = sessions[index]
+        keys[index] = [("recording", original(direction)), *people_in(direction.columns, columns)]
+        if direction.speech and by_content:
+            keys[index].append(("speech", direction.speech))
     return linked(keys)
 
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from lmde_core.annotations.formats.media import Samples
 from lmde_core.annotations.tiers import Series
 from lmde_core.arrays import Floats
-from lmde_core.features.prosody import QUIET_AND_LOUD, silence_level
+from lmde_core.features.cues.prosody import QUIET_AND_LOUD, silence_level
 from lmde_core.features.settings import CueSettings
+from lmde_core.media.sound import Samples
 
 _WINDOW = 512  # samples, as for the intensity that is measured offline
 _ZERO_DB = 4e-10  # as a power

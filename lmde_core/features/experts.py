@@ -5,17 +5,17 @@ from functools import cached_property
 from typing import Literal, get_args
 
 from lmde_core.annotations.mapping import SpeakerTiers
-from lmde_core.annotations.tiers import Annotation, annotations_of, fold
+from lmde_core.annotations.tiers import Annotation, annotations_of, normalise
+from lmde_core.features.cues.gaps import lacking_tracks, not_annotated, track_gaps
+from lmde_core.features.cues.phrasing import last_word_events, phrase_events
+from lmde_core.features.cues.prosody import Voice, as_decibels, as_hertz
+from lmde_core.features.cues.syntax import parse
+from lmde_core.features.cues.visual import face_events, gaze_complement, threshold_events
 from lmde_core.features.events import Events
-from lmde_core.features.gaps import lacking_tracks, not_annotated, track_gaps
-from lmde_core.features.phrasing import last_word_events, phrase_events
-from lmde_core.features.prosody import Voice, as_decibels, as_hertz
 from lmde_core.features.recording import Recording
 from lmde_core.features.settings import CueSettings
 from lmde_core.features.spans import Span, labelled, merge
-from lmde_core.features.syntax import parse
-from lmde_core.features.transcript import Word, speech_events, split_words
-from lmde_core.features.visual import face_events, gaze_complement, threshold_events
+from lmde_core.features.words.transcript import Word, speech_events, split_words
 
 EXPERT_TITLES = {
     "prosody": "Prosody",
@@ -162,8 +162,8 @@ class Speaker:
 
 
 def tier_cue(tier: str, label: str, expert: str) -> str:
-    value = fold(label).upper() if expert in ("pos", "syntax") else fold(label)
-    return f"{fold(tier)}: {value}" if value else fold(tier)
+    value = normalise(label).upper() if expert in ("pos", "syntax") else normalise(label)
+    return f"{normalise(tier)}: {value}" if value else normalise(tier)
 
 
 def _tier_events(tier: str, annotations: Sequence[Annotation], expert: str) -> list[Annotation]:

@@ -1,13 +1,13 @@
-"""The frame grid. Frame k stands for the time k / FRAME_RATE."""
+"""Times as frames."""
 
 import math
 
 import numpy as np
 
 from lmde_core.arrays import Floats, Integers
+from lmde_core.frame_rate import FRAME_RATE
 from lmde_core.sequences import ranges
 
-FRAME_RATE = 30
 _SLACK = 1e-6
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from lmde_core.annotations.naming import matches
-from lmde_core.annotations.tiers import fold
+from lmde_core.annotations.tiers import normalise
 from lmde_core.features.encodings import Encoding
 from lmde_core.features.events import Events
 from lmde_core.record import Record
@@ -22,7 +22,7 @@ class ExpertDesign(Record):
 
     def origins(self) -> list[str]:
         """The built-in experts that it draws on."""
-        return list(dict.fromkeys(fold(pattern).partition("/")[0] for pattern in self.takes))
+        return list(dict.fromkeys(normalise(pattern).partition("/")[0] for pattern in self.takes))
 
     def hindsight_free(self) -> "ExpertDesign":
         """Without the encodings that come before their cue."""

@@ -6,15 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from lmde_core.annotations.mapping import SpeakerTiers
-from lmde_core.annotations.tiers import fold
+from lmde_core.annotations.tiers import normalise
 from lmde_core.arrays import Flags
+from lmde_core.features.cues.gaps import not_annotated, not_measured
 from lmde_core.features.experts import parsed_experts
 from lmde_core.features.frames import covered
-from lmde_core.features.gaps import not_annotated, not_measured
 from lmde_core.features.grouping import ExpertDesign
-from lmde_core.features.space import Session
+from lmde_core.features.space import SessionEvents
 
-Pattern = frozenset[str]  # the names of the inputs that are missing
+MissingInputs = frozenset[str]  # by name
 
 _VOICE_CUES = {
     **dict.fromkeys(["low pitch", "downslope"], ("pitch",)),
@@ -53,7 +53,7 @@ def inputs_of(speaker: SpeakerTiers) -> dict[str, Input]:
     ]
     for expert, tier in [*tiers, *((rule.expert, rule.track) for rule in speaker.thresholds)]:
         marks = (not_annotated(tier), not_measured(tier))
-        inputs[f"{expert}/{fold(tier)}"] = Input((expert,), marks, fold(tier))
+        inputs[f"{expert}/{normalise(tier)}"] = Input((expert,), marks, normalise(tier))
     return inputs
 
 
@@ -63,7 +63,7 @@ def feeding(inputs: Mapping[str, Input], designs: Iterable[ExpertDesign]) -> set
 
 
 def cue_sources(
-    inputs: Mapping[str, Input], design: ExpertDesign, sessions: Sequence[Session]
+    inputs: Mapping[str, Input], design: ExpertDesign, sessions: Sequence[SessionEvents]
 ) -> dict[str, set[str]]:
     """For each cue of the design's origins, the inputs without which it cannot be known."""
     found: dict[str, set[str]] = {}
@@ -88,10 +88,10 @@ def _sources(inputs: Mapping[str, Input], cue: str) -> Sequence[str]:
 
 
 def stretches(
-    names: Iterable[str], inputs: Mapping[str, Input], session: Session, length: int
-) -> dict[Pattern, Flags]:
+    names: Iterable[str], inputs: Mapping[str, Input], session: SessionEvents, length: int
+) -> dict[MissingInputs, Flags]:
     """A session's frames, by which of the named inputs they lack. `inputs` are its mapping's."""
-    parts = {Pattern(): np.ones(length, bool)}
+    parts = {MissingInputs(): np.ones(length, bool)}
     for name in sorted(names):
         missing = _missing(inputs.get(name), session, length)
         if name == "parser":
@@ -103,7 +103,7 @@ def stretches(
     return parts
 
 
-def _missing(source: Input | None, session: Session, length: int) -> Flags:
+def _missing(source: Input | None, session: SessionEvents, length: int) -> Flags:
     if source is None or session.keys().isdisjoint(source.experts):
         return np.ones(length, bool)
     flags = np.zeros(length, bool)

@@ -7,20 +7,20 @@ from functools import partial
 
 import numpy as np
 
-from lmde_core.annotations.formats.media import SAMPLE_RATE, Samples, sound
 from lmde_core.annotations.mapping import SpeakerTiers
-from lmde_core.annotations.sessions import FileRef, Source
-from lmde_core.annotations.store import Store
 from lmde_core.annotations.tiers import Document, Series, Tier, annotations_of
-from lmde_core.annotations.views import View
+from lmde_core.corpus.directions import Direction
+from lmde_core.corpus.sessions import FileRef, Source
+from lmde_core.corpus.storage import Store
 from lmde_core.errors import InputError
-from lmde_core.features.acoustics import Acoustics, analyse
+from lmde_core.features.cues.prosody import as_decibels
 from lmde_core.features.dead import is_constant, is_silent, is_toneless, levels
 from lmde_core.features.leaks.bleed import Sound, bleed_in_track, silenced, unvoiced, without_bleed
 from lmde_core.features.leaks.words import Removal, without_listener
-from lmde_core.features.prosody import as_decibels
 from lmde_core.features.settings import CueSettings
 from lmde_core.features.spans import Span, intersect, lasting, merge
+from lmde_core.media.acoustics import TRACK_RATE, Acoustics, analyse
+from lmde_core.media.sound import SAMPLE_RATE, Samples, sound
 
 
 @dataclass
@@ -77,6 +77,12 @@ def analyse_source(source: Source, store: Store, floor: float, ceiling: float) -
     return replace(heard, without_bleed=cleaned is not None)
 
 
+def voice_tracks(heard: Acoustics, offset: float = 0.0) -> tuple[Series, Series]:
+    """Pitch and intensity, on a clock that starts at `offset`."""
+    times = np.arange(len(heard.pitch)) / TRACK_RATE - offset
+    return Series(times, heard.pitch.astype(float)), Series(times, heard.intensity.astype(float))
+
+
 def _sound(source: Source, store: Store) -> Iterator[Samples]:
     offset = source.file.offset
     silent = max(round(-offset * SAMPLE_RATE), 0)
@@ -128,10 +134,10 @@ class Loader:
         series = self._document(source).series[name or source.name]
         return Series(series.times - source.file.offset, series.values)
 
-    def recording(self, view: View) -> Recording:
+    def recording(self, direction: Direction) -> Recording:
         self._held.clear()
-        recording = Recording(view.duration, language=view.language)
-        for name, source in view.sources.items():
+        recording = Recording(direction.duration, language=direction.language)
+        for name, source in direction.sources.items():
             if source.kind == "tier":
                 recording.tiers[name] = self.tier(source)
                 self._remove_words(recording, name, source)
@@ -144,15 +150,12 @@ class Loader:
                 recording.sound = cleaned or partial(_sound, source, self._store)
                 recording.is_mute = is_silent(levels(_sound(source.unaligned(), self._store)))
             else:
-                heard, offset = self._acoustics(source), source.file.offset
-                recording.voice = (
-                    heard.series(heard.pitch, offset),
-                    heard.series(heard.intensity, offset),
-                )
+                heard = self._acoustics(source)
+                recording.voice = voice_tracks(heard, source.file.offset)
                 recording.is_mute = is_silent(heard.intensity)
                 if heard.without_bleed:
                     recording.without_bleed.append(name)
-        self._remove_bleed_from_tracks(recording, view)
+        self._remove_bleed_from_tracks(recording, direction)
         return recording
 
     def _remove_words(self, recording: Recording, name: str, source: Source) -> None:
@@ -163,8 +166,10 @@ class Loader:
                 recording.without_words[name] = found[1]
                 return
 
-    def _remove_bleed_from_tracks(self, recording: Recording, view: View) -> None:
-        tracks = {name: source for name, source in view.sources.items() if source.kind == "series"}
+    def _remove_bleed_from_tracks(self, recording: Recording, direction: Direction) -> None:
+        tracks = {
+            name: source for name, source in direction.sources.items() if source.kind == "series"
+        }
         level = next((name for name, source in tracks.items() if source.listeners), None)
         if level is None:
             return

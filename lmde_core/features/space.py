@@ -8,12 +8,13 @@ from scipy import sparse
 from lmde_core.arrays import Floats, Integers
 from lmde_core.features.encodings import SHAPES, Encoding
 from lmde_core.features.events import Events, count_cues
-from lmde_core.features.frames import FRAME_RATE, covered, first_frame_from
+from lmde_core.features.frames import covered, first_frame_from
 from lmde_core.features.grouping import ExpertDesign
+from lmde_core.frame_rate import FRAME_RATE
 from lmde_core.record import Record
 from lmde_core.sequences import Sequences, ranges
 
-Session = Mapping[str, Events]  # each built-in expert's events
+SessionEvents = Mapping[str, Events]  # each built-in expert's events
 
 
 class Feature(Record):
@@ -48,7 +49,9 @@ class FeatureSpace(Record):
     blocks: tuple[Block, ...]
 
     @classmethod
-    def learn(cls, designs: Sequence[ExpertDesign], training: Sequence[Session]) -> "FeatureSpace":
+    def learn(
+        cls, designs: Sequence[ExpertDesign], training: Sequence[SessionEvents]
+    ) -> "FeatureSpace":
         """Keep the cues that occur often enough in the training sessions."""
         blocks = []
         for design in designs:
@@ -94,11 +97,11 @@ class FeatureSpace(Record):
                 piece = Block(design=block.design, cues=block.cues[first : first + step])
                 yield FeatureSpace(blocks=(piece,))
 
-    def sees(self, session: Session) -> bool:
+    def sees(self, session: SessionEvents) -> bool:
         """Whether the session has any of its modalities."""
         return any(origin in session for block in self.blocks for origin in block.design.origins())
 
-    def frames(self, sessions: Sequence[Session], lengths: Sequence[int]) -> Sequences:
+    def frames(self, sessions: Sequence[SessionEvents], lengths: Sequence[int]) -> Sequences:
         tables, rows, first = [], [], 0
         for session, length in zip(sessions, lengths, strict=True):
             table, sizes = self._runs(session, length)
@@ -107,13 +110,13 @@ class FeatureSpace(Record):
             first += len(sizes)
         return Sequences(sparse.vstack(tables, "csr"), tuple(lengths), np.concatenate(rows))
 
-    def sample(self, session: Session, length: int, frames: Integers) -> sparse.csr_array:
+    def sample(self, session: SessionEvents, length: int, frames: Integers) -> sparse.csr_array:
         """The rows of some sorted frames, at a cost that follows their number."""
         table, sizes = self._runs(session, length, frames)
         return sparse.csr_array(table[np.repeat(np.arange(len(sizes)), sizes), :])
 
     def _runs(
-        self, session: Session, length: int, only: Integers | None = None
+        self, session: SessionEvents, length: int, only: Integers | None = None
     ) -> tuple[sparse.csr_array, Integers]:
         """A row for each stretch between two changes, and its number of frames."""
         pieces = [(np.zeros(0, int), np.zeros(0, int), np.zeros(0, int), np.zeros(0))]

@@ -10,6 +10,7 @@ import numpy as np
 from lmde_core.arrays import Floats, Frames, Integers
 from lmde_core.interruption import checkpoint
 from lmde_core.models.sample import Sample
+from lmde_core.sequences import Sequences
 
 _MOST_FEATURES = 400  # it needs them dense
 _ROUNDS = (25, 50, 100, 200, 400)
@@ -22,6 +23,18 @@ class Trees:
     columns: Integers
     thinning: float  # how much rarer unlabelled frames were in training
     classifier: Any
+    hidden_states: int = 1
+    variance: None = None
+
+    def predict_proba(self, X: Sequences) -> list[Floats]:
+        return X.split_rows(self.chances(X.table))
+
+    def state_marginals(self, X: Sequences) -> list[Floats]:
+        return self.predict_proba(X)
+
+    def arrays(self) -> dict[str, Floats]:
+        """Trees are a baseline only, and go into no model file."""
+        return {}
 
     def chances(self, X: Frames) -> Floats:
         """(frames, labels)."""

@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from lmde_core.arrays import Floats, Frames
 from lmde_core.chain.lattice import Lattice, Parameters
 from lmde_core.chain.likelihood import Likelihood
-from lmde_core.chain.solver import Solution, Solver
 from lmde_core.models.labels import encode_labels
+from lmde_core.optimise.solver import Solution, Solver
 from lmde_core.sequences import Sequences
 
 Inputs = Sequence[Frames] | Sequences | Lattice
@@ -131,6 +131,9 @@ class LDCRF:
         if not hasattr(self, "weights_"):
             raise ValueError("the model is not fitted: call fit first")
         return Parameters(self.weights_, self.transitions_)
+
+    def arrays(self) -> dict[str, Floats]:
+        return {"weights": self.weights_, "transitions": self.transitions_}
 
     def _best_start(self, likelihood: Likelihood, precision: float) -> tuple[Solver, Floats]:
         if self.hidden_states == 1:

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from lmde_core.arrays import Floats
-from lmde_core.chain.preconditioner import Arrowhead, Centred, WeightSolver
 from lmde_core.models.sample import Sample
+from lmde_core.optimise.preconditioner import Arrowhead, Centred, WeightSolver
 
 _BIAS_VARIANCE = 1000.0
 _DENSE_ROWS = 5000  # enough to see how a few dense features overlap

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from lmde_core.arrays import Floats, Frames
-from lmde_core.chain.solver import Solver
 from lmde_core.models.frame_loss import FrameLoss
 from lmde_core.models.sample import Sample
+from lmde_core.optimise.solver import Solver
+from lmde_core.sequences import Sequences
 
 _START_SPREAD = 0.1
 
@@ -42,6 +43,15 @@ class FrameModel:
         states = self.state_chances(X)
         return np.asarray(states.reshape(-1, self.hidden_states, X.shape[0]).sum(axis=1).T)
 
+    def predict_proba(self, X: Sequences) -> list[Floats]:
+        return X.split_rows(self.chances(X.table))
+
+    def state_marginals(self, X: Sequences) -> list[Floats]:
+        return X.split_rows(self.state_chances(X.table).T)
+
+    def arrays(self) -> dict[str, Floats]:
+        return {"weights": self.weights_, "biases": self.biases_}
+
     def calibrated(self, sample: Sample, rates: Floats) -> "FrameModel":
         """With biases under which its mean chances on the sample are about `rates`."""
         biases, states = self.biases_.copy(), self.state_chances(sample.X)
@@ -58,7 +68,7 @@ class FrameModel:
 def plain_fusion(
     sample: Sample, labels: int, hidden_states: int, experts: int, weight: float
 ) -> FrameModel:
-    """Adds up the experts' opinions of each label, which are the sample's first columns.
+    """Adds up the experts' outputs for each label, which are the sample's first columns.
 
     Nothing is learned, so its variance is zero.
     """

@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 from lmde_core.arrays import Floats
 from lmde_core.chain.lattice import Evaluation, Parameters
 from lmde_core.chain.likelihood import Likelihood
-from lmde_core.chain.solver import Solution
 from lmde_core.interruption import checkpoint
 from lmde_core.models.crf import LDCRF, Inputs, Labels, as_lattice
 from lmde_core.models.labels import encode_labels
+from lmde_core.optimise.solver import Solution
 
 _TRIAL_ITERATIONS, _MOST_ITERATIONS = 8, 200
 _PRIOR_FRAMES = 100.0

@@ -2,31 +2,30 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, Self, TypeAlias
+from typing import Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lmde_core.arrays import Floats, Frames, Integers
+from lmde_core.arrays import Floats, Frames
 from lmde_core.models.crf import CRF, LDCRF
+from lmde_core.models.fusion import FusionInputs, fusion_inputs
 from lmde_core.models.labels import encode_labels
+from lmde_core.models.model import base_rates
 
-FusionInputs: TypeAlias = Literal["log-odds", "probability"]
 # For each expert, each sequence's (frames, features) array, or None where its modality is missing.
 Modalities: TypeAlias = Mapping[str, Sequence[Frames | None]]
 
-_LEAST_PROBABILITY = 1e-6  # one over-confident expert must not outvote the others without bound
-
 
 @dataclass(frozen=True)
-class Expert:
+class FittedExpert:
     """One modality's CRF, and the share of each label in the frames that it was fitted on."""
 
     crf: CRF
     base_rates: Floats
 
     @classmethod
-    def fit(cls, X: Sequence[Frames | None], y: Sequence[ArrayLike], variance: float) -> "Expert":
+    def fit(cls, X: Sequence[Frames | None], y: Sequence[ArrayLike], variance: float) -> Self:
         """Fit on the sequences that have the modality."""
         present = [index for index, frames in enumerate(X) if frames is not None]
         if len(X) != len(y) or not present:
@@ -46,34 +45,12 @@ class Expert:
             for frames, length in zip(X, lengths, strict=True)
         ]
 
-    def opinions(
-        self, X: Sequence[Frames | None], lengths: Sequence[int], inputs: FusionInputs
-    ) -> list[Floats]:
-        marginals = self.predict_proba(X, lengths)
-        return [opinion(sequence[:, 1:], self.base_rates, inputs) for sequence in marginals]
-
-
-def base_rates(labels: Integers, count: int) -> Floats:
-    return np.asarray(np.bincount(labels, minlength=count) / len(labels))
-
-
-def opinion(probabilities: Floats, rates: Floats, inputs: FusionInputs) -> Floats:
-    """What the fusion step sees of an expert's probabilities for each label but the first."""
-    if inputs == "probability":
-        return probabilities
-    # Measured from the base rates, so that an expert with nothing to say says zero.
-    return _log_odds(probabilities) - _log_odds(rates[1:].astype(probabilities.dtype))
-
-
-def _log_odds(probabilities: Floats) -> Floats:
-    none = np.maximum(1 - probabilities.sum(axis=-1, keepdims=True), _LEAST_PROBABILITY)
-    return np.asarray(np.log(np.maximum(probabilities, _LEAST_PROBABILITY) / none))
-
 
 class LMDE:
     """Step 1 fits a CRF for each modality; step 2 fits an LDCRF on the experts' marginals.
 
-    With one hidden state a label this is the CRF mixture of experts.
+    With one hidden state a label this is the CRF mixture of experts. It is the model that the
+    `paper` recipe trains, at settings that are given and not validated.
 
     Args:
         hidden_states, variance, random_state, restarts: of the fusion step; see `LDCRF`.
@@ -81,11 +58,11 @@ class LMDE:
         inputs: the marginals as "probability", as published, or as "log-odds".
 
     Attributes:
-        experts_: each expert by name.
+        experts_: each expert by name, with its `crf` and its `base_rates`.
         fusion_: the LDCRF over their outputs.
     """
 
-    experts_: dict[str, Expert]
+    experts_: dict[str, FittedExpert]
     fusion_: LDCRF
 
     def __init__(
@@ -110,7 +87,7 @@ class LMDE:
             raise ValueError('inputs must be "log-odds" or "probability"')
         if not isinstance(X, Mapping) or not X:
             raise ValueError("X must map each expert's name to its list of sequences")
-        self.experts_ = {name: Expert.fit(X[name], y, self.expert_variance) for name in X}
+        self.experts_ = {name: FittedExpert.fit(X[name], y, self.expert_variance) for name in X}
         fusion = LDCRF(self.hidden_states, self.variance, self.random_state, self.restarts)
         self.fusion_ = fusion.fit(self._inputs(X, [np.size(labels) for labels in y]), y)
         return self
@@ -128,6 +105,9 @@ class LMDE:
         return self.fusion_.predict_proba(self._inputs(X, lengths))
 
     def _inputs(self, X: Modalities, lengths: Sequence[int]) -> list[Floats]:
-        experts = self.experts_.items()
-        opinions = [expert.opinions(X[name], lengths, self.inputs) for name, expert in experts]
-        return [np.hstack(columns) for columns in zip(*opinions, strict=True)]
+        outputs = [
+            [marginals[:, 1:] for marginals in expert.predict_proba(X[name], lengths)]
+            for name, expert in self.experts_.items()
+        ]
+        rates = [expert.base_rates for expert in self.experts_.values()]
+        return [fusion_inputs(each, rates, self.inputs) for each in zip(*outputs, strict=True)]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lmde_core.arrays import Flags, Floats, Frames, Integers
-from lmde_core.features.frames import FRAME_RATE
+from lmde_core.frame_rate import FRAME_RATE
 
 _LABELLED_STRIDE, _LONGEST_STRIDE = 3, 18
 SAMPLE_SECONDS = _LABELLED_STRIDE / FRAME_RATE  # what a labelled frame stands for

@@ -8,9 +8,7 @@ from pydantic import Field
 from scipy.ndimage import gaussian_filter1d
 
 from lmde_core.arrays import Floats
-from lmde_core.chain.decay import Decay
-from lmde_core.evaluation.peaks import BACKDATED_FRAMES
-from lmde_core.features.frames import FRAME_RATE
+from lmde_core.frame_rate import BACKDATED_FRAMES, FRAME_RATE
 from lmde_core.record import Record
 
 # Of the smoothing. More would make live peaks too late, unless they are backdated.
@@ -34,20 +32,20 @@ class Timing(Record):
 
     def past(self, columns: int) -> Filter:
         """Adds each column's running means."""
-        decays = [Decay(seconds, columns) for seconds in self.memory]
+        decays = [_running_mean(seconds, columns) for seconds in self.memory]
         return lambda values: np.hstack([values, *(decay(values) for decay in decays)])
 
-    def remembered(self, opinions: Floats) -> Floats:
+    def remembered(self, inputs: Floats) -> Floats:
         """One session's columns, then their means over the past, and offline over the future."""
-        columns = opinions.shape[1]
-        past = self.past(columns)(opinions)
+        columns = inputs.shape[1]
+        past = self.past(columns)(inputs)
         if self.live or not self.memory:
             return past
-        return np.hstack([past, self.past(columns)(opinions[::-1])[::-1, columns:]])
+        return np.hstack([past, self.past(columns)(inputs[::-1])[::-1, columns:]])
 
     def live_smoother(self, columns: int) -> Filter:
         share = _BACKDATED_SHARE if self.delay_frames else _LIVE_SHARE
-        first, second = (Decay(self.smoothing * share, columns) for _ in range(2))
+        first, second = (_running_mean(self.smoothing * share, columns) for _ in range(2))
         return lambda values: second(first(values)).astype(np.float32)
 
     def smoothed(self, curves: Floats) -> Floats:
@@ -57,3 +55,9 @@ class Timing(Record):
         if not self.smoothing:
             return curves
         return np.asarray(gaussian_filter1d(curves, self.smoothing * FRAME_RATE, 0, mode="nearest"))
+
+
+def _running_mean(seconds: float, columns: int) -> Filter:
+    from lmde_core.optimise.decay import Decay  # the web process never loads numba
+
+    return Decay(seconds, columns)

@@ -1,1 +1,1 @@
-"""Figures and tables, the same on pages and in exported reports."""
+"""Results as figures, tables and HTML. It only renders."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from lmde_core.report import figures, tables
 from lmde_core.report.sections import Exhibit, Section, certainty_hint
 from lmde_core.report.settings import labelled_settings, nearest_recipe
-from lmde_core.report.tables import Cell, Table
+from lmde_core.report.tables import Cell, ResultTable
 from lmde_core.study.catalogue import title_of
 from lmde_core.study.results import Comparison, Results, jackknife
 
@@ -56,7 +56,7 @@ def _settings(experiments: Named) -> Section:
     title = "Settings that differ"
     if not differing:
         return Section(title, "None do.", [], menu="Settings")
-    table = Exhibit("settings", title, Table(["Setting", *experiments], differing))
+    table = Exhibit("settings", title, ResultTable(["Setting", *experiments], differing))
     return Section(
         title, "A dash: not set, or without a say in that run.", [table], menu="Settings"
     )
@@ -83,7 +83,7 @@ def _scores(group: Named, baseline: str, suffix: str, tag: str) -> Iterator[Sect
         f"Scores{suffix}",
         hint if suffix else "",
         [
-            Exhibit(f"scores{tag}", "Scores", Table(["Experiment", "Model", *scores], rows)),
+            Exhibit(f"scores{tag}", "Scores", ResultTable(["Experiment", "Model", *scores], rows)),
             Exhibit(f"curves{tag}", "Precision and recall", curves),
         ],
         menu=f"Scores{suffix}",
@@ -107,7 +107,7 @@ def _scores(group: Named, baseline: str, suffix: str, tag: str) -> Iterator[Sect
         [listener, s.backchannels, s.upa, *(gap(name, listener) for name, _ in others)]
         for listener, s in base.listeners.items()
     ]
-    table = Table(
+    table = ResultTable(
         ["Listener", "Backchannels", first, *(name for name, _ in others)],
         by_listener,
         (("", 2), ("UPA", 1), ("Difference", len(others))),
@@ -139,7 +139,10 @@ def _rankings(experiments: Named) -> Iterator[Section]:
         ]
         exhibits.append(
             Exhibit(
-                f"ranking-{number}", title_of(expert), Table(["Order", *columns], rows), folded=True
+                f"ranking-{number}",
+                title_of(expert),
+                ResultTable(["Order", *columns], rows),
+                folded=True,
             )
         )
     if exhibits:

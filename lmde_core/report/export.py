@@ -8,7 +8,7 @@ from typing import Any
 
 from lmde_core.report.figures import Figure
 from lmde_core.report.latex import as_latex
-from lmde_core.report.tables import Cell, Table
+from lmde_core.report.tables import Cell, ResultTable
 
 
 def spreadsheet_text(text: str) -> str:
@@ -16,14 +16,14 @@ def spreadsheet_text(text: str) -> str:
     return f"'{text}" if re.match(r"\s*[=+\-@]|[\t\r]", text) else text
 
 
-def _headings(table: Table) -> list[str]:
+def _headings(table: ResultTable) -> list[str]:
     return [
         f"{group}: {name}" if group else name
         for group, name in zip(table.column_groups(), table.columns, strict=True)
     ]
 
 
-def as_csv(table: Table) -> str:
+def as_csv(table: ResultTable) -> str:
     def plain(cell: Cell) -> Cell:
         return (
             spreadsheet_text(cell.replace("\n", ", ").replace("\xa0", " "))
@@ -37,7 +37,7 @@ def as_csv(table: Table) -> str:
     return text.getvalue()
 
 
-def figure_table(figure: Figure) -> Table:
+def figure_table(figure: Figure) -> ResultTable:
     """The points that a figure draws."""
 
     def plain(value: Cell) -> Cell:
@@ -48,14 +48,16 @@ def figure_table(figure: Figure) -> Table:
     for trace in figure["data"]:
         if "z" in trace:
             cells = [[name, *row] for name, row in zip(trace["y"], trace["z"], strict=True)]
-            return Table([y, *map(unescape, trace["x"])], [[*map(plain, row)] for row in cells])
+            return ResultTable(
+                [y, *map(unescape, trace["x"])], [[*map(plain, row)] for row in cells]
+            )
         rows += [
             [*map(plain, (trace["name"], *point))]
             for point in zip(trace["x"], trace["y"], strict=True)
         ]
-    return Table(["Series", x, y], rows)
+    return ResultTable(["Series", x, y], rows)
 
 
-def exported(content: Table | Figure, extension: str) -> str:
-    table = content if isinstance(content, Table) else figure_table(content)
+def exported(content: ResultTable | Figure, extension: str) -> str:
+    table = content if isinstance(content, ResultTable) else figure_table(content)
     return as_latex(table) if extension == "tex" else as_csv(table)

@@ -5,8 +5,8 @@ from html import escape
 from itertools import count
 from typing import Any, NamedTuple
 
-from lmde_core.study.description import BIN_SECONDS, LAGS, Histogram
 from lmde_core.study.results import ExpertRanking, ModelResult
+from lmde_core.study.steps.describe import BIN_SECONDS, LAGS, Histogram
 
 Figure = dict[str, Any]
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby, zip_longest
 from typing import NamedTuple
 
-from lmde_core.report.tables import Table, show
+from lmde_core.report.tables import ResultTable, show
 
 # What the page holds in \footnotesize, for a class option of 10, 11 or 12 pt.
 _PAGE_WIDTH, _PAGE_LINES = 38.5, 42
@@ -69,7 +69,7 @@ class _Column(NamedTuple):
         return min(max(needed, _width(f"{self.group} {self.heading}") / 3, _WIDEST), most)
 
 
-def as_latex(table: Table) -> str:
+def as_latex(table: ResultTable) -> str:
     columns = _columns(table)
     fitting = (most for most in _WRAP_WIDTHS if _total_width(columns, most) <= _PAGE_WIDTH)
     most = next(fitting, _WRAP_WIDTH_IN_PIECES)
@@ -79,7 +79,7 @@ def as_latex(table: Table) -> str:
     return f"% Needs \\usepackage{{booktabs}}.\n{opening}\n{body}\n\\par\\endgroup\n"
 
 
-def _columns(table: Table) -> list[_Column]:
+def _columns(table: ResultTable) -> list[_Column]:
     def one_line(text: str) -> str:
         return " ".join(filter(None, text.replace("\n", ", ").translate(_NO_CONTROLS).split(" ")))
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from lmde_core.annotations.mapping import TierMapping
-from lmde_core.annotations.session_table import LINKING_COLUMNS
+from lmde_core.corpus.session_table import LINKING_COLUMNS
 from lmde_core.evaluation.splits import people_in
 from lmde_core.features.experts import EXPERTS
 from lmde_core.report.methods_models import about_models, about_validation, numbers

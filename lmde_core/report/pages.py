@@ -13,10 +13,10 @@ from lmde_core.report.methods import methods_paragraph
 from lmde_core.report.sections import Section, sections
 from lmde_core.report.settings import labelled_settings, nearest_recipe
 from lmde_core.report.summary import summary
-from lmde_core.report.tables import Table
+from lmde_core.report.tables import ResultTable
 from lmde_core.study.catalogue import title_of
-from lmde_core.study.description import Description
 from lmde_core.study.results import Results
+from lmde_core.study.steps.describe import Description
 from lmde_core.wording import counted
 
 STATIC = Path(__file__).parent / "static"
@@ -48,8 +48,10 @@ def results_fragment(results: Results, exports: str = "") -> str:
         "results": results,
         "summary": summary(results),
         "recipe": recipe,
-        "changes": Table(["Setting", "Here", "In the recipe"], [[*row] for row in recipe.changes]),
-        "settings": Table(["Setting", "Value"], [[*row] for row in settings]),
+        "changes": ResultTable(
+            ["Setting", "Here", "In the recipe"], [[*row] for row in recipe.changes]
+        ),
+        "settings": ResultTable(["Setting", "Value"], [[*row] for row in settings]),
         "methods": methods_paragraph(results),
         "shown": list(sections(results)),
     }

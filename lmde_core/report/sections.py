@@ -8,7 +8,7 @@ from lmde_core.evaluation.shifts import SHIFTS, SUPPORT_LEVEL
 from lmde_core.evaluation.significance import LEAST_GROUPS
 from lmde_core.report import figures, tables
 from lmde_core.report.figures import Figure
-from lmde_core.report.tables import Table
+from lmde_core.report.tables import ResultTable
 from lmde_core.study.catalogue import LIVE, MODELS, title_of
 from lmde_core.study.results import Fusion, Results
 from lmde_core.wording import counted
@@ -35,13 +35,13 @@ class Exhibit:
 
     name: str
     title: str
-    content: Table | Figure
+    content: ResultTable | Figure
     folded: bool = False
     lead: bool = False  # its first row is the main one
 
     @property
     def is_table(self) -> bool:
-        return isinstance(self.content, Table)
+        return isinstance(self.content, ResultTable)
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ class Setting(float):
 
 
 @dataclass(frozen=True)
-class Table:
+class ResultTable:
     """The first column names the rows. `groups` are headings over the columns, with their spans."""
 
     columns: list[str]
@@ -70,7 +70,7 @@ def p_value(p: float | None) -> str:
     return f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
 
 
-def score_table(results: Results, names: Iterable[str]) -> Table:
+def score_table(results: Results, names: Iterable[str]) -> ResultTable:
     beta = results.setup.spec.beta
     extra = [] if beta == 1 else [f"F{beta:g}"]
     rows: list[list[Cell]] = []
@@ -85,14 +85,14 @@ def score_table(results: Results, names: Iterable[str]) -> Table:
             [model.title, s.upa, *pooled, *means, s.f1_of_means, Rate(s.predictions_per_minute)]
         )
     scores = ["Precision", "Recall", "F1", *extra]
-    return Table(
+    return ResultTable(
         ["Model", "UPA", *scores, *scores, "F1 of means", "Predictions per minute"],
         rows,
         (("", 2), ("Pooled", len(scores)), ("Mean over sessions", len(scores) + 1), ("", 1)),
     )
 
 
-def certainty_table(results: Results, names: Iterable[str]) -> Table:
+def certainty_table(results: Results, names: Iterable[str]) -> ResultTable:
     def spread(values: list[float | None]) -> Cell:
         known = [value for value in values if value is not None]
         return f"{mean(known):.3f}\xa0±\xa0{stdev(known):.3f}" if len(known) > 1 else "–"
@@ -105,13 +105,13 @@ def certainty_table(results: Results, names: Iterable[str]) -> Table:
     titles = [*_SCORES.values()]
     groups = (("", 1), ("95% interval", 3), ("Mean ± standard deviation over folds", 3))
     if len(results.folds) == 1:
-        return Table(["Model", *titles], [row[:4] for row in rows], groups[:2])
-    return Table(["Model", *titles, *titles], rows, groups)
+        return ResultTable(["Model", *titles], [row[:4] for row in rows], groups[:2])
+    return ResultTable(["Model", *titles, *titles], rows, groups)
 
 
 def comparison_table(
     comparisons: Iterable[tuple[str, ModelResult, ModelResult, Comparison]],
-) -> Table:
+) -> ResultTable:
     """The papers' test gets a column only where it was made."""
     comparisons = list(comparisons)
     published = any(found.test == "sessions" for *_, found in comparisons)
@@ -128,19 +128,19 @@ def comparison_table(
             rows[-1] += cells["pooled_f1"]
     columns = ["Pair", "Difference", "95% interval", "p, two-sided", "Difference", "95% interval"]
     if published:
-        return Table([*columns, "p, one-tailed"], rows, (("", 1), ("UPA", 3), ("Mean F1", 3)))
-    return Table(columns, rows, (("", 1), ("UPA", 3), ("Pooled F1", 2)))
+        return ResultTable([*columns, "p, one-tailed"], rows, (("", 1), ("UPA", 3), ("Mean F1", 3)))
+    return ResultTable(columns, rows, (("", 1), ("UPA", 3), ("Pooled F1", 2)))
 
 
-def frame_table(results: Results, names: Iterable[str]) -> Table:
+def frame_table(results: Results, names: Iterable[str]) -> ResultTable:
     models = map(results.models.__getitem__, names)
-    return Table(
+    return ResultTable(
         ["Model", "Precision", "Recall", "F1"],
         [[m.title, m.frames.precision, m.frames.recall, m.frames.f1] for m in models if m.frames],
     )
 
 
-def group_table(heading: str, scores: dict[str, Scores], chance: dict[str, Scores]) -> Table:
+def group_table(heading: str, scores: dict[str, Scores], chance: dict[str, Scores]) -> ResultTable:
     rows: list[list[Cell]] = [
         [
             *(name or "(none)", s.sessions, s.backchannels, s.upa, chance[name].upa),
@@ -149,10 +149,10 @@ def group_table(heading: str, scores: dict[str, Scores], chance: dict[str, Score
         for name, s in scores.items()
     ]
     columns = [heading, "Sessions", "Backchannels", "UPA", "UPA by chance"]
-    return Table([*columns, "Precision", "Recall", "F1", "Predictions per minute"], rows)
+    return ResultTable([*columns, "Precision", "Recall", "F1", "Predictions per minute"], rows)
 
 
-def breakdown_table(results: Results, column: str) -> Table:
+def breakdown_table(results: Results, column: str) -> ResultTable:
     scores, chance = (results.broken_down(model, column) for model in (results.main, "chance"))
     table = group_table(column, scores, chance)
     intervals = results.intervals_by(results.main, column)
@@ -160,22 +160,22 @@ def breakdown_table(results: Results, column: str) -> Table:
         found = intervals[value]
         row += [between(found.upa), between(found.pooled_f1)] if found else ["too few groups"] * 2
     groups = (("", len(table.columns)), ("95% interval", 2))
-    return Table([*table.columns, "UPA", "F1"], table.rows, groups)
+    return ResultTable([*table.columns, "UPA", "F1"], table.rows, groups)
 
 
-def listener_table(results: Results) -> Table:
+def listener_table(results: Results) -> ResultTable:
     listeners = results.models[results.main].listeners
     ordered = dict(sorted(listeners.items(), key=lambda item: (item[1].backchannels, item[0])))
     return group_table("Listener", ordered, results.models["chance"].listeners)
 
 
-def session_table(results: Results) -> Table:
+def session_table(results: Results) -> ResultTable:
     own, chance = (
         {name: summarise([tally]) for name, tally in results.models[model].sessions.items()}
         for model in (results.main, "chance")
     )
     table = group_table("Session", own, chance)
-    return Table([table.columns[0], *table.columns[2:]], [[r[0], *r[2:]] for r in table.rows])
+    return ResultTable([table.columns[0], *table.columns[2:]], [[r[0], *r[2:]] for r in table.rows])
 
 
 def by_duration(results: Results) -> dict[str, dict[float, Scores]]:
@@ -187,9 +187,9 @@ def by_duration(results: Results) -> dict[str, dict[float, Scores]]:
     return {title: scores for title, scores in found.items() if len(scores) > 1}
 
 
-def duration_table(results: Results) -> Table:
+def duration_table(results: Results) -> ResultTable:
     durations = sorted(results.setup.spec.label_durations)
-    return Table(
+    return ResultTable(
         ["Model", *["F1 of means", "Mean F1", "UPA"] * len(durations)],
         [
             [title, *(cell for s in scores.values() for cell in (s.f1_of_means, s.mean_f1, s.upa))]
@@ -199,7 +199,7 @@ def duration_table(results: Results) -> Table:
     )
 
 
-def selection_table(selections: Iterable[Selection]) -> Table:
+def selection_table(selections: Iterable[Selection]) -> ResultTable:
     rows: list[list[Cell]] = [
         [
             *(selection.fold, str(order), title_of(pick.feature.expert), pick.feature.cue),
@@ -221,7 +221,7 @@ def selection_table(selections: Iterable[Selection]) -> Table:
         "Outcome",
     ]
     used = [n for n in range(len(columns)) if any(row[n] not in (None, "kept") for row in rows)]
-    return Table([columns[n] for n in used or [0]], [[row[n] for n in used] for row in rows])
+    return ResultTable([columns[n] for n in used or [0]], [[row[n] for n in used] for row in rows])
 
 
 def feature_words(feature: RankedFeature) -> str:
@@ -230,7 +230,7 @@ def feature_words(feature: RankedFeature) -> str:
     return f"{arrow} {feature.cue}\n{feature.timing}{doubt}"
 
 
-def top_cues_table(results: Results) -> Table:
+def top_cues_table(results: Results) -> ResultTable:
     """Each expert's first cues that chance does not explain. A cue stands once, for its best
     timing."""
     columns = []
@@ -242,13 +242,13 @@ def top_cues_table(results: Results) -> Table:
         found = [*cues.values()] or ["none beats chance"]
         columns.append([*found, *[""] * _TOP_RANKS][:_TOP_RANKS])
     rows = [[str(order), *row] for order, row in enumerate(zip(*columns, strict=True), 1)]
-    return Table(
+    return ResultTable(
         ["Order", *(title_of(name) for name in results.rankings)],
         [row for row in rows if any(row[1:])],
     )
 
 
-def ranking_table(ranking: ExpertRanking) -> Table:
+def ranking_table(ranking: ExpertRanking) -> ResultTable:
     def support(feature: RankedFeature) -> str:
         if feature.p_adjusted is None:
             return "not tested"
@@ -268,12 +268,12 @@ def ranking_table(ranking: ExpertRanking) -> Table:
         ]
         for f in ranking.top
     ]
-    return Table(
+    return ResultTable(
         ["Rank", "Feature", "Effect", "Beats chance", "Rank in folds", "Occurrences"], rows
     )
 
 
-def split_table(results: Results) -> Table:
+def split_table(results: Results) -> ResultTable:
     rows: list[list[Cell]] = []
     for number, fold in enumerate(results.folds, 1):
         row: list[Cell] = [str(number), len(fold.test.sessions), fold.test.backchannels]
@@ -281,14 +281,14 @@ def split_table(results: Results) -> Table:
         row.append(" + ".join(str(len(part.sessions)) for part in fold.validation))
         row.append(" + ".join(str(part.backchannels) for part in fold.validation))
         rows.append([*row, ", ".join(fold.test.sessions)])
-    return Table(
+    return ResultTable(
         ["Fold", *["Sessions", "Backchannels"] * 3, "Tested on"],
         rows,
         (("", 1), ("Test", 2), ("Training", 2), ("Of which validation", 2), ("", 1)),
     )
 
 
-def choice_table(results: Results) -> Table:
+def choice_table(results: Results) -> ResultTable:
     def row(fold: str, name: str, choice: Choice) -> list[Cell]:
         variance = "–" if choice.variance is None else f"{choice.variance:g}"
         if choice.variance == 0:
@@ -299,7 +299,7 @@ def choice_table(results: Results) -> Table:
 
     folds = {str(number): fold.choices for number, fold in enumerate(results.folds, 1)}
     folds["Final model"] = {results.main: results.final_choice}
-    return Table(
+    return ResultTable(
         [
             "Fold",
             "Model",

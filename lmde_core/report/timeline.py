@@ -6,31 +6,32 @@ from typing import Any
 
 import numpy as np
 
-from lmde_core.annotations.formats.media import TRACK_STEP
 from lmde_core.annotations.mapping import TierMapping
-from lmde_core.annotations.sessions import Session, Source
-from lmde_core.annotations.tiers import Annotation, Series, fold
-from lmde_core.annotations.view_names import listeners_tiers, streams_of
-from lmde_core.annotations.views import View, views_of
+from lmde_core.annotations.tiers import Annotation, Series, normalise
 from lmde_core.arrays import Floats
-from lmde_core.evaluation.peaks import BACKDATED_FRAMES, REFRACTORY_FRAMES
-from lmde_core.features.acoustics import TRACK_RATE
+from lmde_core.corpus.directions import Direction, directions_of
+from lmde_core.corpus.sessions import Session, Source
+from lmde_core.corpus.storage import Store
+from lmde_core.corpus.tier_names import listeners_tiers, streams_of
+from lmde_core.evaluation.peaks import REFRACTORY_FRAMES
 from lmde_core.features.events import Events
-from lmde_core.features.frames import FRAME_RATE
 from lmde_core.features.recording import Loader
 from lmde_core.features.settings import CueSettings
+from lmde_core.frame_rate import BACKDATED_FRAMES, FRAME_RATE
+from lmde_core.media.acoustics import TRACK_RATE
+from lmde_core.media.sound import TRACK_STEP
+from lmde_core.pipeline.bundle import Bundle
+from lmde_core.pipeline.graph import Plan
 from lmde_core.report.figures import style
 from lmde_core.report.sections import state_title
-from lmde_core.study.bundle import Bundle
 from lmde_core.study.catalogue import LIVE, title_of
-from lmde_core.study.extraction import Extraction, stored_acoustics
-from lmde_core.study.graph import Plan
-from lmde_core.study.preparation import add_analysis, add_default_extraction
+from lmde_core.study.planning.preparation import add_default_extraction, add_measuring
 from lmde_core.study.protocols import TEST_SUFFIX
 from lmde_core.study.results import Results
 from lmde_core.study.spec import Spec
-from lmde_core.study.steps import Extract
-from lmde_core.study.workspace import Workspace
+from lmde_core.study.steps.extract import Extract
+from lmde_core.study.steps.measure_audio import stored_acoustics
+from lmde_core.study.training.extracted import ExtractedSessions
 
 Row = dict[str, Any]
 _MOST_TRACKS = 6
@@ -69,7 +70,7 @@ def _track(name: str, track: Series) -> Row:
     return _curve("line", "Tracks", name, float(first), track.values[held])
 
 
-def file_rows(session: Session, mapping: TierMapping | None, workspace: Workspace) -> list[Row]:
+def file_rows(session: Session, mapping: TierMapping | None, workspace: Store) -> list[Row]:
     """Every tier, and the numeric tracks that are mapped or come first. Needs no worker."""
     loader = Loader.direct(workspace, CueSettings())
     rows = []
@@ -77,8 +78,10 @@ def file_rows(session: Session, mapping: TierMapping | None, workspace: Workspac
         if stream.summary.kind == "tier":
             tier = loader.tier(stream.source())
             rows.append(_spans("Tiers", stream.name, tier.annotations, tier.estimated))
-    views = views_of(session, mapping) if mapping else []
-    mapped = [stream for view in views for stream in streams_of(session, view).values()]
+    directions = directions_of(session, mapping) if mapping else []
+    mapped = [
+        stream for direction in directions for stream in streams_of(session, direction).values()
+    ]
     others = [s for s in session.streams if len(s.file.content.streams) <= _MOST_TRACKS]
     tracks = {s.name: s for s in [*mapped, *others] if s.summary.kind == "series"}
     return rows + [
@@ -101,16 +104,18 @@ def _audio(session: Session) -> dict[str, Source]:
 def timeline_plan(session: Session, mapping: TierMapping | None) -> Plan:
     plan = Plan()
     for source in _audio(session).values():
-        add_analysis(plan, source, CueSettings())
+        add_measuring(plan, source, CueSettings())
     if mapping:
-        views = [
-            v for v in views_of(session, mapping) if set(mapping.conditions()) <= v.sources.keys()
+        directions = [
+            v
+            for v in directions_of(session, mapping)
+            if set(mapping.conditions()) <= v.sources.keys()
         ]
-        add_default_extraction(plan, views, mapping)
+        add_default_extraction(plan, directions, mapping)
     return plan
 
 
-def extracted_rows(session: Session, plan: Plan, workspace: Workspace) -> list[Row]:
+def extracted_rows(session: Session, plan: Plan, workspace: Store) -> list[Row]:
     """Waveforms, pitch and events, from the outputs of `timeline_plan`."""
     rows = []
     for name, source in _audio(session).items():
@@ -120,29 +125,35 @@ def extracted_rows(session: Session, plan: Plan, workspace: Workspace) -> list[R
         rows.append(_curve("line", "Sound", "pitch (Hz)", first, heard.pitch))
     for key, planned in plan.steps.items():
         if isinstance(planned.step, Extract):
-            data = Extraction([key], workspace)
-            for index, view in enumerate(planned.step.views):
-                rows += _view_rows(session, view, planned.step.mapping, data, index)
+            data = ExtractedSessions([key], workspace)
+            for index, direction in enumerate(planned.step.directions):
+                rows += _view_rows(session, direction, planned.step.mapping, data, index)
     return rows
 
 
-def _onsets_row(session: Session, view: View, mapping: TierMapping, onsets: Iterable[float]) -> Row:
-    name = f"onsets: {listeners_tiers(session, view, mapping)}"
+def _onsets_row(
+    session: Session, direction: Direction, mapping: TierMapping, onsets: Iterable[float]
+) -> Row:
+    name = f"onsets: {listeners_tiers(session, direction, mapping)}"
     return _spans("Target", name, (Annotation(onset, onset, "") for onset in onsets))
 
 
 def _view_rows(
-    session: Session, view: View, mapping: TierMapping, data: Extraction, index: int
+    session: Session,
+    direction: Direction,
+    mapping: TierMapping,
+    data: ExtractedSessions,
+    index: int,
 ) -> list[Row]:
-    side = "" if view.name == session.name else ", roles reversed"
-    onsets = _onsets_row(session, view, mapping, data.onsets[index].tolist())
+    side = "" if direction.name == session.name else ", roles reversed"
+    onsets = _onsets_row(session, direction, mapping, data.onsets[index].tolist())
     rows = [onsets | {"group": f"Target{side}"}]
-    if (spans := data.spans[index].tolist()) != [[0.0, view.duration]]:
+    if (spans := data.spans[index].tolist()) != [[0.0, direction.duration]]:
         rows.append(_spans(f"Target{side}", "scored", [Annotation(a, b, "") for a, b in spans]))
-    streams = streams_of(session, view)
+    streams = streams_of(session, direction)
     estimated = any(stream.summary.estimated for stream in streams.values())
-    own_names = {fold(name): fold(stream.name) for name, stream in streams.items()}
-    for expert, events in data.sessions[index].items():
+    own_names = {normalise(name): normalise(stream.name) for name, stream in streams.items()}
+    for expert, events in data.events[index].items():
         from_words = expert in ("lexical", "pos", "syntax")
         for name, items in _by_row(expert, events, own_names).items():
             rows.append(
@@ -184,15 +195,15 @@ def _by_row(
 
 
 def replay_rows(
-    session: Session, spec: Spec, name: str, onsets: Iterable[float], workspace: Workspace
+    session: Session, spec: Spec, name: str, onsets: Iterable[float], workspace: Store
 ) -> list[Row]:
     """Whose backchannels the tested direction `name` has, above the session's own tiers."""
     mapping = spec.test_mapping or spec.mapping
     rows = file_rows(session, mapping, workspace)
     if mapping:
-        for view in views_of(session, mapping):
-            if view.name == name.removesuffix(TEST_SUFFIX):
-                rows.append(_onsets_row(session, view, mapping, onsets))
+        for direction in directions_of(session, mapping):
+            if direction.name == name.removesuffix(TEST_SUFFIX):
+                rows.append(_onsets_row(session, direction, mapping, onsets))
     return rows
 
 

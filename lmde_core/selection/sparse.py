@@ -7,11 +7,11 @@ import numpy as np
 from lmde_core.arrays import Flags, Floats
 from lmde_core.chain.lattice import Parameters
 from lmde_core.chain.likelihood import Likelihood
-from lmde_core.chain.solver import Loss, Solver
 from lmde_core.models.crf import Inputs, Labels, as_lattice
 from lmde_core.models.frame_loss import FrameLoss
 from lmde_core.models.labels import encode_labels
 from lmde_core.models.sample import Sample
+from lmde_core.optimise.solver import Loss, Solver
 
 # Under L1 the transitions would vanish too, and the first features would stand in for base rates.
 TRANSITION_VARIANCE = 100.0

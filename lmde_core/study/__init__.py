@@ -1,1 +1,1 @@
-"""An experiment: its spec, the plan of steps that it expands into, and its results."""
+"""Experiments: their settings, steps, results and model files."""

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from lmde_core.annotations.mapping import SINGLE_PARTS, TierMapping
-from lmde_core.annotations.tiers import fold
-from lmde_core.annotations.views import View
+from lmde_core.annotations.tiers import normalise
+from lmde_core.corpus.directions import Direction
 from lmde_core.errors import InputError
 from lmde_core.evaluation.splits import Fold, Splitter, original
 from lmde_core.study.spec import LEAST_GROUPS_TO_HOLD_OUT, Conditions, Protocol, Spec
@@ -14,20 +14,28 @@ TEST_SUFFIX = " (test dataset)"
 _MOST_FOLDS = 200
 
 
-def meeting(views: Sequence[View], conditions: Conditions) -> list[int]:
-    """The views that have one of the given values in each given column of sessions.csv."""
-    kept = list(range(len(views)))
-    rows = [view.columns | {"session": view.recording} for view in views]
+def meeting(directions: Sequence[Direction], conditions: Conditions) -> list[int]:
+    """The directions that have one of the given values in each given column of sessions.csv."""
+    kept = list(range(len(directions)))
+    rows = [direction.columns | {"session": direction.recording} for direction in directions]
     for column, wanted in conditions.items():
-        if not (values := {fold(row[fold(column)]) for row in rows if fold(column) in row}):
+        if not (
+            values := {
+                normalise(row[normalise(column)]) for row in rows if normalise(column) in row
+            }
+        ):
             known = sorted({name for row in rows for name in row})
             raise InputError(f"no column is named {quoted(column)}; there are {some(known, 12)}")
-        if unknown := [value for value in wanted if fold(value) not in values]:
+        if unknown := [value for value in wanted if normalise(value) not in values]:
             raise InputError(
                 f"no session has {quoted(unknown[0])} under {quoted(column)}; "
                 f"there are {some(sorted(values), 12)}"
             )
-        kept = [n for n in kept if fold(rows[n].get(fold(column), "")) in map(fold, wanted)]
+        kept = [
+            n
+            for n in kept
+            if normalise(rows[n].get(normalise(column), "")) in map(normalise, wanted)
+        ]
     return kept
 
 
@@ -66,16 +74,16 @@ def choose_folds(spec: Spec, splitter: Splitter, foreign: int) -> tuple[Protocol
 
 
 def under_training_names(
-    views: Sequence[View], theirs: TierMapping, trained: TierMapping, notes: list[str]
-) -> tuple[list[View], TierMapping]:
-    """A test dataset's views and mapping. Cues are named after their tiers, so where a part has
+    directions: Sequence[Direction], theirs: TierMapping, trained: TierMapping, notes: list[str]
+) -> tuple[list[Direction], TierMapping]:
+    """The test directions and mapping. Cues are named after tiers, so where a part has
     one tier left over on each side, the test dataset's takes the other's name."""
     names, parts = {}, {}
     for part, tiers in theirs.speaker.parts().items():
         if part not in (*SINGLE_PARTS, "thresholds"):
             ours = trained.speaker.parts()[part]
-            extra = [tier for tier in tiers if fold(tier) not in map(fold, ours)]
-            spare = [tier for tier in ours if fold(tier) not in map(fold, tiers)]
+            extra = [tier for tier in tiers if normalise(tier) not in map(normalise, ours)]
+            spare = [tier for tier in ours if normalise(tier) not in map(normalise, tiers)]
             if len(extra) == len(spare) == 1:
                 names[extra[0]] = spare[0]
             elif extra:
@@ -84,13 +92,13 @@ def under_training_names(
                 )
             parts[part] = tuple(names.get(tier, tier) for tier in tiers)
     renamed = [
-        view.model_copy(
+        direction.model_copy(
             update={
-                "name": view.name + TEST_SUFFIX,
-                "recording": view.recording + TEST_SUFFIX,
-                "sources": {names.get(name, name): s for name, s in view.sources.items()},
+                "name": direction.name + TEST_SUFFIX,
+                "recording": direction.recording + TEST_SUFFIX,
+                "sources": {names.get(name, name): s for name, s in direction.sources.items()},
             }
         )
-        for view in views
+        for direction in directions
     ]
     return renamed, theirs.model_copy(update={"speaker": theirs.speaker.model_copy(update=parts)})

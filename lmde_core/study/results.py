@@ -6,15 +6,15 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
-from lmde_core.annotations.session_table import LINKING_COLUMNS
-from lmde_core.annotations.sessions import FileRef
-from lmde_core.evaluation.linking import linked
+from lmde_core.corpus.linking import linked
+from lmde_core.corpus.session_table import LINKING_COLUMNS
+from lmde_core.corpus.sessions import FileRef
 from lmde_core.evaluation.scores import FrameScores, Scores, Tally, summarise
 from lmde_core.evaluation.significance import Intervals, Jackknife, paired_t_test
 from lmde_core.evaluation.splits import people_in
 from lmde_core.features.space import Feature
+from lmde_core.pipeline.bundle import Bundle
 from lmde_core.record import Record
-from lmde_core.study.bundle import Bundle
 from lmde_core.study.catalogue import title_of
 from lmde_core.study.spec import Protocol, Spec
 
@@ -86,7 +86,7 @@ class FoldResult(Record):
     choices: dict[str, Choice]
 
 
-class Entry(Record):
+class ModelVariant(Record):
     """A model as it is scored: trained with one label duration, on all gestures or for one."""
 
     model: str
@@ -96,7 +96,7 @@ class Entry(Record):
     mode: Literal["offline", "live"] = "offline"
 
 
-class ModelResult(Entry):
+class ModelResult(ModelVariant):
     scores: Scores
     intervals: Intervals | None
     frames: FrameScores | None  # None for a rule, which has no probability a frame
@@ -218,7 +218,7 @@ class Results(Record):
         return self
 
     @classmethod
-    def of_conclusion(cls, bundle: Bundle) -> "Results":
+    def of_bundle(cls, bundle: Bundle) -> "Results":
         return cls.model_validate(bundle.facts["results"])
 
     def validation_score(self) -> float:

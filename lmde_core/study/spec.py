@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from lmde_core.annotations.mapping import TierMapping
-from lmde_core.annotations.tiers import fold
+from lmde_core.annotations.tiers import normalise
 from lmde_core.evaluation.chunks import FrameRange
 from lmde_core.features.encodings import Encoding, read_encodings
 from lmde_core.features.experts import EXPERTS, ExpertName
@@ -188,11 +188,11 @@ class Spec(Record):
         for name, patterns in experts.items():
             if (
                 not re.fullmatch(r"\w[\w -]{0,39}", name)
-                or fold(name).removesuffix("-sparse") in _RESERVED
+                or normalise(name).removesuffix("-sparse") in _RESERVED
             ):
                 raise ValueError(f"{quoted(name)} cannot be an expert's name")
             for pattern in patterns or ("",):
-                origin, _, cue = fold(pattern).partition("/")
+                origin, _, cue = normalise(pattern).partition("/")
                 if origin not in EXPERTS or not cue:
                     raise ValueError(
                         f"{quoted(pattern)} must be expert/cue, with one of {', '.join(EXPERTS)}"

@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from lmde_core import Listener
-from lmde_core.study.listener import predict_live
+from lmde_core.live.listener import predict_live
 from lmde_core.study.predictor import Predictor
 from tests.support import QUICK_SETTINGS, ROOT, recordings_at
 from tests.system.client import User

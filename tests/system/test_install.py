@@ -82,7 +82,8 @@ def test_the_wheel_holds_every_file_of_the_packages(wheel):
 def test_its_libraries_read_recordings_and_annotations(installed, tmp_path):
     shutil.copytree(ROOT / "tests", tmp_path / "tests")
     shutil.copy(ROOT / "pyproject.toml", tmp_path)
-    chosen = [f"tests/core/test_{name}.py" for name in ("media", "sound", "readers", "tables")]
+    chosen = ["tests/core/media"]
+    chosen += [f"tests/core/annotations/test_{name}.py" for name in ("readers", "tables")]
     run(installed / "pytest", "--quiet", "--ds", "tests.settings", *chosen, cwd=tmp_path)
 
 

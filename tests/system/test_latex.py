@@ -10,7 +10,7 @@ from lmde_core.report.comparison import comparison_sections
 from lmde_core.report.export import exported
 from lmde_core.report.latex import as_latex
 from lmde_core.report.sections import sections
-from lmde_core.report.tables import Table
+from lmde_core.report.tables import ResultTable
 from tests.stored_results import released, with_every_model, with_hits, with_spec
 from tests.system.processes import program
 
@@ -31,9 +31,11 @@ def tables():
     ]
     characters = [chr(code) for code in range(33, 127)] + [*"é’“”…·×↑±−–ßØÆ"]
     extremes = [
-        Table(["Name", "Text"], [[character * 90, character * 90] for character in characters]),
-        Table(["Fold", "Tested on"], [["1", ", ".join(f"session {n}" for n in range(900))]]),
-        Table(["Name", *["W" * 200] * 30], [["x", *[0.5] * 30]], (("", 1), (LONG, 30))),
+        ResultTable(
+            ["Name", "Text"], [[character * 90, character * 90] for character in characters]
+        ),
+        ResultTable(["Fold", "Tested on"], [["1", ", ".join(f"session {n}" for n in range(900))]]),
+        ResultTable(["Name", *["W" * 200] * 30], [["x", *[0.5] * 30]], (("", 1), (LONG, 30))),
     ]
     exhibits = [exhibit for section in shown for exhibit in section.exhibits]
     return [*(exported(e.content, "tex") for e in exhibits), *map(as_latex, extremes)]
@@ -52,7 +54,7 @@ def test_every_table_fits_an_article_page(tables, tmp_path, size):
 
 def test_a_table_in_pieces_keeps_every_number_beside_its_name():
     rows = [[f"row {row}", *range(row * 20, row * 20 + 20)] for row in range(49)]
-    text = as_latex(Table(["Name", *["Backchannels"] * 20], rows))
+    text = as_latex(ResultTable(["Name", *["Backchannels"] * 20], rows))
     assert text.count(r"\begin{tabular}") > 4
     for name, *numbers in rows:
         lines = re.findall(rf"^{name} & (.*) \\\\$", text, re.M)

@@ -2,7 +2,7 @@ import pytest
 from django.urls import reverse
 
 from lmde_core.errors import InputError
-from lmde_core.study import execution
+from lmde_core.pipeline import execution
 from lmde_core.study.recipes import changed
 from lmde_core.study.spec import Spec
 from tests.support import QUICK

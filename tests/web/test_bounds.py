@@ -9,7 +9,7 @@ from django.test import Client
 from django.urls import reverse
 
 from lmde_core import limits
-from lmde_core.annotations.arrangement import read_dataset_settings
+from lmde_core.corpus.arrangement import read_dataset_settings
 from lmde_core.errors import InputError
 from lmde_core.features.settings import CueSettings
 from lmde_core.study.recipes import changed

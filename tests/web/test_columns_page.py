@@ -1,7 +1,7 @@
 import pytest
 from django.urls import reverse
 
-from tests.core.test_table_layouts import EXPECTED, EXPORTS, FIELD, workbook
+from tests.core.annotations.test_table_layouts import EXPECTED, EXPORTS, FIELD, workbook
 from tests.web.conftest import initial
 
 

@@ -1,7 +1,7 @@
 from django.urls import reverse
 
-from lmde_core.study.workspace import MOST_REPAIRS
-from tests.core.test_damaged_caches import damage
+from lmde_core.pipeline.workspace import MOST_REPAIRS
+from tests.core.pipeline.test_damaged_caches import damage
 from tests.web.brief import BRIEF, train
 from webapp.experiments.launch import launch
 from webapp.jobs.models import Job
@@ -17,7 +17,7 @@ def test_a_run_recomputes_what_is_damaged_before_or_while_it_runs(dataset, owner
     finished = train(dataset, owner, broker)
     damage_cache(dataset)
     again = launch(dataset, owner, BRIEF)
-    while not again.run.jobs.filter(state=Job.State.DONE, payload__contains='"kind":"fit').exists():
+    while not again.run.jobs.filter(state=Job.State.DONE, title__contains=": fit ").exists():
         run_job(broker.pop(0))
     damage_cache(dataset)
     broker.drain()

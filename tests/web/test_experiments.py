@@ -12,7 +12,7 @@ from lmde_core.annotations.readers import read_document
 from lmde_core.errors import InputError
 from lmde_core.report.export import as_csv
 from lmde_core.report.latex import as_latex
-from lmde_core.report.tables import Table
+from lmde_core.report.tables import ResultTable
 from lmde_core.study.recipes import RECIPES
 from lmde_core.study.spec import Spec
 from tests.support import QUICK, Study
@@ -163,7 +163,7 @@ def test_every_figure_and_table_is_exported(client, finished):
 
 
 def test_exports_keep_users_text_as_text():
-    table = Table(["Cue", "Weight"], [["=1+1", -0.5], ["\\input{x} 5% [a]", 1.0]])
+    table = ResultTable(["Cue", "Weight"], [["=1+1", -0.5], ["\\input{x} 5% [a]", 1.0]])
     assert as_csv(table).splitlines()[1] == "'=1+1,-0.5"
     assert r"\textbackslash{}input\{x\} 5\% {[}a]" in as_latex(table)
 

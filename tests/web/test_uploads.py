@@ -9,7 +9,7 @@ from django.test import Client
 from django.urls import reverse
 from django.utils.html import escape
 
-from lmde_core.annotations import survey
+from lmde_core.corpus import survey
 from lmde_core.errors import InputError
 from tests.sounds import hiss, write_media
 from tests.support import FORMATS, QUICK, ROOT

@@ -8,11 +8,11 @@ from pathlib import PurePosixPath
 
 from django.db import transaction
 
-from lmde_core.annotations.arrangement import Arrangement
-from lmde_core.annotations.corpus import Corpus
-from lmde_core.annotations.entries import Entry
-from lmde_core.annotations.following import follow_change
-from lmde_core.annotations.survey import needs_other_columns
+from lmde_core.corpus.arrangement import Arrangement
+from lmde_core.corpus.corpus import Corpus
+from lmde_core.corpus.entries import FileEntry
+from lmde_core.corpus.following import follow_change
+from lmde_core.corpus.survey import needs_other_columns
 from webapp.datasets.models import Dataset
 from webapp.jobs import queue
 from webapp.jobs.models import Job
@@ -59,7 +59,7 @@ def rearrange(dataset: Dataset, user: User, edit: Callable[[Arrangement], Arrang
     dataset.refresh_from_db()
 
 
-def tables_to_reread(corpus: Corpus) -> list[Entry]:
+def tables_to_reread(corpus: Corpus) -> list[FileEntry]:
     """A readable version is left as it is while a newer one waits for its columns."""
     newest = {entry.name: entry for entry in corpus.entries}
     return [entry for entry in newest.values() if needs_other_columns(entry, corpus.arrangement)]

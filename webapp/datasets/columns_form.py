@@ -5,10 +5,10 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from lmde_core.annotations.columns import LISTS, ROLES, TableLayout
-from lmde_core.annotations.entries import TablePreview
 from lmde_core.annotations.formats.openface import OPENFACE
-from lmde_core.annotations.tables import EVERY_SHEET
+from lmde_core.annotations.tables.columns import LISTS, ROLES, TableLayout
+from lmde_core.annotations.tables.delimited import EVERY_SHEET
+from lmde_core.corpus.entries import TablePreview
 from webapp.forms import Form
 
 _OPTIONS = ("sheet", "unit", "frame_rate", "text_column")

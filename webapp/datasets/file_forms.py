@@ -8,9 +8,9 @@ from django.http import QueryDict
 from pydantic import ValidationError
 
 from lmde_core import limits
-from lmde_core.annotations.arrangement import Arrangement, FileSettings
-from lmde_core.annotations.numbers import read_numbers
-from lmde_core.annotations.sessions import PlacedFile, Session
+from lmde_core.annotations.tables.numbers import read_numbers
+from lmde_core.corpus.arrangement import Arrangement, FileSettings
+from lmde_core.corpus.sessions import PlacedFile, Session
 from lmde_core.errors import InputError, explain
 from webapp.forms import Form, field_code
 

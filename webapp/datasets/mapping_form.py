@@ -7,17 +7,17 @@ from django import forms
 from django.http import QueryDict
 from pydantic import ValidationError
 
-from lmde_core.annotations.corpus import Corpus, TierOverview
 from lmde_core.annotations.mapping import SINGLE_PARTS, SpeakerTiers, Target, TierMapping
-from lmde_core.annotations.store import Store
-from lmde_core.annotations.suggest import suggest_counterparts, suggest_parts
-from lmde_core.annotations.tiers import fold
-from lmde_core.annotations.views import check_mapping
+from lmde_core.annotations.tiers import normalise
 from lmde_core.bounds import check_record
+from lmde_core.corpus.absent_labels import check_labels
+from lmde_core.corpus.corpus import Corpus, TierOverview
+from lmde_core.corpus.directions import check_mapping
+from lmde_core.corpus.storage import Store
+from lmde_core.corpus.suggest import suggest_counterparts, suggest_parts
 from lmde_core.errors import InputError, explain
 from lmde_core.features.leaks.survey import Sighting, listener_in
 from lmde_core.report.labels import MAPPING_LABELS, PART_LABELS
-from lmde_core.study.absent_labels import check_labels
 from lmde_core.wording import quoted
 from webapp.forms import Form, ListField, field_code
 
@@ -103,7 +103,7 @@ class MappingForm(Form):
     def proposed_people(self) -> list[tuple[str, str]]:
         """Names that the data shows to be one person, and that nobody has declared so yet."""
         pairs, known = self.sighting.same_person.items(), self._known
-        return [(b, a) for a, b in pairs if not (known and fold(a) in known.names_of(b))]
+        return [(b, a) for a, b in pairs if not (known and normalise(a) in known.names_of(b))]
 
     def _same_person(self) -> tuple[str, ...]:
         declared = self._known.same_person.items() if self._known else ()
@@ -153,7 +153,9 @@ class MappingForm(Form):
         parts |= {rule.track: f"threshold {rule.expert}" for rule in speaker.thresholds[::-1]}
         parts |= {name: part for part in SINGLE_PARTS if (name := getattr(speaker, part))}
         parts |= dict.fromkeys(target.tier, "target")
-        return {self._listed(t): part for t, part in parts.items()}, [*map(fold, target.values)]
+        return {self._listed(t): part for t, part in parts.items()}, [
+            *map(normalise, target.values)
+        ]
 
     def _rules(self, tier: TierOverview) -> list[dict[str, Any]]:
         rules = self._known.speaker.thresholds if self._known else ()
@@ -223,7 +225,9 @@ class MappingForm(Form):
             )
         target = {
             "tier": [self._tiers[code].name for code in targets],
-            "values": [*{fold(v): None for code in targets for v in answers[f"values-{code}"]}],
+            "values": [
+                *{normalise(v): None for code in targets for v in answers[f"values-{code}"]}
+            ],
             **{key: answers[key] for key in ("words", "whole_utterance")},
             **{key: answers[key] or None for key in ("during", "not_during")},
         }
@@ -234,7 +238,7 @@ class MappingForm(Form):
                     "target": target,
                     "speaker": self._speaker(used),
                     "scope": scope | {"floor": answers["floor"]},
-                    "language": fold(answers["language"]),
+                    "language": normalise(answers["language"]),
                     "counterparts": {} if answers["roles"] == "fixed" else self._counterparts(used),
                     "both_directions": answers["roles"] == "both",
                     "allow_listener_inputs": answers["allow_listener_inputs"],

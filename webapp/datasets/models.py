@@ -4,13 +4,13 @@ from functools import cached_property, lru_cache
 from django.db import models
 from django.urls import reverse
 
-from lmde_core.annotations.arrangement import Arrangement, DatasetSettings
-from lmde_core.annotations.corpus import Corpus
-from lmde_core.annotations.entries import Entry
-from lmde_core.annotations.identity import Arrival
 from lmde_core.annotations.mapping import TierMapping
 from lmde_core.annotations.readers import suffix
-from lmde_core.annotations.tiers import fold
+from lmde_core.annotations.tiers import normalise
+from lmde_core.corpus.arrangement import Arrangement, DatasetSettings
+from lmde_core.corpus.corpus import Corpus
+from lmde_core.corpus.entries import FileEntry
+from lmde_core.corpus.identity import Arrival
 from lmde_core.errors import InputError
 from lmde_core.wording import counted
 from webapp.jobs.models import Job, Run
@@ -51,7 +51,7 @@ class Dataset(models.Model):
         """Those whose reading failed as a whole, unless they were sent again since."""
         if not self.imports.filter(state=Run.State.FAILED).exists():
             return []
-        latest = {fold(u.name): u for u in self.uploads.select_related("run").order_by("pk")}
+        latest = {normalise(u.name): u for u in self.uploads.select_related("run").order_by("pk")}
         return [upload for upload in latest.values() if upload.run.state == Run.State.FAILED]
 
     def check_settled(self) -> None:
@@ -105,7 +105,7 @@ class Dataset(models.Model):
 def _corpus(dataset_id: int, revision: uuid.UUID, arrangement: str) -> Corpus:
     entries = Dataset(pk=dataset_id).files.order_by("pk").values_list("entry", flat=True)
     return Corpus(
-        map(Entry.model_validate_json, entries), Arrangement.model_validate_json(arrangement)
+        map(FileEntry.model_validate_json, entries), Arrangement.model_validate_json(arrangement)
     )
 
 
@@ -128,7 +128,7 @@ class Snapshot(models.Model):
 def _stored_corpus(project_id: int, digest: str) -> Corpus:
     arrangement, *entries = ProjectStorage(project_id).locate(digest).read_bytes().split(b"\n")
     return Corpus(
-        map(Entry.model_validate_json, entries), Arrangement.model_validate_json(arrangement)
+        map(FileEntry.model_validate_json, entries), Arrangement.model_validate_json(arrangement)
     )
 
 
@@ -179,10 +179,10 @@ class SourceFile(models.Model):
         return self.name
 
     @cached_property
-    def content(self) -> Entry:
-        return Entry.model_validate_json(self.entry)
+    def content(self) -> FileEntry:
+        return FileEntry.model_validate_json(self.entry)
 
-    def describe(self, entry: Entry) -> None:
+    def describe(self, entry: FileEntry) -> None:
         self.name, self.digest, self.usable = entry.name, entry.digest, not entry.problem
         self.entry, self.content = entry.model_dump_json(exclude_defaults=True), entry
 

@@ -1,9 +1,9 @@
 """What an uploaded file overrules of the settings made on pages. It keeps them for an undo."""
 
-from lmde_core.annotations.arrangement import DatasetSettings
-from lmde_core.annotations.corpus import Corpus
-from lmde_core.annotations.entries import Entry
-from lmde_core.annotations.following import stated_in
+from lmde_core.corpus.arrangement import DatasetSettings
+from lmde_core.corpus.corpus import Corpus
+from lmde_core.corpus.entries import FileEntry
+from lmde_core.corpus.following import stated_in
 from webapp.datasets.arranging import Change
 from webapp.datasets.models import SourceFile
 
@@ -41,7 +41,7 @@ def reinstate(change: Change, file: SourceFile) -> None:
     file.overruled = ""
 
 
-def restore_columns(change: Change, entry: Entry) -> None:
+def restore_columns(change: Change, entry: FileEntry) -> None:
     """Read a version that comes back as it was read before."""
     if entry.table and change.before.arrangement.table_layout(entry.name) != entry.table.given:
         columns = entry.table.given if entry.has_chosen_columns else None

@@ -6,10 +6,10 @@ from typing import Literal
 
 from django.db.models import F, QuerySet
 
-from lmde_core.annotations.entries import Entry
-from lmde_core.annotations.following import inherit_columns
-from lmde_core.annotations.identity import Arrival, Holdings, family_of
-from lmde_core.annotations.tiers import fold
+from lmde_core.annotations.tiers import normalise
+from lmde_core.corpus.entries import FileEntry
+from lmde_core.corpus.following import inherit_columns
+from lmde_core.corpus.identity import Arrival, Holdings, family_of
 from lmde_core.errors import InputError
 from lmde_core.wording import quoted, some
 from webapp.datasets.arranging import Change, changing
@@ -73,7 +73,7 @@ class _Intake:
                 file.describe(entry)
                 self.keep(file)
 
-    def reread(self, entry: Entry) -> None:
+    def reread(self, entry: FileEntry) -> None:
         for file in list(self._versions[entry.name]):
             if file.digest == entry.digest:
                 file.describe(entry)
@@ -105,7 +105,9 @@ class _Intake:
                 overrule(self._change, file, after)
 
 
-def record_uploads(dataset_id: int, user: User, found: Mapping[Upload, Sequence[Entry]]) -> Dataset:
+def record_uploads(
+    dataset_id: int, user: User, found: Mapping[Upload, Sequence[FileEntry]]
+) -> Dataset:
     """Add what the workers found in each upload. A file whose place is not certain waits."""
     with changing(dataset_id, user) as change:
         dataset = change.dataset
@@ -135,15 +137,15 @@ def record_uploads(dataset_id: int, user: User, found: Mapping[Upload, Sequence[
     return dataset
 
 
-def _close_earlier_attempts(dataset: Dataset, found: Mapping[Upload, Sequence[Entry]]) -> None:
+def _close_earlier_attempts(dataset: Dataset, found: Mapping[Upload, Sequence[FileEntry]]) -> None:
     """A ZIP that could not be opened is over once another of its name has come."""
-    sent = {fold(upload.name) for upload in found if upload.is_archive}
+    sent = {normalise(upload.name) for upload in found if upload.is_archive}
     failed = dataset.files.filter(usable=False, digest="")
-    over = [file.pk for file in failed if fold(file.name) in sent]
+    over = [file.pk for file in failed if normalise(file.name) in sent]
     dataset.file_versions.filter(pk__in=over).update(state=State.REPLACED)
 
 
-def record_rereadings(dataset_id: int, user: User, entries: Iterable[Entry]) -> None:
+def record_rereadings(dataset_id: int, user: User, entries: Iterable[FileEntry]) -> None:
     """Update files that were read again, unless they were replaced meanwhile."""
     with changing(dataset_id, user) as change:
         intake = _Intake(change)

@@ -4,7 +4,7 @@ from django import forms
 from django.http import QueryDict
 
 from lmde_core.annotations.mapping import TierMapping
-from lmde_core.study.application import likely_names
+from lmde_core.applying.inputs import likely_names
 from webapp.datasets.models import Dataset
 from webapp.experiments.models import Application
 from webapp.forms import Form, field_code

@@ -11,10 +11,10 @@ from django.db.models import QuerySet
 
 from lmde_core import limits
 from lmde_core.bounds import bounded_json, check_record
+from lmde_core.corpus.absent_labels import check_labels
 from lmde_core.errors import InputError
-from lmde_core.study.absent_labels import check_labels
-from lmde_core.study.graph import Plan
-from lmde_core.study.plan import TestData, make_plan
+from lmde_core.pipeline.graph import Plan
+from lmde_core.study.planning.experiment import TestData, make_plan
 from lmde_core.study.recipes import changed
 from lmde_core.study.spec import Spec
 from webapp.datasets.models import Dataset

@@ -3,7 +3,7 @@ from functools import lru_cache
 from django.db import models
 from django.urls import reverse
 
-from lmde_core.report.outcome import Outcome
+from lmde_core.applying.outcome import Outcome
 from lmde_core.study.results import Results
 from webapp.datasets.models import Dataset, Snapshot
 from webapp.jobs.models import Run

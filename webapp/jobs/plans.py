@@ -6,7 +6,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from lmde_core.errors import InputError
-from lmde_core.study.graph import Plan
+from lmde_core.pipeline.graph import Plan
 from webapp.jobs import queue
 from webapp.jobs.models import Job, Run
 from webapp.storage import ProjectStorage
@@ -25,7 +25,7 @@ def step_jobs(project_id: int, plan: Plan) -> list[Job]:
             job.state = Job.State.DONE
         else:
             job.needs = [need for need in planned.needs if need in waiting]
-            job.payload = planned.step.model_dump_json()
+            job.payload = planned.step.as_text()
             waiting.add(key)
         jobs.append(job)
     return jobs

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from pathlib import Path
 
-from lmde_core.annotations.formats.media import MEDIA_TYPES
 from lmde_core.annotations.formats.speech import (
     Draft,
     Speech,
@@ -16,8 +15,9 @@ from lmde_core.annotations.formats.speech import (
     numbered_lines,
     placed,
 )
-from lmde_core.annotations.tiers import Document, fold
+from lmde_core.annotations.tiers import Document, normalise
 from lmde_core.errors import InputError
+from lmde_core.media.sound import MEDIA_TYPES
 from lmde_core.wording import some
 
 _RECORD = re.compile(r"\s*+([*%][^\s:\"]{1,40}) ?:(?!\")(.*)|(@[^:]*+):?(.*)")
@@ -228,7 +228,7 @@ def _link_media(document: Document, records: Sequence[_Record]) -> None:
     """CHAT names a recording without its extension."""
     declared = [r.text.split(",")[0] for r in records if r.name.lower() == "@media"]
     in_bullets = [b[1] for r in records if '"_' in r.text for b in _BULLET.finditer(r.text) if b[1]]
-    names = list({fold(name): name.strip(' \t"') for name in in_bullets or declared}.values())
+    names = list({normalise(name): name.strip(' \t"') for name in in_bullets or declared}.values())
     if len(names) > 1:
         document.notes.append(f"Times in several recordings are read as one’s: {some(names)}.")
     elif names and Path(names[0]).suffix.lower() in MEDIA_TYPES:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lmde_core.annotations.columns import TableLayout
+from lmde_core.annotations.tables.columns import TableLayout
 from lmde_core.annotations.tiers import Document
 from lmde_core.errors import InputError
 from lmde_core.wording import quoted

@@ -4,7 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from lmde_core.annotations.formats.speech import Speech, add_speakers, note_lines, numbered_lines
-from lmde_core.annotations.numbers import looks_numeric
+from lmde_core.annotations.tables.numbers import looks_numeric
 from lmde_core.annotations.tiers import Document
 from lmde_core.errors import InputError
 

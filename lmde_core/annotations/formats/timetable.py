@@ -8,21 +8,21 @@ from pathlib import Path
 import numpy as np
 
 from lmde_core import limits
-from lmde_core.annotations.columns import (
+from lmde_core.annotations.tables.columns import (
     GENERIC_LABELS,
     TableLayout,
     is_comment_column,
     is_time_header,
 )
-from lmde_core.annotations.ditto import with_dittos
-from lmde_core.annotations.guessing.choice import choose_layout, filled_from
-from lmde_core.annotations.guessing.spaces import spaced_layout
-from lmde_core.annotations.other_events import split_events
-from lmde_core.annotations.ranges import with_ranges_split
-from lmde_core.annotations.status_rows import whole_events
-from lmde_core.annotations.tables import Table, note_on, read_table
-from lmde_core.annotations.tiers import Annotation, Document, fold
-from lmde_core.annotations.workbook import is_workbook
+from lmde_core.annotations.tables.delimited import Table, note_on, read_table
+from lmde_core.annotations.tables.ditto import with_dittos
+from lmde_core.annotations.tables.guessing.choice import choose_layout, filled_from
+from lmde_core.annotations.tables.guessing.spaces import spaced_layout
+from lmde_core.annotations.tables.other_events import split_events
+from lmde_core.annotations.tables.ranges import with_ranges_split
+from lmde_core.annotations.tables.status_rows import whole_events
+from lmde_core.annotations.tables.workbook import is_workbook
+from lmde_core.annotations.tiers import Annotation, Document, normalise
 from lmde_core.arrays import Floats
 from lmde_core.errors import InputError
 
@@ -35,10 +35,10 @@ _LONGEST_STEP = 2.5  # times the usual one; a longer step is a gap in the record
 
 def open_timetable(path: Path, given: TableLayout) -> tuple[Table, TableLayout]:
     """The table, and `given` with what it took to split the lines into cells."""
-    named = {fold(name) for name in (given.start, given.time) if name}
+    named = {normalise(name) for name in (given.start, given.time) if name}
 
     def is_header(row: list[str]) -> bool:
-        return is_time_header(row) or not named.isdisjoint(map(fold, row))
+        return is_time_header(row) or not named.isdisjoint(map(normalise, row))
 
     if given.merged is None and not given.names_every_column and is_workbook(path):
         given = given.model_copy(update={"merged": True})
@@ -84,7 +84,9 @@ def _add_tiers(parts: dict[str, Document], table: Table, layout: TableLayout) ->
     if len(groups) * (len(labels) + len(series)) > limits.TIERS_PER_TABLE:
         raise InputError(f"more than {limits.TIERS_PER_TABLE:,} tiers; check the columns taken")
     # ELAN's participant only describes a tier; a speaker column tells tiers apart.
-    describes = layout.tier and (not table.headed or fold(layout.speaker or "") == "participant")
+    describes = layout.tier and (
+        not table.headed or normalise(layout.speaker or "") == "participant"
+    )
     shared = {
         tier
         for tier, count in Counter(tier for _, tier in {key[1:] for key in groups}).items()
@@ -92,7 +94,7 @@ def _add_tiers(parts: dict[str, Document], table: Table, layout: TableLayout) ->
     }
 
     # Its tier goes by the owner's name alone, whatever other columns a copy of the table has.
-    main = layout.main_label or next((c for c in labels if fold(c) in GENERIC_LABELS), None)
+    main = layout.main_label or next((c for c in labels if normalise(c) in GENERIC_LABELS), None)
     flags = {column for column, cells in labels.items() if _is_flag(cells, column == main)}
     every_row = _column_for_every_row(layout, [*labels], main)
     if every_row in flags:
@@ -114,12 +116,12 @@ def _add_tiers(parts: dict[str, Document], table: Table, layout: TableLayout) ->
                 off = set() if column == every_row else {""}
                 if column in flags:
                     off = _OFF | _MISSING
-                annotations = [Annotation(*span) for span in spans if fold(span[2]) not in off]
+                annotations = [Annotation(*span) for span in spans if normalise(span[2]) not in off]
                 parts[session].add(name, annotations, speaker)
             else:
                 runs = _runs(starts[rows], values)
-                coded = [run for run in runs if fold(run.label) not in _MISSING]
-                on = [run for run in coded if fold(run.label) not in _OFF]
+                coded = [run for run in runs if normalise(run.label) not in _MISSING]
+                on = [run for run in coded if normalise(run.label) not in _OFF]
                 parts[session].add(name, on, speaker).uncoded = _gaps(coded)
         for column, numbers in series.items():
             name = " ".join(filter(None, [*owner, column]))
@@ -140,7 +142,7 @@ def _column_for_every_row(layout: TableLayout, labels: list[str], main: str | No
 
 def _is_flag(cells: list[str], may_be_words: bool) -> bool:
     """Whether a column only says on or off. In a transcript, "yes" and "no" are words."""
-    values = set(map(fold, set(cells))) - {""}
+    values = set(map(normalise, set(cells))) - {""}
     spoken = may_be_words and not values.isdisjoint({"yes", "no", "none"})
     return bool(values) and values <= _ON | _OFF | _MISSING and not spoken
 
@@ -174,7 +176,8 @@ def _grouped(
     groups = defaultdict(list)
     for row, key in enumerate(zip(sessions, speakers, tiers, strict=True)):
         a, b, c = (
-            seen.setdefault(fold(part), part) for seen, part in zip(spellings, key, strict=True)
+            seen.setdefault(normalise(part), part)
+            for seen, part in zip(spellings, key, strict=True)
         )
         groups[a, b, c].append(row)
     present = {key[:2] for key in groups}
@@ -202,7 +205,7 @@ def _runs(times: Floats, values: list[str]) -> list[Annotation]:
     ends = np.where(joined, np.roll(times, -1), (times + step).round(9)).tolist()
     stretch = np.append(0, np.cumsum(~joined[:-1])).tolist()
     annotations, first = [], 0
-    meanings = ("1" if value in _ON else value for value in map(fold, values))
+    meanings = ("1" if value in _ON else value for value in map(normalise, values))
     for (value, _), run in groupby(zip(meanings, stretch, strict=True)):
         last = first + len(list(run)) - 1
         label = "1" if value == "1" else values[first]

@@ -11,10 +11,10 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from lmde_core.annotations.formats.media import SAMPLE_RATE, Samples
 from lmde_core.annotations.tiers import Series
 from lmde_core.arrays import Flags, Floats
-from lmde_core.features.prosody import QUIET_AND_LOUD, as_decibels
+from lmde_core.features.cues.prosody import QUIET_AND_LOUD, as_decibels
+from lmde_core.media.sound import SAMPLE_RATE, Samples
 
 Sound = Callable[[], Iterator[Samples]]
 Spectra = NDArray[np.complex128]

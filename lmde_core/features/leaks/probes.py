@@ -6,14 +6,14 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from lmde_core.annotations.mapping import SpeakerTiers
-from lmde_core.annotations.tiers import Annotation, Series, fold
+from lmde_core.annotations.tiers import Annotation, Series, normalise
 from lmde_core.arrays import Flags, Floats
+from lmde_core.features.cues.prosody import QUIET_AND_LOUD, as_decibels, as_hertz, silence_level
+from lmde_core.features.cues.visual import face_events, threshold_events
 from lmde_core.features.events import Events
-from lmde_core.features.prosody import QUIET_AND_LOUD, as_decibels, as_hertz, silence_level
 from lmde_core.features.recording import Recording
 from lmde_core.features.settings import CueSettings
 from lmde_core.features.spans import Span, complement, labelled, lasting, merge, where
-from lmde_core.features.visual import face_events, threshold_events
 
 _SHORTEST = 0.08  # seconds; shorter sounds, movements and gaps are flicker
 _FAINTER_DB = 10  # than silence, which a live model judges from less and may put lower
@@ -123,8 +123,8 @@ def _tones(pitch: Series, level: Series | None, settings: CueSettings) -> list[A
 
 
 def _head_movements(face: Mapping[str, Series]) -> list[Annotation]:
-    tracks = [name for name in face if fold(name) in _HEAD_TRACKS]
-    return [event for name in tracks for event in _movements(face[name], fold(name))]
+    tracks = [name for name in face if normalise(name) in _HEAD_TRACKS]
+    return [event for name in tracks for event in _movements(face[name], normalise(name))]
 
 
 def _movements(track: Series, name: str) -> list[Annotation]:

@@ -4,16 +4,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from lmde_core.annotations.corpus import Corpus, TierOverview
 from lmde_core.annotations.mapping import Target
-from lmde_core.annotations.sessions import Session
-from lmde_core.annotations.store import Store
-from lmde_core.annotations.tiers import fold
+from lmde_core.annotations.tiers import normalise
+from lmde_core.corpus.corpus import Corpus, TierOverview
+from lmde_core.corpus.sessions import Session
+from lmde_core.corpus.storage import Store
 from lmde_core.errors import InputError
+from lmde_core.features.backchannels import backchannel_spans
 from lmde_core.features.events import Events
 from lmde_core.features.leaks.coincidence import Edges, coincidence, joined, lags, start_is_enough
 from lmde_core.features.leaks.words import overlapping_count
-from lmde_core.features.listener import backchannel_spans
 from lmde_core.features.recording import Loader, Recording
 from lmde_core.features.settings import CueSettings
 
@@ -42,7 +42,7 @@ def listener_in(corpus: Corpus, target: Target, store: Store) -> Sighting:
         except InputError:  # a file that can no longer be read must not keep the page from opening
             continue
         found.tiers.append(tier.name)
-        other_name = listener and fold(tier.participant) not in ("", fold(listener))
+        other_name = listener and normalise(tier.participant) not in ("", normalise(listener))
         if other_name and not _has_two_voices(tier, sessions, loader):
             found.same_person[tier.participant] = listener
     return found

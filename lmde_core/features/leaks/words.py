@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from lmde_core.annotations.tiers import Annotation, fold
+from lmde_core.annotations.tiers import Annotation, normalise
 from lmde_core.features.spans import merge, overlaps
 
 _SAME_TIME = 0.06  # seconds, which allows for rounding to tenths
@@ -42,7 +42,7 @@ class _Twins:
         for index, each in enumerate(self._annotations[first : first + _MOST_CANDIDATES], first):
             distance = max(abs(each.start - start), abs(each.end - end))
             if distance <= tolerance and index not in taken:
-                found.append((fold(each.label) != fold(wanted.label), distance, index))
+                found.append((normalise(each.label) != normalise(wanted.label), distance, index))
         return min(found)[1:] if found else None
 
 
@@ -63,10 +63,10 @@ def twins_of(annotations: Sequence[Annotation], listeners: Sequence[Annotation])
     chance = max(sum(shifted) / len(shifted), _LEAST_CHANCE + 2 * worst)
     if chance ** (len(twins) - len(missed)) > _LEVEL:
         return set()
-    said = {fold(annotations[index].label) for index in twins}
+    said = {normalise(annotations[index].label) for index in twins}
     for annotation in missed:
         twin = tier.nearest(annotation, _NEAR, twins)
-        if twin and fold(annotations[twin[1]].label) in said | {fold(annotation.label)}:
+        if twin and normalise(annotations[twin[1]].label) in said | {normalise(annotation.label)}:
             twins[twin[1]] = twin[0]
     return set(twins)
 

@@ -8,10 +8,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from lmde_core.annotations.alignment import beep_offsets, likely_clocks
-from lmde_core.annotations.arrangement import Arrangement, FileSettings
-from lmde_core.annotations.corpus import Corpus
 from lmde_core.annotations.readers import suffix
+from lmde_core.corpus.alignment import beep_offsets, likely_clocks
+from lmde_core.corpus.arrangement import Arrangement, FileSettings
+from lmde_core.corpus.corpus import Corpus
 from lmde_core.wording import counted, some
 from webapp.datasets.access import get_dataset
 from webapp.datasets.arranging import changing, queue_rereading, rearrange

@@ -10,9 +10,9 @@ from django.shortcuts import get_object_or_404
 from django.utils.cache import get_conditional_response
 from django.utils.http import content_disposition_header, quote_etag
 
-from lmde_core.annotations.entries import Entry
-from lmde_core.annotations.formats.media import MEDIA_TYPES
 from lmde_core.annotations.readers import suffix
+from lmde_core.corpus.entries import FileEntry
+from lmde_core.media.sound import MEDIA_TYPES
 from webapp.datasets.access import get_dataset
 from webapp.datasets.models import Dataset
 from webapp.forms import number
@@ -65,7 +65,7 @@ def _send(request: HttpRequest, path: Path, headers: dict[str, str]) -> HttpResp
     return response
 
 
-def _stored(request: HttpRequest, dataset: Dataset, digest: str) -> Entry:
+def _stored(request: HttpRequest, dataset: Dataset, digest: str) -> FileEntry:
     """With `version`, a file as an experiment has it, even if the dataset no longer does."""
     if "version" in request.GET:
         snapshot = get_object_or_404(dataset.snapshots, pk=number(request.GET["version"]))

@@ -11,20 +11,20 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from lmde_core.annotations.arrangement import Arrangement, SessionSettings
-from lmde_core.annotations.corpus import Corpus
 from lmde_core.annotations.mapping import TierMapping
-from lmde_core.annotations.sessions import Session
-from lmde_core.annotations.view_names import listeners_tiers
-from lmde_core.annotations.views import check_mapping, views_of
+from lmde_core.corpus.arrangement import Arrangement, SessionSettings
+from lmde_core.corpus.corpus import Corpus
+from lmde_core.corpus.directions import check_mapping, directions_of
+from lmde_core.corpus.sessions import Session
+from lmde_core.corpus.tier_names import listeners_tiers
 from lmde_core.errors import InputError
-from lmde_core.features.parsers import installed_version
+from lmde_core.features.words.parsers import installed_version
+from lmde_core.pipeline.graph import Plan
 from lmde_core.report.export import exported
 from lmde_core.report.figures import co_occurrence
 from lmde_core.report.pages import histograms_fragment
-from lmde_core.study.description import Description
-from lmde_core.study.graph import Plan
-from lmde_core.study.preparation import description_plan
+from lmde_core.study.planning.preparation import description_plan
+from lmde_core.study.steps.describe import Description
 from lmde_core.wording import counted, some
 from webapp import housekeeping
 from webapp.datasets.access import get_dataset
@@ -103,11 +103,11 @@ def _row(
     wanted = [*mapping.target.tier, *mapping.speaker.tiers(), *mapping.conditions()]
     directions = [
         {
-            "listener": listeners_tiers(session, view, mapping),
-            "lacks": [name for name in wanted if name not in view.sources],
-            "count": description and description.sessions.get(view.name),
+            "listener": listeners_tiers(session, direction, mapping),
+            "lacks": [name for name in wanted if name not in direction.sources],
+            "count": description and description.sessions.get(direction.name),
         }
-        for view in views_of(session, mapping)
+        for direction in directions_of(session, mapping)
     ]
     return {"session": session, "directions": directions}
 

@@ -6,10 +6,10 @@ from django.shortcuts import redirect, render
 from django.views.decorators.gzip import gzip_page
 
 from lmde_core import limits
-from lmde_core.annotations.beep import find_beep
-from lmde_core.annotations.corpus import Corpus
-from lmde_core.annotations.sessions import Session
+from lmde_core.corpus.corpus import Corpus
+from lmde_core.corpus.sessions import Session
 from lmde_core.errors import InputError
+from lmde_core.media.beeps import find_beep
 from lmde_core.report.timeline import extracted_rows, file_rows, timeline_plan
 from webapp.datasets.access import get_dataset
 from webapp.datasets.arranging import rearrange

@@ -4,7 +4,7 @@ from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from lmde_core.annotations.entries import Entry, TablePreview
+from lmde_core.corpus.entries import FileEntry, TablePreview
 from webapp.datasets.access import get_dataset
 from webapp.datasets.arranging import rearrange
 from webapp.datasets.columns_form import ColumnsForm
@@ -33,7 +33,7 @@ def table_page(request: HttpRequest, dataset_id: int, digest: str) -> HttpRespon
     return render(request, "datasets/table.html", context)
 
 
-def _sort(entry: Entry, table: TablePreview) -> tuple[object, ...]:
+def _sort(entry: FileEntry, table: TablePreview) -> tuple[object, ...]:
     """Equal for tables that one answer fits. "Milliseconds" must not reach one that never asked."""
     if not entry.problem:
         return table.header, table.taken

@@ -6,8 +6,8 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from lmde_core.annotations.mapping import TierMapping
+from lmde_core.applying.inputs import model_inputs
 from lmde_core.errors import InputError
-from lmde_core.study.application import model_inputs
 from lmde_core.study.spec import Spec
 from webapp.datasets.models import Dataset
 from webapp.experiments.access import get_experiment

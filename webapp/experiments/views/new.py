@@ -6,11 +6,11 @@ from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from lmde_core.annotations.corpus import Corpus
 from lmde_core.annotations.mapping import TierMapping
+from lmde_core.corpus.corpus import Corpus
 from lmde_core.errors import InputError
-from lmde_core.features.parsers import installed_version
-from lmde_core.study.plan import make_plan
+from lmde_core.features.words.parsers import installed_version
+from lmde_core.study.planning.experiment import make_plan
 from lmde_core.study.recipes import RECIPES
 from lmde_core.study.spec import Spec
 from webapp.datasets.access import get_dataset

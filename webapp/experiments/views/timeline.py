@@ -6,10 +6,10 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.gzip import gzip_page
 
+from lmde_core.pipeline.bundle import Bundle
 from lmde_core.report.pages import sections_fragment
 from lmde_core.report.sections import fusion_section
 from lmde_core.report.timeline import prediction_rows, replay_rows
-from lmde_core.study.bundle import Bundle
 from lmde_core.study.catalogue import LIVE
 from lmde_core.study.protocols import TEST_SUFFIX
 from webapp.experiments.access import get_experiment

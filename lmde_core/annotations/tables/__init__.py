@@ -1,0 +1,1 @@
+"""Tables of intervals or frames, as people and programs save them."""

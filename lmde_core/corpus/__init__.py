@@ -1,0 +1,1 @@
+"""Files to sessions: pairing, people, alignment, storage and checks."""

@@ -1,0 +1,159 @@
+"""Finds the sessions that hold the same recording, which no split may part."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from lmde_core.annotations.mapping import TierMapping
+from lmde_core.corpus.corpus import Corpus
+from lmde_core.corpus.directions import Direction
+from lmde_core.corpus.entries import READERS_VERSION, Content, FileEntry, StreamSummary
+from lmde_core.corpus.linking import linked
+from lmde_core.corpus.sketch import SKETCH_SIZE, Hashes, hashes_in
+from lmde_core.corpus.storage import Store
+from lmde_core.wording import some
+
+_LEAST_SHARED = 4
+_LEAST_OVERLAP = 0.15  # of the shorter tier
+_HOLDERS_COMPARED = 6  # of one hash; in a crowd of copies, each need only meet a few
+Mapped = tuple[Corpus, Sequence[Direction], TierMapping]
+
+
+def with_copies_marked(parts: Sequence[Mapped], notes: list[str]) -> list[list[Direction]]:
+    """Each part's directions, with `copy_of` and `speech` equal wherever their content is.
+
+    Views that share a target and an input are copies. Those that share either, such as two
+    listeners to one story, are tied as by a stimulus.
+    """
+    directions = [direction for _, own, _ in parts for direction in own]
+    places, sketches = [], []
+    identities: list[list[object]] = []
+    for corpus, own, mapping in parts:
+        known = {
+            (entry.digest, part, stream.name): stream.sketch
+            for entry in corpus.entries
+            for part, content in entry.parts.items()
+            for stream in content.streams
+        }
+        for direction in own:
+            keys = {n: (s.file.digest, s.part, s.name) for n, s in direction.sources.items()}
+            for name in {*mapping.target.tier, *mapping.speaker.tiers()} & keys.keys():
+                places.append((len(identities), name in mapping.target.tier))
+                sketches.append(known.get(keys[name], ""))
+            # Measurements are never equal by chance, but two short tiers may be.
+            measured = [keys[n] for n, source in direction.sources.items() if source.kind != "tier"]
+            identities.append(
+                [*measured, frozenset(keys.values()), direction.speech or len(identities)]
+            )
+
+    same_target, same_input, ties = set[tuple[int, int]](), set[tuple[int, int]](), []
+    for one, other in _overlapping(sketches):
+        (first, is_target), (second, also_target) = places[one], places[other]
+        if directions[first].recording != directions[second].recording:
+            ties.append(pair := (min(first, second), max(first, second)))
+            if is_target == also_target:
+                (same_target if is_target else same_input).add(pair)
+    alike = _leaders(identities, [])
+    copies = [
+        pair for pair in same_target if pair in same_input or alike[pair[0]] == alike[pair[1]]
+    ]
+    originals = _leaders([[direction.recording] for direction in directions], copies)
+    contents = _leaders(identities, ties)
+
+    notes += _notes(directions, originals, contents)
+    sharers = Counter(contents)
+    marked = (
+        direction.model_copy(
+            update={
+                "copy_of": name if name != direction.recording else "",
+                "speech": f"like {directions[content].name}"
+                if sharers[content] > 1
+                else direction.speech,
+            }
+        )
+        for direction, original, content in zip(directions, originals, contents, strict=True)
+        for name in [directions[original].recording]
+    )
+    return [[next(marked) for _ in own] for _, own, _ in parts]
+
+
+def _leaders(keys: Sequence[Iterable[object]], pairs: Iterable[tuple[int, int]]) -> list[int]:
+    """For each item, the first that a key or a pair joins it to, directly or not."""
+    joined = [list(own) for own in keys]
+    for pair in pairs:
+        for index in pair:
+            joined[index].append(("pair", pair))
+    leaders = {index: group[0] for group in linked(dict(enumerate(joined))) for index in group}
+    return [leaders[index] for index in range(len(keys))]
+
+
+def _overlapping(sketches: Sequence[str]) -> Iterator[tuple[int, int]]:
+    hashes = [hashes_in(sketch) for sketch in sketches]
+    every = np.concatenate([np.zeros(0, np.uint32), *hashes])
+    owners = np.repeat(np.arange(len(hashes)), [len(own) for own in hashes])
+    order = np.argsort(every, kind="stable")
+    every, owners = every[order], owners[order]
+    shared = Counter[tuple[int, int]]()
+    for distance in range(1, _HOLDERS_COMPARED + 1):
+        equal = np.flatnonzero(every[distance:] == every[:-distance])
+        shared.update(zip(owners[equal].tolist(), owners[equal + distance].tolist(), strict=True))
+    for (one, other), count in shared.items():
+        if count >= _LEAST_SHARED and _overlap(hashes[one], hashes[other]) >= _LEAST_OVERLAP:
+            yield one, other
+
+
+def _overlap(one: Hashes, other: Hashes) -> float:
+    """A full sketch knows nothing of hashes above its last."""
+    limit = min((own[-1] for own in (one, other) if len(own) == SKETCH_SIZE), default=np.inf)
+    shorter = min(np.count_nonzero(one <= limit), np.count_nonzero(other <= limit))
+    return len(np.intersect1d(one, other)) / int(shorter)
+
+
+def _notes(
+    directions: Sequence[Direction], originals: Sequence[int], contents: Sequence[int]
+) -> Iterator[str]:
+    copies, alike = defaultdict(set), defaultdict(list)
+    for direction, original, content in zip(directions, originals, contents, strict=True):
+        copies[original].add(direction.recording)
+        alike[content].append((direction, original))
+    if sets := [" = ".join(sorted(own)) for own in copies.values() if len(own) > 1]:
+        yield (
+            f"These sessions are copies or near-copies: {some(sets, 8)}. Each set stays on one "
+            "side of every split, but counts several times; exclude the extra ones."
+        )
+    unexplained = {
+        f"({some(sorted({direction.recording for direction, _ in own}))})": None
+        for own in alike.values()
+        if len({direction.columns.get("stimulus") or original for direction, original in own}) > 1
+    }
+    if unexplained:
+        yield (
+            "These sessions share much of their speech or annotations, and count as one group "
+            f"where the split allows: {some(list(unexplained), 8)}."
+        )
+
+
+def with_sketches(corpus: Corpus, store: Store) -> Corpus:
+    """Files that were read before tiers had sketches get them now, and are otherwise unchanged."""
+    sketches: dict[tuple[str, str], dict[str, StreamSummary]] = {}
+    for session in corpus.sessions:
+        for stream in session.streams:
+            key = (stream.file.entry.name, stream.file.part)
+            old = stream.file.entry.readers < READERS_VERSION and stream.summary.kind == "tier"
+            if old and key not in sketches:
+                content = Content.of_document(store.document(stream.source()))
+                sketches[key] = {summary.name: summary for summary in content.streams}
+
+    def renewed(entry: FileEntry) -> FileEntry:
+        parts = dict(entry.parts)
+        for part, content in entry.parts.items():
+            fresh = sketches.get((entry.name, part), {})
+            streams = (
+                own.model_copy(update={"sketch": fresh.get(own.name, own).sketch})
+                for own in content.streams
+            )
+            parts[part] = content.model_copy(update={"streams": tuple(streams)})
+        return entry.model_copy(update={"parts": parts})
+
+    return Corpus(map(renewed, corpus.entries), corpus.arrangement) if sketches else corpus

@@ -1,0 +1,1 @@
+"""What the speaker does, a module a modality."""

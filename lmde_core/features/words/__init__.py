@@ -1,0 +1,1 @@
+"""A transcript as words in time, without its markup."""

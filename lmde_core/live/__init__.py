@@ -1,0 +1,1 @@
+"""A model file, run as input arrives."""

@@ -1,0 +1,1 @@
+"""Audio and video: decoding, beeps and acoustics."""

@@ -1,0 +1,1 @@
+"""The solver, and the compilation that all kernels share."""

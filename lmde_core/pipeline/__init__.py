@@ -1,0 +1,1 @@
+"""Cached steps and their order. It knows nothing of backchannels."""

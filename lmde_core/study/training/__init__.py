@@ -1,0 +1,1 @@
+"""Extracted sessions as the data that models are trained and validated on."""
