@@ -20,8 +20,8 @@ def account(arguments: Namespace) -> None:
 
 
 def _change(arguments: Namespace) -> str:
+    from webapp.projects.ending import disable
     from webapp.teams.accounts import enable, find_account, make_staff
-    from webapp.teams.ending import disable
 
     if not (user := find_account(arguments.name)):
         raise InputError(f"there is no account named {arguments.name}")

@@ -10,7 +10,7 @@ from lmde_core.errors import InputError
 def backup(arguments: Namespace) -> None:
     set_up(migrate=False)
     require_current_schema()
-    from webapp.backup import write_backup
+    from webapp.operations.backup import write_backup
 
     write_backup(arguments.file)
     print(f"Wrote {arguments.file}")
@@ -18,7 +18,7 @@ def backup(arguments: Namespace) -> None:
 
 def restore(arguments: Namespace) -> None:
     set_up(migrate=False)
-    from webapp.backup import restore_backup
+    from webapp.operations.backup import restore_backup
 
     restore_backup(arguments.file)
     print(f"Restored {arguments.file}")
@@ -28,7 +28,7 @@ def check(arguments: Namespace) -> None:
     """Orphans only take space, so they alone do not fail it."""
     set_up(migrate=False)
     require_current_schema()
-    from webapp.integrity import findings, removable, remove
+    from webapp.operations.integrity import findings, removable, remove
 
     counts, found = Counter[str](), list(findings())
     doomed = removable(found) if arguments.clean else set()

@@ -41,10 +41,10 @@ def up(arguments: Namespace) -> None:
     from django.core.wsgi import get_wsgi_application
 
     from lmde_cli.http_server import listen
+    from webapp.common.storage import discard_unfinished_uploads, prepare_storage
     from webapp.datasets.imports import queue_demo
     from webapp.jobs.broker import check_broker, tidy_broker
-    from webapp.jobs.installation import announce
-    from webapp.storage import discard_unfinished_uploads, prepare_storage
+    from webapp.operations.installation import announce
     from webapp.teams.accounts import first_account
 
     check_broker()
@@ -78,7 +78,7 @@ def worker(arguments: Namespace) -> None:
     """Never migrates: that is the site's job, and this may be another version."""
     set_up(migrate=False)
     from webapp.jobs.broker import check_broker
-    from webapp.jobs.installation import check_version
+    from webapp.operations.installation import check_version
 
     require_current_schema()
     check_version()

@@ -10,10 +10,10 @@ from django.urls import Resolver404, resolve
 
 from lmde_core import limits
 from webapp.api.routes import Token
+from webapp.common.middleware import View
+from webapp.common.refusals import is_for_api, refusal
 from webapp.datasets.access import get_dataset
 from webapp.datasets.receiving import receive_files
-from webapp.middleware import View
-from webapp.refusals import is_for_api, refusal
 from webapp.teams.access import get_project
 
 _UPLOAD_ROUTES = ("new-dataset", "add-files", "api:upload_dataset", "api:add_files")

@@ -60,19 +60,19 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "webapp.middleware.private_pages",
-    "webapp.refusals.json_errors",
-    "webapp.middleware.end_polling",
-    "webapp.repeats.remember_answers",
+    "webapp.common.middleware.private_pages",
+    "webapp.common.refusals.json_errors",
+    "webapp.common.middleware.end_polling",
+    "webapp.common.repeats.remember_answers",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "webapp.middleware.SignInRequired",
-    "webapp.repeats.RepeatAnswers",
+    "webapp.common.middleware.SignInRequired",
+    "webapp.common.repeats.RepeatAnswers",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "webapp.health.NameLostStorage",
+    "webapp.operations.health.NameLostStorage",
     "webapp.bodies.bounded_bodies",  # still before the checks above that read the body
 ]
 ROOT_URLCONF = "webapp.urls"
@@ -82,7 +82,7 @@ TEMPLATES = [
         "DIRS": [_HERE / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": ["django.contrib.humanize.templatetags.humanize", "webapp.filters"],
+            "builtins": ["django.contrib.humanize.templatetags.humanize", "webapp.common.filters"],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",

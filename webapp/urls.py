@@ -1,7 +1,6 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from webapp import health
 from webapp.api.routes import api
 from webapp.datasets.views import files, history, mapping, media, overview, session, table, upload
 from webapp.experiments.views import (
@@ -9,16 +8,13 @@ from webapp.experiments.views import (
     batch,
     comparing,
     experiment,
-    listing,
     new,
     sharing,
     timeline,
 )
-from webapp.jobs.views import cancel_run, queue_page
-from webapp.teams import account_views as accounts
-from webapp.teams import project_views as projects
-from webapp.teams import team_views as team
-from webapp.teams.people_views import people
+from webapp.operations import health
+from webapp.projects.views import dataset, experiments, people, project, queue, team
+from webapp.teams import views as accounts
 
 _PROJECT = "projects/<int:project_id>/"
 _DATASET = "datasets/<int:dataset_id>/"
@@ -34,21 +30,21 @@ urlpatterns = [
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("account/", accounts.account, name="account"),
     path("account/tokens/", accounts.change_tokens, name="tokens"),
-    path("people/", people, name="people"),
+    path("people/", people.people, name="people"),
     path("join/<str:token>/", team.invitation_page, name="invitation"),
     path("shared/<str:token>/", sharing.shared, name="shared"),
     path("shared/<str:token>/<str:name>", sharing.shared, name="shared-file"),
-    path("", projects.project_list, name="projects"),
-    path("demo/", projects.load_demo, name="demo"),
-    path("queue/", queue_page, name="queue"),
-    path("queue/cancel/", cancel_run, name="cancel-run"),
-    path(_PROJECT, listing.project_page, name="project"),
-    path(_PROJECT + "change/", projects.change_project, name="change-project"),
+    path("", project.project_list, name="projects"),
+    path("demo/", project.load_demo, name="demo"),
+    path("queue/", queue.queue_page, name="queue"),
+    path("queue/cancel/", queue.cancel_run, name="cancel-run"),
+    path(_PROJECT, project.project_page, name="project"),
+    path(_PROJECT + "change/", project.change_project, name="change-project"),
     path(_PROJECT + "team/", team.team_page, name="team"),
     path(_PROJECT + "team/invitations/", team.change_invitations, name="invitations"),
     path(_PROJECT + "team/links/", sharing.revoke_link, name="revoke-link"),
     path(_PROJECT + "team/member/", team.change_member, name="member"),
-    path(_PROJECT + "act/", listing.act, name="act"),
+    path(_PROJECT + "act/", experiments.act, name="act"),
     path(_PROJECT + "clone/", new.clone, name="clone"),
     path(_PROJECT + "compare/", comparing.compare, name="compare"),
     path(_PROJECT + "compare/<str:name>", comparing.compare, name="compare-file"),
@@ -56,18 +52,18 @@ urlpatterns = [
     path("batches/<int:batch_id>/", batch.batch_page, name="batch"),
     path("batches/<int:batch_id>/<str:name>", batch.batch_page, name="batch-file"),
     path(_DATASET, overview.dataset_page, name="dataset"),
-    path(_DATASET + "change/", overview.change_dataset, name="change-dataset"),
+    path(_DATASET + "change/", dataset.change_dataset, name="change-dataset"),
     path(_DATASET + "upload/", upload.add_files, name="add-files"),
     path(_DATASET + "uploads/", history.uploads_page, name="uploads"),
     path(_DATASET + "read-again/", files.read_again, name="read-again"),
     path(_DATASET + "reading/", upload.reading, name="reading"),
     path(_DATASET + "mapping/", mapping.mapping_page, name="mapping"),
-    path(_DATASET + "sessions/", overview.change_sessions, name="change-sessions"),
+    path(_DATASET + "sessions/", dataset.change_sessions, name="change-sessions"),
     path(_DATASET + "session/", session.session_page, name="session"),
     path(_DATASET + "session/rows/", session.timeline_rows, name="timeline-rows"),
     path(_DATASET + "dataset.toml", files.settings_file, name="dataset-toml"),
     path(_DATASET + "align/", files.align_on_beeps, name="align"),
-    path(_DATASET + "remove/", files.remove_file, name="remove-file"),
+    path(_DATASET + "remove/", dataset.remove_file, name="remove-file"),
     path(_DATASET + "files/", files.files_page, name="files"),
     path(_DATASET + "run/", new.new_experiment, name="new-experiment"),
     path(_FILE, media.original, name="original"),

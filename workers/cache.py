@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from django.conf import settings
 
+from webapp.common.storage import ProjectStorage
 from webapp.jobs.models import Job, Run
-from webapp.storage import ProjectStorage
 
 _FRESH_SECONDS = 600
 

@@ -10,12 +10,12 @@ from lmde_core.corpus.entries import FileEntry
 from lmde_core.corpus.survey import survey_again, survey_archive, survey_file
 from lmde_core.demo.files import write_demo
 from lmde_core.study.recipes import recipe
+from webapp.common.storage import ProjectStorage
 from webapp.datasets.arranging import tables_to_reread
 from webapp.datasets.models import Dataset, Upload
 from webapp.datasets.versions import record_rereadings, record_uploads
 from webapp.experiments.launch import launch
 from webapp.jobs.models import Job
-from webapp.storage import ProjectStorage
 from webapp.teams.models import Role
 
 

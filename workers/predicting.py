@@ -11,10 +11,10 @@ from lmde_core import limits
 from lmde_core.annotations.mapping import TierMapping
 from lmde_core.applying.export import PredictionFiles
 from lmde_core.interruption import checkpoint
+from webapp.common.storage import ProjectStorage
 from webapp.experiments.models import Application
 from webapp.jobs import queue
 from webapp.jobs.models import Job
-from webapp.storage import ProjectStorage
 
 
 def apply_model(job: Job) -> Callable[[], None]:

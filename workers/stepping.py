@@ -11,11 +11,11 @@ from lmde_core.study.planning.experiment import TestData, make_plan
 from lmde_core.study.results import Results
 from lmde_core.study.spec import Spec
 from lmde_core.study.steps.collect import Collect
+from webapp.common.storage import ProjectStorage
 from webapp.experiments.models import Experiment
 from webapp.jobs import queue
 from webapp.jobs.models import Job, Run
 from webapp.jobs.plans import step_jobs
-from webapp.storage import ProjectStorage
 from workers.cache import trim_cache
 
 

@@ -11,8 +11,8 @@ from lmde_core.interruption import Interrupted
 from lmde_core.pipeline.workspace import MOST_REPAIRS, LostOutput
 from webapp.jobs import queue
 from webapp.jobs.broker import TASK, app
-from webapp.jobs.installation import check_version, plan_again
 from webapp.jobs.models import Job
+from webapp.operations.installation import check_version, plan_again
 from workers.importing import import_demo, import_uploads, renew_readings, reread_tables
 from workers.predicting import apply_model
 from workers.stepping import perform_step, plan_experiment

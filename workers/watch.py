@@ -16,8 +16,8 @@ from lmde_core.errors import InputError
 from lmde_core.interruption import stopping_on
 from webapp.jobs import queue
 from webapp.jobs.broker import tidy_broker
-from webapp.jobs.installation import check_version
 from webapp.jobs.models import Job, Worker
+from webapp.operations.installation import check_version
 from webapp.teams.models import Project
 from workers import OTHER_VERSION
 from workers.cache import trim_cache

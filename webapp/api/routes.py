@@ -29,6 +29,7 @@ from webapp.api.schemas import (
     NewProject,
     Undo,
 )
+from webapp.common.storage import ProjectStorage
 from webapp.datasets import versions
 from webapp.datasets.access import get_dataset
 from webapp.datasets.imports import accept_uploads
@@ -38,7 +39,6 @@ from webapp.experiments.fields import setting_fields
 from webapp.experiments.launch import Axis, Order, Start
 from webapp.experiments.outputs import output_file
 from webapp.jobs import queue
-from webapp.storage import ProjectStorage
 from webapp.teams.access import get_project, user_of, visible_projects
 from webapp.teams.models import ApiToken, Project, User
 

@@ -9,7 +9,7 @@ from lmde_core.annotations.formats.openface import OPENFACE
 from lmde_core.annotations.tables.columns import LISTS, ROLES, TableLayout
 from lmde_core.annotations.tables.delimited import EVERY_SHEET
 from lmde_core.corpus.entries import TablePreview
-from webapp.forms import Form
+from webapp.common.forms import Form
 
 _OPTIONS = ("sheet", "unit", "frame_rate", "text_column")
 

@@ -12,7 +12,7 @@ from lmde_core.annotations.tables.numbers import read_numbers
 from lmde_core.corpus.arrangement import Arrangement, FileSettings
 from lmde_core.corpus.sessions import PlacedFile, Session
 from lmde_core.errors import InputError, explain
-from webapp.forms import Form, field_code
+from webapp.common.forms import Form, field_code
 
 
 class PatternForm(Form):

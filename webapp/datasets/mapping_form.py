@@ -19,7 +19,7 @@ from lmde_core.errors import InputError, explain
 from lmde_core.features.leaks.survey import Sighting, listener_in
 from lmde_core.report.labels import MAPPING_LABELS, PART_LABELS
 from lmde_core.wording import quoted
-from webapp.forms import Form, ListField, field_code
+from webapp.common.forms import Form, ListField, field_code
 
 _PARTS = {
     "tier": ("target", "words", "prosody", "visual", "pos", "syntax"),

@@ -13,8 +13,8 @@ from lmde_core.corpus.entries import FileEntry
 from lmde_core.corpus.identity import Arrival
 from lmde_core.errors import InputError
 from lmde_core.wording import counted
+from webapp.common.storage import ProjectStorage
 from webapp.jobs.models import Job, Run
-from webapp.storage import ProjectStorage
 from webapp.teams.models import Project
 
 

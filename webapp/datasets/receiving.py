@@ -7,7 +7,7 @@ from django.core.files.uploadhandler import FileUploadHandler
 from django.http import HttpRequest
 from django.http.multipartparser import MultiPartParserError
 
-from webapp.storage import UPLOAD_PREFIX, Draft, ProjectStorage
+from webapp.common.storage import UPLOAD_PREFIX, Draft, ProjectStorage
 
 
 class ReceivedFile(UploadedFile):  # type: ignore[type-arg]

@@ -5,9 +5,9 @@ from django.http import QueryDict
 
 from lmde_core.annotations.mapping import TierMapping
 from lmde_core.applying.inputs import likely_names
+from webapp.common.forms import Form, field_code
 from webapp.datasets.models import Dataset
 from webapp.experiments.models import Application
-from webapp.forms import Form, field_code
 
 
 class ApplyForm(Form):

@@ -10,7 +10,7 @@ from lmde_core.errors import InputError
 from lmde_core.features.encodings import read_encodings, write_encodings
 from lmde_core.report.labels import SETTINGS, choices_of, label_of
 from lmde_core.wording import quoted
-from webapp.forms import ListField
+from webapp.common.forms import ListField
 
 
 class NumbersField(forms.CharField):

@@ -14,11 +14,11 @@ from lmde_core.features.experts import EXPERT_TITLES, sources
 from lmde_core.report.labels import full_label, setting_values
 from lmde_core.study.spec import Spec
 from lmde_core.wording import quoted
+from webapp.common.forms import Form
+from webapp.common.stale import has_changed_since_shown
 from webapp.datasets.models import Dataset
 from webapp.experiments.fields import setting_fields
 from webapp.experiments.launch import MOST_RUNS, Axis, Start
-from webapp.forms import Form
-from webapp.stale import has_changed_since_shown
 
 NEWER_MAPPING = "The tier mapping was changed after your page was opened. Check it, then try again."
 _AXES = 6

@@ -17,11 +17,11 @@ from lmde_core.pipeline.graph import Plan
 from lmde_core.study.planning.experiment import TestData, make_plan
 from lmde_core.study.recipes import changed
 from lmde_core.study.spec import Spec
+from webapp.common.storage import ProjectStorage
 from webapp.datasets.models import Dataset
 from webapp.experiments.models import Experiment
 from webapp.jobs import queue
 from webapp.jobs.models import Job, Run
-from webapp.storage import ProjectStorage
 from webapp.teams.models import User
 
 MOST_RUNS = 2000

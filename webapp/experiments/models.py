@@ -5,9 +5,9 @@ from django.urls import reverse
 
 from lmde_core.applying.outcome import Outcome
 from lmde_core.study.results import Results
+from webapp.common.storage import ProjectStorage
 from webapp.datasets.models import Dataset, Snapshot
 from webapp.jobs.models import Run
-from webapp.storage import ProjectStorage
 from webapp.teams.models import Membership, Project, Secret
 
 

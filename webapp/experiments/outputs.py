@@ -8,9 +8,9 @@ from django.http import Http404, HttpResponse
 from lmde_core.report.export import exported
 from lmde_core.report.pages import standalone_report
 from lmde_core.report.sections import Section, sections
-from webapp.downloads import attachment
+from webapp.common.downloads import attachment
+from webapp.common.storage import ProjectStorage
 from webapp.experiments.models import Experiment
-from webapp.storage import ProjectStorage
 
 
 def output_file(experiment: Experiment, name: str) -> HttpResponse:

@@ -6,7 +6,7 @@ from typing import Any
 
 from django import forms
 
-from webapp.forms import ListField
+from webapp.common.forms import ListField
 
 MOST_TAGS, LONGEST_TAG = 12, 40
 

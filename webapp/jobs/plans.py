@@ -7,9 +7,9 @@ from django.utils import timezone
 
 from lmde_core.errors import InputError
 from lmde_core.pipeline.graph import Plan
+from webapp.common.storage import ProjectStorage
 from webapp.jobs import queue
 from webapp.jobs.models import Job, Run
-from webapp.storage import ProjectStorage
 from webapp.teams.models import Project, User
 
 _RETRY_AFTER = timedelta(minutes=1)

@@ -13,12 +13,10 @@ from lmde_core.corpus.alignment import beep_offsets, likely_clocks
 from lmde_core.corpus.arrangement import Arrangement, FileSettings
 from lmde_core.corpus.corpus import Corpus
 from lmde_core.wording import counted, some
+from webapp.common.downloads import attachment
 from webapp.datasets.access import get_dataset
-from webapp.datasets.arranging import changing, queue_rereading, rearrange
+from webapp.datasets.arranging import queue_rereading, rearrange
 from webapp.datasets.file_forms import FilesForm, PatternForm
-from webapp.datasets.versions import remove_files
-from webapp.downloads import attachment
-from webapp.housekeeping import Freeing
 from webapp.jobs.models import Job
 from webapp.teams.access import user_of
 
@@ -92,26 +90,6 @@ def align_on_beeps(request: HttpRequest, dataset_id: int) -> HttpResponse:
             "Align them on their timelines.",
         )
     return redirect("files", dataset.pk)
-
-
-@require_POST
-def remove_file(request: HttpRequest, dataset_id: int) -> HttpResponse:
-    dataset = get_dataset(request, dataset_id)
-    usable = "bad" not in request.POST
-    names = [name.replace("\0", "") for name in request.POST.getlist("name")]
-    with Freeing(dataset.project_id), changing(dataset.pk, user_of(request)) as change:
-        skipped = change.before.passed_over.get(request.POST.get("cause", ""), [])
-        names += [entry.name for entry in skipped]
-        files = dataset.files.filter(name__in=names, usable=usable)
-        shown = request.GET.get("version")
-        if shown and any(file.digest != shown for file in files):
-            messages.error(
-                request, f"Nothing was removed: {some(names)} has been replaced by a newer file."
-            )
-        elif remove_files(change, files):
-            removed = some(names) if usable else f"the unused {some(names)}"
-            messages.success(request, f"Removed {removed}. Finished experiments are not affected.")
-    return redirect("files" if usable else "reading", dataset.pk)
 
 
 @require_POST

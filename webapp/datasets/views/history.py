@@ -10,11 +10,11 @@ from django.shortcuts import redirect, render
 
 from lmde_core.errors import InputError
 from lmde_core.wording import counted, some
+from webapp.common.forms import number
 from webapp.datasets import versions
 from webapp.datasets.access import get_dataset
 from webapp.datasets.history import Outcome
 from webapp.datasets.models import Dataset, SourceFile
-from webapp.forms import number
 from webapp.teams.access import user_of
 
 _UPLOADS_A_PAGE = 10

@@ -3,10 +3,10 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from webapp.common.forms import posted
+from webapp.common.storage import ProjectStorage
 from webapp.datasets.access import get_dataset
 from webapp.datasets.mapping_form import MappingForm
-from webapp.forms import posted
-from webapp.storage import ProjectStorage
 
 
 def mapping_page(request: HttpRequest, dataset_id: int) -> HttpResponse:

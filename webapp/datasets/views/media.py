@@ -13,10 +13,10 @@ from django.utils.http import content_disposition_header, quote_etag
 from lmde_core.annotations.readers import suffix
 from lmde_core.corpus.entries import FileEntry
 from lmde_core.media.sound import MEDIA_TYPES
+from webapp.common.forms import number
+from webapp.common.storage import ProjectStorage
 from webapp.datasets.access import get_dataset
 from webapp.datasets.models import Dataset
-from webapp.forms import number
-from webapp.storage import ProjectStorage
 
 
 class _Part(io.FileIO):

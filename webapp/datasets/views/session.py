@@ -11,12 +11,12 @@ from lmde_core.corpus.sessions import Session
 from lmde_core.errors import InputError
 from lmde_core.media.beeps import find_beep
 from lmde_core.report.timeline import extracted_rows, file_rows, timeline_plan
+from webapp.common.forms import posted
+from webapp.common.storage import ProjectStorage
 from webapp.datasets.access import get_dataset
 from webapp.datasets.arranging import rearrange
 from webapp.datasets.file_forms import FilesForm
-from webapp.forms import posted
 from webapp.jobs.plans import ensure_computed
-from webapp.storage import ProjectStorage
 from webapp.teams.access import user_of
 
 

@@ -5,11 +5,11 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from lmde_core.corpus.entries import FileEntry, TablePreview
+from webapp.common.forms import posted
+from webapp.common.stale import has_changed_since_shown
 from webapp.datasets.access import get_dataset
 from webapp.datasets.arranging import rearrange
 from webapp.datasets.columns_form import ColumnsForm
-from webapp.forms import posted
-from webapp.stale import has_changed_since_shown
 from webapp.teams.access import user_of
 
 

@@ -8,11 +8,11 @@ from django.urls import reverse
 
 from lmde_core import limits
 from lmde_core.errors import InputError
+from webapp.common.forms import Form, number, posted
 from webapp.datasets.access import get_dataset
 from webapp.datasets.history import Outcome
 from webapp.datasets.imports import accept_uploads
 from webapp.datasets.models import Dataset
-from webapp.forms import Form, number, posted
 from webapp.teams.access import get_project, user_of
 from webapp.teams.models import Role
 

@@ -9,14 +9,14 @@ from lmde_core.annotations.mapping import TierMapping
 from lmde_core.applying.inputs import model_inputs
 from lmde_core.errors import InputError
 from lmde_core.study.spec import Spec
+from webapp.common.forms import number, posted
+from webapp.common.storage import ProjectStorage
 from webapp.datasets.models import Dataset
 from webapp.experiments.access import get_experiment
 from webapp.experiments.apply_form import ApplyForm
 from webapp.experiments.models import Application, Experiment
-from webapp.forms import number, posted
 from webapp.jobs import queue
 from webapp.jobs.models import Job
-from webapp.storage import ProjectStorage
 from webapp.teams.access import user_of
 from webapp.teams.models import User
 

@@ -9,11 +9,11 @@ from django.utils import timezone
 from django_htmx.http import HttpResponseClientRefresh
 
 from lmde_core.report.pages import results_fragment
+from webapp.common.forms import Form
 from webapp.experiments.access import get_experiment
 from webapp.experiments.models import Experiment
 from webapp.experiments.outputs import output_file
 from webapp.experiments.tags import TagsField, joined
-from webapp.forms import Form
 from webapp.jobs.models import Job, Run
 from webapp.jobs.queue import live_workers
 

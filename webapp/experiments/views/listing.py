@@ -1,26 +1,16 @@
-"""A project's page: its datasets, its list of experiments, and what is done to several at once."""
+"""The list of experiments on a project's or a batch's page: filtered, sorted and paged."""
 
 from typing import Any
 
-from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import F, Max, Q, QuerySet, Window
-from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import redirect, render
-from django.urls import reverse
-from django.utils.http import url_has_allowed_host_and_scheme
-from django.views.decorators.http import require_POST
+from django.http import QueryDict
 
-from lmde_core.errors import InputError
-from lmde_core.wording import counted
-from webapp import housekeeping
-from webapp.experiments import bulk
+from webapp.common.forms import number
 from webapp.experiments.models import Experiment
 from webapp.experiments.searching import matching_ids
-from webapp.forms import number
 from webapp.jobs.models import Run
-from webapp.teams.access import get_project, user_of
-from webapp.teams.models import Project, Role
+from webapp.teams.models import Project
 
 _PAGE_SIZE = 50
 _COLUMNS = {
@@ -84,67 +74,3 @@ def listing(project: Project, query: QueryDict, default_sort: str = "-pk") -> di
             for n, (key, title) in enumerate(_COLUMNS.items())
         ],
     }
-
-
-def project_page(request: HttpRequest, project_id: int) -> HttpResponse:
-    project = get_project(request, project_id)
-    context = listing(project, request.GET) | {
-        "tab": "work",
-        "datasets": project.datasets.order_by("archived", "-created"),
-        "batches": project.batches.order_by("-pk")[:8],
-        "reading": project.datasets.filter(imports__state__in=Run.ACTIVE).exists(),
-    }
-    return render(request, "experiments/project.html", context)
-
-
-@require_POST
-def act(request: HttpRequest, project_id: int) -> HttpResponse:
-    """On the ticked experiments, on all that the list held when it was drawn, or on a batch."""
-    action, back = request.POST.get("action", ""), request.POST.get("back", "")
-    project = get_project(request, project_id, Role.VIEWER if action == "compare" else Role.EDITOR)
-    asked = _asked_for(project, request.POST)
-    ids = sorted(asked.intersection(project.experiments.values_list("pk", flat=True)))
-    chosen = Experiment.objects.filter(pk__in=ids)
-    if gone := len(asked) - len(ids):
-        messages.warning(request, f"{counted(gone, 'experiment')} had been deleted meanwhile.")
-    try:
-        if not asked:
-            raise InputError("tick the experiments first")
-        if action == "clone":
-            bulk.check_not_archived(chosen)
-        if ids and action in ("compare", "clone"):
-            return redirect(reverse(action, args=[project.pk], query={"e": ids}))
-        if ids:
-            messages.success(request, _perform(request, project, action, chosen))
-    except InputError as error:
-        messages.error(request, f"Nothing was done: {error}.")
-    if (action == "delete" or gone) and not back.startswith(project.get_absolute_url()):
-        return redirect(project)  # the page that asked may be no more
-    return redirect(
-        back if back[:1] == "/" and url_has_allowed_host_and_scheme(back, None) else project
-    )
-
-
-def _asked_for(project: Project, sent: QueryDict) -> set[int]:
-    if "batch" in sent:
-        members = project.experiments.filter(batch=number(sent.get("batch")))
-        return set(members.values_list("pk", flat=True))
-    return set(map(number, [*sent.getlist("e"), *sent.get("everything", "").split()])) - {0}
-
-
-def _perform(
-    request: HttpRequest, project: Project, action: str, chosen: QuerySet[Experiment]
-) -> str:
-    if action == "cancel":
-        return bulk.cancel(chosen)
-    if action == "retry":
-        return bulk.retry(chosen, user_of(request))
-    if action == "tag":
-        return bulk.tag(chosen, request.POST.get("tags", ""))
-    if action == "delete":
-        count = chosen.count()
-        housekeeping.delete_experiments(project, chosen)
-        return f"Deleted {counted(count, 'experiment')}."
-    if action in bulk.FLAGS:
-        return bulk.flag(chosen, action)
-    raise InputError("press the button for what to do with them")

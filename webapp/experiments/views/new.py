@@ -13,13 +13,13 @@ from lmde_core.features.words.parsers import installed_version
 from lmde_core.study.planning.experiment import make_plan
 from lmde_core.study.recipes import RECIPES
 from lmde_core.study.spec import Spec
+from webapp.common.forms import number, posted
+from webapp.common.stale import has_changed_since_shown
 from webapp.datasets.access import get_dataset
 from webapp.datasets.models import Dataset
 from webapp.experiments.forms import NEWER_MAPPING, ExperimentForm, GridForm
 from webapp.experiments.launch import Order, Start
 from webapp.experiments.recipes import Card, key_of, recipes_of, save_recipe
-from webapp.forms import number, posted
-from webapp.stale import has_changed_since_shown
 from webapp.teams.access import get_project, user_of
 from webapp.teams.models import Project, Role
 

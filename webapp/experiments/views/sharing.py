@@ -13,11 +13,11 @@ from django.views.decorators.http import require_POST, require_safe
 
 from lmde_core.report.pages import results_fragment
 from lmde_core.report.sections import sections
+from webapp.common.forms import number
+from webapp.common.secret_page import show_once
 from webapp.experiments.access import get_experiment
 from webapp.experiments.models import ShareLink
 from webapp.experiments.outputs import exhibit_file
-from webapp.forms import number
-from webapp.secret_page import show_once
 from webapp.teams.access import get_project, user_of
 from webapp.teams.models import Role
 

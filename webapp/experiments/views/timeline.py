@@ -12,9 +12,9 @@ from lmde_core.report.sections import fusion_section
 from lmde_core.report.timeline import prediction_rows, replay_rows
 from lmde_core.study.catalogue import LIVE
 from lmde_core.study.protocols import TEST_SUFFIX
+from webapp.common.storage import ProjectStorage
 from webapp.experiments.access import get_experiment
 from webapp.experiments.outputs import exhibit_file
-from webapp.storage import ProjectStorage
 
 
 @gzip_page

@@ -1,0 +1,1 @@
+"""What every app builds on: forms, middleware, stored files and downloads."""

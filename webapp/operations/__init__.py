@@ -1,0 +1,1 @@
+"""Running an installation: backups, checks of its files and health, upgrades and deleting."""

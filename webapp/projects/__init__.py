@@ -1,0 +1,1 @@
+"""What spans the apps: a project as a whole, its people, the queue, and deleting."""
