@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from itertools import count
 
 from lmde_cli.corpus import checked_corpus, tell, tell_unused
-from lmde_core.corpus.absent_labels import check_labels
+from lmde_core.corpus.checks.absent_labels import check_labels
 from lmde_core.corpus.storage import Store
 from lmde_core.pipeline.graph import Planned
 from lmde_core.pipeline.local import core_count, run_plan

@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from lmde_core.corpus.copies import with_sketches
+from lmde_core.corpus.checks.copies import with_sketches
 from lmde_core.pipeline.execution import run_step
 from lmde_core.pipeline.step import parse_step
 from lmde_core.study.planning.experiment import TestData, make_plan

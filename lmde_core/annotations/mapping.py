@@ -98,7 +98,7 @@ class TierMapping(Record):
     same_person: dict[str, str] = {}
 
     def names_of(self, person: str) -> set[str]:
-        """All that a person is called, folded."""
+        """All that a person is called, normalised."""
         names, pairs = (
             {normalise(person)},
             [{normalise(a), normalise(b)} for a, b in self.same_person.items()],

@@ -56,7 +56,7 @@ def without_edges(text: str) -> str:
     return text[start:end]
 
 
-def fold_word(text: str) -> str:
+def normalise_word(text: str) -> str:
     """Without case. Unicode folds Turkish İ to an i with a second dot."""
     return normalise(text).replace("i\u0307", "i")
 

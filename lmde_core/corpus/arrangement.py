@@ -231,7 +231,7 @@ class DatasetSettings(Record):
 def read_dataset_settings(path: Path) -> DatasetSettings:
     try:
         text = "\n".join(decode(path.read_bytes()).replace("\xa0", " ").splitlines())
-        values = _folded_keys(tomllib.loads(text))
+        values = _with_normalised_keys(tomllib.loads(text))
         language = normalise(str(values.pop("language", "")))
         mapping = {key: values.pop(key) for key in TierMapping.model_fields if key in values}
         arrangement = {key: values.pop(key) for key in Arrangement.model_fields if key in values}
@@ -249,9 +249,9 @@ def read_dataset_settings(path: Path) -> DatasetSettings:
         raise InputError(f"not valid TOML: {error}") from None
 
 
-def _folded_keys(table: dict[str, Any]) -> dict[str, Any]:
+def _with_normalised_keys(table: dict[str, Any]) -> dict[str, Any]:
     return {
-        normalise(key): _folded_keys(value)
+        normalise(key): _with_normalised_keys(value)
         if isinstance(value, dict) and normalise(key) not in _NAME_TABLES
         else value
         for key, value in table.items()

@@ -15,7 +15,7 @@ from lmde_core.corpus.sketch import sketch_of
 from lmde_core.media.sound import TRACK_STEP, MediaInfo
 from lmde_core.record import Record
 
-Kind = Literal["annotations", "media", "sessions", "offsets", "settings", "archive", "skipped"]
+FileKind = Literal["annotations", "media", "sessions", "offsets", "settings", "archive", "skipped"]
 StreamKind = Literal["tier", "series", "audio", "face"]
 
 # Goes up when files are read better than before, so that a dataset can offer to read its own again.
@@ -32,7 +32,7 @@ class StreamSummary(Record):
     kind: StreamKind = "tier"
     participant: str = ""
     count: int = 0
-    labels: dict[str, int] = {}  # the commonest, folded
+    labels: dict[str, int] = {}  # the commonest, normalised
     distinct: int = 0
     estimated: bool = False  # if it is a transcript, its word times are
     range: tuple[float, float] | None = None
@@ -119,7 +119,7 @@ class FileEntry(Record):
     """One file of a corpus. `problem` says why it cannot be used, or why it was skipped."""
 
     name: str
-    kind: Kind
+    kind: FileKind
     digest: str = ""
     problem: str = ""
     parts: dict[str, Content] = {}  # by session, or under "" if the file does not name it

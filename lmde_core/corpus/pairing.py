@@ -13,7 +13,7 @@ from lmde_core.corpus.arrangement import Arrangement, FileSettings
 from lmde_core.corpus.entries import FileEntry
 from lmde_core.corpus.sessions import PlacedFile, offset_key
 
-Value = TypeVar("Value")
+T = TypeVar("T")
 _UNNAMED_SHEET = re.compile(r"(sheet|tabelle|feuil|feuille|hoja|foglio|blad|planilha|ark) ?\d*")
 
 
@@ -22,7 +22,7 @@ def session_name(name: str) -> str:
     return PurePosixPath(name.replace("\\", "/")).stem if is_readable(name) else name
 
 
-def _folded(values: Mapping[str, Value]) -> dict[str, Value]:
+def _by_normalised_name(values: Mapping[str, T]) -> dict[str, T]:
     return {normalise(name): value for name, value in values.items()}
 
 
@@ -45,7 +45,7 @@ def pair_files(
     it under, what its own session column says, what the pattern finds, and its name. Files go by
     their full names.
     """
-    settings, listed_offsets = _folded(arrangement.files), _folded(offsets)
+    settings, listed_offsets = _by_normalised_name(arrangement.files), _by_normalised_name(offsets)
     own = {e.name: settings.get(normalise(e.name), FileSettings()) for e in entries}
     found = {entry.name: arrangement.name_parts(entry.name) for entry in entries}
     chosen = {e.name: own[e.name].session or listed.get(e.name) for e in entries}
@@ -78,7 +78,7 @@ def pair_files(
             ):
                 name = theirs
             if start is None and normalise(theirs) == normalise(name):
-                origins = _folded(linker.links)
+                origins = _by_normalised_name(linker.links)
                 start = (offset(linker) or 0.0) + origins[entry.base_name]
         person = own[entry.name].person or found[entry.name].get("person", "")
         prefix = f"{person} {found[entry.name].get('kind', '')}".strip()

@@ -6,11 +6,11 @@ from typing import TypeVar
 
 from lmde_core.annotations.tiers import normalise
 
-Value = TypeVar("Value")
+T = TypeVar("T")
 
 
 def tails(name: str) -> list[str]:
-    """The ways to refer to a file: its folded path, less none, some or all of its folders."""
+    """The ways to refer to a file: its normalised path, less none, some or all of its folders."""
     parts = normalise(name).split("/")
     return ["/".join(parts[first:]) for first in range(len(parts))]
 
@@ -34,7 +34,7 @@ class References:
         file, _, session = reference.rpartition("#")
         return self.files(reference) or [f"{name}#{session}" for name in self.files(file)]
 
-    def resolve(self, values: Mapping[str, Value]) -> dict[str, Value]:
+    def resolve(self, values: Mapping[str, T]) -> dict[str, T]:
         """The values under their files' full names. The longest reference to a file counts."""
         return {
             key: values[reference]

@@ -27,7 +27,7 @@ class SessionRow(Record):
     files: tuple[str, ...] = ()
     exclude: bool = False
     swap: bool = False
-    columns: dict[str, str] = {}  # the other cells that are filled, by folded column name
+    columns: dict[str, str] = {}  # the other cells that are filled, by normalised column name
 
 
 def _column_name(cell: str) -> str:

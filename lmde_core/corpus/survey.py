@@ -27,7 +27,7 @@ from lmde_core.corpus.entries import (
     READERS_VERSION,
     Content,
     FileEntry,
-    Kind,
+    FileKind,
 )
 from lmde_core.corpus.preview import read_with_preview
 from lmde_core.corpus.session_table import read_offset_table, read_session_table
@@ -44,7 +44,7 @@ logger = logging.getLogger(__name__)
 
 _BACKUP = re.compile(r"(~|\.bak|\.orig|\.\d{3}|\.pfsx)$", re.IGNORECASE)
 _PAPERWORK = re.compile(r"(readme|licen[cs]e|copying|source)s?(\.(md|txt|rst|pdf|html))?$", re.I)
-_SPECIAL: dict[Kind, str] = {
+_SPECIAL: dict[FileKind, str] = {
     "sessions": r"sessions?( \(\d+\))?(\.(csv|tsv|txt|xlsx))+",
     "offsets": r"offsets?( \(\d+\))?(\.(csv|tsv|txt|xlsx))+",
     "settings": r"dataset( \(\d+\))?\.toml(\.txt)?",

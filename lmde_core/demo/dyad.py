@@ -9,7 +9,7 @@ from collections import defaultdict
 import numpy as np
 
 from lmde_core.annotations.tiers import Annotation
-from lmde_core.demo.language import Language, Word
+from lmde_core.demo.language import Language, TaggedWord
 
 _FAVOURED_WORDS = {"office", "woman", "message", "boss", "messages", "people"}
 _STRAY_NODS_A_SECOND = 0.012
@@ -38,7 +38,7 @@ class Dyad:
     def _chance(self, probability: float) -> bool:
         return bool(self._random.random() < probability)
 
-    def _speak(self, clause: list[Word], time: float) -> float:
+    def _speak(self, clause: list[TaggedWord], time: float) -> float:
         uniform = self._random.uniform
         for word in clause:
             if word is not clause[0] and self._chance(0.07):
@@ -59,7 +59,7 @@ class Dyad:
             self._nods.append(time + self._random.normal(0.35, 0.18))
         return time + (uniform(0.25, 1.5) if pause else 0.0)
 
-    def _add_word(self, word: Word, start: float, end: float) -> None:
+    def _add_word(self, word: TaggedWord, start: float, end: float) -> None:
         direction = f"{'L' if word.head_offset < 0 else 'R'}{abs(word.head_offset)}"
         self._add("speaker words", start, end, word.text)
         self._add("pos", start, end, word.tag)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 
-class Word(NamedTuple):
+class TaggedWord(NamedTuple):
     text: str
     tag: str
     relation: str
@@ -82,7 +82,7 @@ class Language:
             shares = np.cumsum(np.arange(1, len(words) + 1) ** -_ZIPF_EXPONENT)
             self._lexicon[tag] = (words, shares / shares[-1])
 
-    def clause(self) -> list[Word]:
+    def clause(self) -> list[TaggedWord]:
         pattern = _CLAUSES[self._random.integers(len(_CLAUSES))]
         slots = [slot.split(":") for slot in pattern.split()]
         clause = []
@@ -91,5 +91,7 @@ class Language:
             text = words[int(np.searchsorted(shares, self._random.random()))]
             root = head == "0"
             head_tag = "none" if root else slots[int(head) - 1][0]
-            clause.append(Word(text, tag, relation, head_tag, 0 if root else int(head) - position))
+            clause.append(
+                TaggedWord(text, tag, relation, head_tag, 0 if root else int(head) - position)
+            )
         return clause

@@ -43,7 +43,7 @@ class TimedFrame(NamedTuple):
     frame: av.AudioFrame
 
 
-class Clock:
+class StreamClock:
     """Places one stream's frames end to end, unless their timestamps clearly say otherwise."""
 
     def __init__(self, origin: float, restarts: bool) -> None:
@@ -65,10 +65,10 @@ class Clock:
         return start
 
 
-class Track:
+class AudioTrack:
     """Decodes one audio stream. A damaged packet leaves a gap of its own length."""
 
-    def __init__(self, stream: av.AudioStream, clock: Clock) -> None:
+    def __init__(self, stream: av.AudioStream, clock: StreamClock) -> None:
         self.stream, self.stated_channels = stream, stream.codec_context.layout.nb_channels
         self.start = self.end = 0.0
         self.seconds_by_channels: dict[int, float] = defaultdict(float)
@@ -110,10 +110,10 @@ class Track:
         return TimedFrame(start, self._run, frame)
 
 
-class BareTrack(Track):
+class BareAudioTrack(AudioTrack):
     """An MP3 or AAC file. FFmpeg makes its timestamps up, and miscounts at tags and damage."""
 
-    def __init__(self, stream: av.AudioStream, clock: Clock, file: BinaryIO) -> None:
+    def __init__(self, stream: av.AudioStream, clock: StreamClock, file: BinaryIO) -> None:
         super().__init__(stream, clock)
         self._file = file
         self._packet_end = 0
@@ -166,7 +166,9 @@ class MediaFile:
         is_bare = self._format in _BARE  # its length may be a guess from the bit rate
         self.stated_length = 0.0 if is_bare else (container.duration or 0) / av.time_base
         self.tracks = [
-            BareTrack(stream, self._clock(), file) if is_bare else Track(stream, self._clock())
+            BareAudioTrack(stream, self._clock(), file)
+            if is_bare
+            else AudioTrack(stream, self._clock())
             for stream in container.streams.audio
             if stream.codec_context
         ]
@@ -227,8 +229,8 @@ class MediaFile:
         is_pcm = stream.codec_context.name.startswith("pcm_")
         return self._format in _INDEXED or (self._format in _PLAIN and is_pcm)
 
-    def _clock(self) -> Clock:
-        return Clock(self._origin, self._format in _RESTARTING)
+    def _clock(self) -> StreamClock:
+        return StreamClock(self._origin, self._format in _RESTARTING)
 
     def _packets(self, streams: Sequence[Stream]) -> Iterator["av.Packet[Any]"]:
         failures = 0

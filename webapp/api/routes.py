@@ -13,7 +13,7 @@ import lmde_core
 from lmde_core import limits
 from lmde_core.annotations.mapping import TierMapping
 from lmde_core.bounds import check_bounds, check_record
-from lmde_core.corpus.absent_labels import check_labels
+from lmde_core.corpus.checks.absent_labels import check_labels
 from lmde_core.corpus.directions import check_mapping
 from lmde_core.errors import InputError
 from lmde_core.report.settings import as_words

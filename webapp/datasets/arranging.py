@@ -11,8 +11,8 @@ from django.db import transaction
 from lmde_core.corpus.arrangement import Arrangement
 from lmde_core.corpus.corpus import Corpus
 from lmde_core.corpus.entries import FileEntry
-from lmde_core.corpus.following import follow_change
 from lmde_core.corpus.survey import needs_other_columns
+from lmde_core.corpus.uploads.following import follow_change
 from webapp.datasets.models import Dataset
 from webapp.jobs import queue
 from webapp.jobs.models import Job

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from lmde_core.annotations.mapping import SINGLE_PARTS, SpeakerTiers, Target, TierMapping
 from lmde_core.annotations.tiers import normalise
 from lmde_core.bounds import check_record
-from lmde_core.corpus.absent_labels import check_labels
+from lmde_core.corpus.checks.absent_labels import check_labels
 from lmde_core.corpus.corpus import Corpus, TierOverview
 from lmde_core.corpus.directions import check_mapping
 from lmde_core.corpus.storage import Store

@@ -10,7 +10,7 @@ from lmde_core.annotations.tiers import normalise
 from lmde_core.corpus.arrangement import Arrangement, DatasetSettings
 from lmde_core.corpus.corpus import Corpus
 from lmde_core.corpus.entries import FileEntry
-from lmde_core.corpus.identity import Arrival
+from lmde_core.corpus.uploads.identity import Arrival
 from lmde_core.errors import InputError
 from lmde_core.wording import counted
 from webapp.common.storage import ProjectStorage

@@ -3,7 +3,7 @@
 from lmde_core.corpus.arrangement import DatasetSettings
 from lmde_core.corpus.corpus import Corpus
 from lmde_core.corpus.entries import FileEntry
-from lmde_core.corpus.following import stated_in
+from lmde_core.corpus.uploads.following import stated_in
 from webapp.datasets.arranging import Change
 from webapp.datasets.models import SourceFile
 

@@ -8,8 +8,8 @@ from django.db.models import F, QuerySet
 
 from lmde_core.annotations.tiers import normalise
 from lmde_core.corpus.entries import FileEntry
-from lmde_core.corpus.following import inherit_columns
-from lmde_core.corpus.identity import Arrival, Holdings, family_of
+from lmde_core.corpus.uploads.following import inherit_columns
+from lmde_core.corpus.uploads.identity import Arrival, DatasetFiles, family_of
 from lmde_core.errors import InputError
 from lmde_core.wording import quoted, some
 from webapp.datasets.arranging import Change, changing
@@ -34,7 +34,7 @@ class _Intake:
         held = list(change.dataset.files.select_related("upload").order_by("pk"))
         for file in held:
             self._versions[file.name].append(file)
-        self.holdings = Holdings(file.arrival() for file in held)
+        self.dataset_files = DatasetFiles(file.arrival() for file in held)
 
     def holds(self, name: str) -> bool:
         return bool(self._versions.get(name))
@@ -47,7 +47,7 @@ class _Intake:
         self._versions[name].append(file)
         self.supersede(file)
         self._admitted.append(file)
-        self.holdings.add(file.arrival())
+        self.dataset_files.add(file.arrival())
 
     def supersede(self, file: SourceFile) -> None:
         """An unreadable version never displaces a readable one."""
@@ -116,11 +116,11 @@ def record_uploads(
         waiting = set(dataset.questions.values_list("name", "digest"))
         unchanged = Counter[int]()
         for upload, entries in found.items():
-            intake.holdings.note_copies(entries)
+            intake.dataset_files.note_copies(entries)
             for entry in entries:
                 file = SourceFile(dataset=dataset, upload=upload, sent_as=entry.name)
                 file.describe(entry)
-                kind, names = intake.holdings.judge(file.arrival())
+                kind, names = intake.dataset_files.judge(file.arrival())
                 if kind == "same" and entry.settings and not upload.is_archive:
                     kind = "version"  # sent on its own, it is meant to count again
                 if kind == "same":
@@ -169,7 +169,7 @@ def answer_questions(dataset: Dataset, user: User, answers: Mapping[int, Answer]
                 file.state = State.SET_ASIDE
                 intake.keep(file)
             elif action == "add":
-                intake.admit(file, intake.holdings.free_name(file.arrival()))
+                intake.admit(file, intake.dataset_files.free_name(file.arrival()))
             elif name in replaced:
                 raise InputError(f"two files cannot both replace {quoted(name, 200)}")
             elif name not in file.candidates or not intake.holds(name):

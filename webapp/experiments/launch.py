@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 
 from lmde_core import limits
 from lmde_core.bounds import bounded_json, check_record
-from lmde_core.corpus.absent_labels import check_labels
+from lmde_core.corpus.checks.absent_labels import check_labels
 from lmde_core.errors import InputError
 from lmde_core.pipeline.graph import Plan
 from lmde_core.study.planning.experiment import TestData, make_plan

@@ -8,8 +8,8 @@ from itertools import accumulate
 from pathlib import Path
 
 from lmde_core.annotations.formats.speech import (
-    Draft,
-    Speech,
+    TimedText,
+    UnplacedText,
     add_speakers,
     note_lines,
     numbered_lines,
@@ -52,8 +52,8 @@ class _Record:
 class _Utterance:
     number: int
     speaker: str
-    stretches: list[Draft]
-    words: list[Draft] = field(default_factory=list)
+    stretches: list[UnplacedText]
+    words: list[UnplacedText] = field(default_factory=list)
     behaviour: list[_Record] = field(default_factory=list)
 
 
@@ -136,11 +136,11 @@ def _has_words(text: str) -> bool:
     return any(map(str.isalnum, _CODE.sub("", text)))
 
 
-def _stretches(record: _Record, speaker: str) -> list[Draft]:
+def _stretches(record: _Record, speaker: str) -> list[UnplacedText]:
     """The text before each bullet, and any after the last."""
     text = record.text
     marked = "\x15" in text
-    pieces: list[Draft] = []
+    pieces: list[UnplacedText] = []
     position = 0
     for bullet in _BULLET.finditer(text):
         if marked and "\x15" not in bullet[0]:
@@ -149,17 +149,21 @@ def _stretches(record: _Record, speaker: str) -> list[Draft]:
         if end < start:
             raise InputError(f"line {record.number}: a bullet ends before it starts")
         said = text[position : bullet.start()]
-        pieces.append(Draft(start, end, said, speaker) if end else Draft(None, None, said, speaker))
+        pieces.append(
+            UnplacedText(start, end, said, speaker)
+            if end
+            else UnplacedText(None, None, said, speaker)
+        )
         position = bullet.end()
-    pieces.append(Draft(None, None, text[position:], speaker))
+    pieces.append(UnplacedText(None, None, text[position:], speaker))
     if any("\x15" in piece.text for piece in pieces):
         raise InputError(f"line {record.number}: a bullet is not two times such as 500_2100")
     return _with_their_marks(pieces)
 
 
-def _words(stretches: Sequence[Draft]) -> list[Draft]:
+def _words(stretches: Sequence[UnplacedText]) -> list[UnplacedText]:
     """On %wor a bullet times only the word before it."""
-    tokens: list[Draft] = []
+    tokens: list[UnplacedText] = []
     for stretch in stretches:
         texts = _TOKEN.findall(stretch.text)
         last = max((n for n, text in enumerate(texts) if _has_words(text)), default=0)
@@ -167,14 +171,14 @@ def _words(stretches: Sequence[Draft]) -> list[Draft]:
             tokens.append(
                 stretch._replace(text=text)
                 if n == last
-                else Draft(None, None, text, stretch.speaker)
+                else UnplacedText(None, None, text, stretch.speaker)
             )
     return _with_their_marks(tokens)
 
 
-def _with_their_marks(pieces: Sequence[Draft]) -> list[Draft]:
+def _with_their_marks(pieces: Sequence[UnplacedText]) -> list[UnplacedText]:
     """Terminators and codes join the text before them."""
-    groups: list[list[Draft]] = []
+    groups: list[list[UnplacedText]] = []
     for piece in pieces:
         if not groups or _has_words(piece.text):
             groups.append([])
@@ -185,7 +189,7 @@ def _with_their_marks(pieces: Sequence[Draft]) -> list[Draft]:
     ]
 
 
-def _interposed(host: Speech) -> list[Speech]:
+def _interposed(host: TimedText) -> list[TimedText]:
     """What others say during a stretch, as in `&*INV:mhm`, timed by the letters before it."""
     if "&*" not in host.text:
         return []
@@ -197,7 +201,7 @@ def _interposed(host: Speech) -> list[Speech]:
     for before, speaker, text in zip(letters[:-1], pieces[1::3], pieces[2::3], strict=True):
         start = host.start + min(duration * before / max(letters[-1], 1), duration - length)
         edges = round(start, 3), round(start + length, 3)
-        said.append(Speech(*edges, text.replace("_", " "), speaker, estimated=True))
+        said.append(TimedText(*edges, text.replace("_", " "), speaker, estimated=True))
     return said
 
 
@@ -206,7 +210,7 @@ def _add_tiers(document: Document, utterances: Sequence[_Utterance]) -> None:
     interposed = [item for host in speech for item in _interposed(host)]
     add_speakers(document, speech + interposed)
     aligned = any(utterance.words for utterance in utterances)
-    kinds: dict[str, list[Speech]] = defaultdict(list)
+    kinds: dict[str, list[TimedText]] = defaultdict(list)
     position = 0
     for utterance in utterances:
         own = speech[position : position + len(utterance.stretches)]

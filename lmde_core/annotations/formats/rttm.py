@@ -3,7 +3,7 @@
 from collections import defaultdict
 from pathlib import Path
 
-from lmde_core.annotations.formats.speech import Speech, add_speakers, note_lines, numbered_lines
+from lmde_core.annotations.formats.speech import TimedText, add_speakers, note_lines, numbered_lines
 from lmde_core.annotations.tables.numbers import looks_numeric
 from lmde_core.annotations.tiers import Document
 from lmde_core.errors import InputError
@@ -14,7 +14,7 @@ _NOT_GIVEN = "<NA>"
 
 def read_rttm(path: Path) -> Document:
     """A tier a speaker. Several recordings in one file are several sessions."""
-    found: dict[tuple[str, str], list[Speech]] = defaultdict(list)
+    found: dict[tuple[str, str], list[TimedText]] = defaultdict(list)
     unread = []
     for number, line in numbered_lines(path):
         fields = line.split()
@@ -35,7 +35,7 @@ def read_rttm(path: Path) -> Document:
     return document
 
 
-def _speech(number: int, fields: list[str]) -> Speech:
+def _speech(number: int, fields: list[str]) -> TimedText:
     try:
         start, duration = (float(field.replace(",", ".")) for field in fields[3:5])
         # Confidence and look-ahead follow the name, so more fields mean a name with spaces.
@@ -50,4 +50,4 @@ def _speech(number: int, fields: list[str]) -> Speech:
     if duration < 0:
         raise InputError(f"line {number}: the duration is negative")
     word, speaker = ("" if field.upper() == _NOT_GIVEN else field for field in (fields[5], speaker))
-    return Speech(start, round(start + duration, 9), word, speaker)
+    return TimedText(start, round(start + duration, 9), word, speaker)

@@ -23,17 +23,17 @@ _ACCOUNT = re.compile(r"\w[.@_]\w|[a-z][A-Z\d]")  # j.smith@uni.edu, iPhone, p07
 _MOST_WORDS = 8
 
 
-class Prefix(NamedTuple):
+class SpeakerPrefix(NamedTuple):
     name: str
     rest: str
     certain: bool = False  # nothing but a speaker is written like this
     bracketed: bool = False  # as noises are, too
 
 
-def prefix_of(line: str) -> Prefix | None:
+def prefix_of(line: str) -> SpeakerPrefix | None:
     """What would be the speaker, if the file names speakers."""
     if found := _NUMBERED.match(line) or _BRACKETS_AND_COLON.match(line):
-        return Prefix(found[1].strip(), line[found.end() :], certain=True)
+        return SpeakerPrefix(found[1].strip(), line[found.end() :], certain=True)
     found = _COLON.match(line) or _BRACKETS.match(line)
     if not found:
         return None
@@ -43,7 +43,7 @@ def prefix_of(line: str) -> Prefix | None:
     if _is_a_number(name) and found.re is _BRACKETS:  # a pause or a footnote
         return None
     certain = bool(_NUMBERED.fullmatch(f"[{name}]"))
-    return Prefix(name, line[found.end() :], certain, bracketed=found.re is _BRACKETS)
+    return SpeakerPrefix(name, line[found.end() :], certain, bracketed=found.re is _BRACKETS)
 
 
 def _is_a_number(name: str) -> bool:
@@ -58,43 +58,43 @@ def _is_like_a_name(name: str) -> bool:
     return all(word in _PARTICLES or not word[0].islower() for word in words)
 
 
-def speakers_named(cues: Sequence[Sequence[str]]) -> set[str]:
-    """The prefixes that are speakers, going by all the cues' lines."""
-    first = [_opening(lines) for lines in cues]
-    later = [prefix for lines in cues for line in lines[1:] if (prefix := prefix_of(line))]
+def speakers_named(subtitles: Sequence[Sequence[str]]) -> set[str]:
+    """The prefixes that are speakers, going by all the subtitles' lines."""
+    first = [_opening(lines) for lines in subtitles]
+    later = [prefix for lines in subtitles for line in lines[1:] if (prefix := prefix_of(line))]
     opening = [prefix for prefix in first if prefix]
     certain = {prefix.name for prefix in opening + later if prefix.certain}
     if len({p.name for p in opening}) == len(opening) and all(
         _is_a_number(p.name) for p in opening
     ):
         return certain  # a list
-    if len(opening) >= 0.9 * len(cues):
-        return certain | {p.name for p in opening} | _interjecting(cues)
+    if len(opening) >= 0.9 * len(subtitles):
+        return certain | {p.name for p in opening} | _interjecting(subtitles)
     uses = Counter(prefix.name for prefix in opening if not prefix.bracketed)
     likely = {name for name in uses if _is_like_a_name(name)}
     recurring = {name for name, count in uses.items() if count > 1}
-    if uses.total() >= 0.75 * len(cues):  # people type their own names, also in lower case
+    if uses.total() >= 0.75 * len(subtitles):  # people type their own names, also in lower case
         likely |= {name for name in uses if " " not in name}
-    if uses.total() > 1 and uses.total() >= len(cues) / 2:
-        return certain | likely | recurring | _interjecting(cues)
+    if uses.total() > 1 and uses.total() >= len(subtitles) / 2:
+        return certain | likely | recurring | _interjecting(subtitles)
     # Some files name a speaker only where the turn changes.
     likely = {name for name in likely if name in recurring or not _is_a_number(name)}
     if any(first[:3]) and len(likely) > 1 and likely & recurring:
-        return certain | likely | _interjecting(cues)
+        return certain | likely | _interjecting(subtitles)
     return certain
 
 
-def _opening(lines: Sequence[str]) -> Prefix | None:
+def _opening(lines: Sequence[str]) -> SpeakerPrefix | None:
     prefix = prefix_of(lines[0])
     if prefix and prefix.bracketed and not prefix.rest and len(lines) == 1:
         return None  # a noise
     return prefix
 
 
-def _interjecting(cues: Sequence[Sequence[str]]) -> set[str]:
-    """Those who speak only further down in someone else's cue, written as that one is."""
+def _interjecting(subtitles: Sequence[Sequence[str]]) -> set[str]:
+    """Those who speak only further down in someone else's subtitle, written as that one is."""
     names = set()
-    for lines in cues:
+    for lines in subtitles:
         if opening := _opening(lines):
             for prefix in filter(None, map(prefix_of, lines[1:])):
                 alike = (prefix.bracketed, bool(prefix.rest)) == (

@@ -18,7 +18,7 @@ _LINE_END = re.compile(r"\r{0,2}\n|\r")
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "THAI")
 
 
-class Speech(NamedTuple):
+class TimedText(NamedTuple):
     """A word or a longer stretch. `estimated` says that its times are not the file's own."""
 
     start: float
@@ -28,7 +28,7 @@ class Speech(NamedTuple):
     estimated: bool = False
 
 
-class Draft(NamedTuple):
+class UnplacedText(NamedTuple):
     """Speech whose times may be missing."""
 
     start: float | None
@@ -57,10 +57,10 @@ def speaker_name(label: str | int | None) -> str:
 
 
 def placed(
-    drafts: Iterable[tuple[float | None, float | None, str, str]], start: float, end: float
-) -> list[Speech]:
-    """Drafts without times share the gap between their neighbours, or up to `start` or `end`."""
-    result: list[Speech] = []
+    unplaced: Iterable[tuple[float | None, float | None, str, str]], start: float, end: float
+) -> list[TimedText]:
+    """Texts without times share the gap between their neighbours, or up to `start` or `end`."""
+    result: list[TimedText] = []
     waiting: list[tuple[str, str]] = []
 
     def share_gap(until: float) -> None:
@@ -68,29 +68,29 @@ def placed(
         step = max(until - since, 0) / len(waiting)
         for n, (text, speaker) in enumerate(waiting):
             edges = (round(since + n * step, 9), round(since + (n + 1) * step, 9))
-            result.append(Speech(*edges, text, speaker, estimated=True))
+            result.append(TimedText(*edges, text, speaker, estimated=True))
         waiting.clear()
 
-    for onset, offset, text, speaker in drafts:
+    for onset, offset, text, speaker in unplaced:
         if onset is None or offset is None:
             waiting.append((text, speaker))
             continue
         if waiting:
             share_gap(onset)
-        result.append(Speech(onset, offset, text, speaker))
+        result.append(TimedText(onset, offset, text, speaker))
     if waiting:
         share_gap(end)
     return result
 
 
-def attributed(speech: Iterable[Speech], turns: Iterable[Speech]) -> list[Speech]:
+def attributed(speech: Iterable[TimedText], turns: Iterable[TimedText]) -> list[TimedText]:
     """Speech without a speaker gets that of the turn with its times, or else around its middle."""
     ordered = sorted(turns)
     exact = {(turn.start, turn.end): turn.speaker for turn in ordered}
     starts = [turn.start for turn in ordered]
     last_to_end = list(accumulate(ordered, _ending_later))
 
-    def speaker(item: Speech) -> str:
+    def speaker(item: TimedText) -> str:
         if (item.start, item.end) in exact:
             return exact[item.start, item.end]
         middle = (item.start + item.end) / 2
@@ -101,16 +101,16 @@ def attributed(speech: Iterable[Speech], turns: Iterable[Speech]) -> list[Speech
     return [item if item.speaker else item._replace(speaker=speaker(item)) for item in speech]
 
 
-def _ending_later(one: Speech, other: Speech) -> Speech:
+def _ending_later(one: TimedText, other: TimedText) -> TimedText:
     return other if other.end >= one.end else one
 
 
-def joined_tokens(tokens: Iterable[Draft]) -> list[Draft]:
+def joined_tokens(tokens: Iterable[UnplacedText]) -> list[UnplacedText]:
     """Words from a recogniser's pieces of words, of which the first has a space before it.
 
     A tag such as `[ Silence ]` stays whole. Scripts without spaces are parted at pauses.
     """
-    groups: list[list[Draft]] = []
+    groups: list[list[UnplacedText]] = []
     in_tag = False
     for token in tokens:
         if not groups or (not in_tag and _begins_word(token, groups[-1][-1])):
@@ -125,7 +125,7 @@ def joined_tokens(tokens: Iterable[Draft]) -> list[Draft]:
         spoken = [token for token in group if not _is_punctuation(token.text)] or group
         text = "".join(token.text for token in group).strip()
         if text:
-            words.append(Draft(spoken[0].start, spoken[-1].end, text, group[0].speaker))
+            words.append(UnplacedText(spoken[0].start, spoken[-1].end, text, group[0].speaker))
     return words
 
 
@@ -133,7 +133,7 @@ def _is_punctuation(text: str) -> bool:
     return all(unicodedata.category(character)[0] in "PZ" for character in text)
 
 
-def _begins_word(token: Draft, previous: Draft) -> bool:
+def _begins_word(token: UnplacedText, previous: UnplacedText) -> bool:
     if token.text[:1].isspace():
         return True
     if not token.text or not unicodedata.name(token.text[0], "").startswith(_UNSPACED_SCRIPTS):
@@ -141,27 +141,31 @@ def _begins_word(token: Draft, previous: Draft) -> bool:
     return _is_punctuation(previous.text) or (token.start or 0) > (previous.end or 0)
 
 
-def by_speaker(speech: Iterable[Speech]) -> dict[str, list[Speech]]:
-    own: dict[str, list[Speech]] = defaultdict(list)
+def by_speaker(speech: Iterable[TimedText]) -> dict[str, list[TimedText]]:
+    own: dict[str, list[TimedText]] = defaultdict(list)
     for item in speech:
         own[item.speaker].append(item)
     return dict(own)
 
 
 def add_speech(
-    document: Document, name: str, speech: Sequence[Speech], speaker: str = "", share: bool = False
+    document: Document,
+    name: str,
+    speech: Sequence[TimedText],
+    speaker: str = "",
+    share: bool = False,
 ) -> None:
     annotations = annotations_of(item[:3] for item in speech)
     document.add(name, annotations, speaker, any(item.estimated for item in speech), share)
 
 
-def add_speakers(document: Document, speech: Iterable[Speech], kind: str = "") -> None:
+def add_speakers(document: Document, speech: Iterable[TimedText], kind: str = "") -> None:
     """A tier a speaker: `Ann`, or with a kind `Ann words`."""
     for speaker, own in by_speaker(speech).items():
         add_speech(document, f"{speaker or UNKNOWN} {kind}".strip(), own, speaker)
 
 
-def recognised(**kinds: list[Speech]) -> Document:
+def recognised(**kinds: list[TimedText]) -> Document:
     """A recogniser's `segments` or `words`, and with several speakers each one's share of them."""
     document = Document()
     speakers = dict.fromkeys(item.speaker for speech in kinds.values() for item in speech)

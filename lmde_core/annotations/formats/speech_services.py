@@ -6,8 +6,8 @@ from typing import Any
 from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
 from lmde_core.annotations.formats.speech import (
-    Draft,
-    Speech,
+    TimedText,
+    UnplacedText,
     attributed,
     placed,
     recognised,
@@ -32,8 +32,8 @@ class _AmazonTurn(BaseModel):
     speaker_label: str = ""
     items: list["_AmazonTurn"] = []
 
-    def speech(self) -> Speech:
-        return Speech(self.start_time, self.end_time, "", self.speaker_label)
+    def speech(self) -> TimedText:
+        return TimedText(self.start_time, self.end_time, "", self.speaker_label)
 
 
 class _AmazonChannel(BaseModel):
@@ -95,9 +95,9 @@ class _Rev(BaseModel):
     monologues: list[_RevMonologue]
 
 
-def _punctuated(items: Iterable[tuple[Draft, bool]]) -> list[Speech]:
+def _punctuated(items: Iterable[tuple[UnplacedText, bool]]) -> list[TimedText]:
     """Each item comes with whether it is punctuation, which joins the word before."""
-    groups: list[list[Draft]] = []
+    groups: list[list[UnplacedText]] = []
     for item, is_punctuation in items:
         if not is_punctuation:
             groups.append([item])
@@ -109,10 +109,12 @@ def _punctuated(items: Iterable[tuple[Draft, bool]]) -> list[Speech]:
     return placed(words, 0.0, 0.0)
 
 
-def _amazon_words(items: list[_AmazonItem], channel: str = "") -> list[Speech]:
+def _amazon_words(items: list[_AmazonItem], channel: str = "") -> list[TimedText]:
     return _punctuated(
         (
-            Draft(i.start_time, i.end_time, i.text, channel or i.channel_label or i.speaker_label),
+            UnplacedText(
+                i.start_time, i.end_time, i.text, channel or i.channel_label or i.speaker_label
+            ),
             i.type == "punctuation",
         )
         for i in items
@@ -134,14 +136,14 @@ def read_amazon(values: dict[str, Any]) -> Document:
     return recognised(words=attributed(_amazon_words(items), turns))
 
 
-def _with_utterances(words: list[Speech], utterances: list[Speech]) -> Document:
+def _with_utterances(words: list[TimedText], utterances: list[TimedText]) -> Document:
     return recognised(segments=utterances, words=words) if utterances else recognised(words=words)
 
 
 def read_assembly(values: dict[str, Any]) -> Document:
-    def speech(item: _Stretch) -> Speech:
+    def speech(item: _Stretch) -> TimedText:
         speaker = speaker_name(item.channel if item.speaker is None else item.speaker)
-        return Speech(item.start / 1000, item.end / 1000, item.text, speaker)
+        return TimedText(item.start / 1000, item.end / 1000, item.text, speaker)
 
     content = _Assembly.model_validate(values)
     return _with_utterances([*map(speech, content.words)], [*map(speech, content.utterances or [])])
@@ -150,9 +152,9 @@ def read_assembly(values: dict[str, Any]) -> Document:
 def read_deepgram(values: dict[str, Any]) -> Document:
     content = _Deepgram.model_validate(values)
 
-    def speech(item: _Stretch, channel: str | int | None) -> Speech:
+    def speech(item: _Stretch, channel: str | int | None) -> TimedText:
         speaker = f"ch_{channel}" if len(content.channels) > 1 else speaker_name(item.speaker)
-        return Speech(item.start, item.end, item.text, speaker)
+        return TimedText(item.start, item.end, item.text, speaker)
 
     words = [speech(w, n) for n, channel in enumerate(content.channels) for w in channel.words]
     return _with_utterances(words, [speech(u, u.channel) for u in content.utterances or []])
@@ -161,7 +163,7 @@ def read_deepgram(values: dict[str, Any]) -> Document:
 def read_rev(values: dict[str, Any]) -> Document:
     return recognised(
         words=_punctuated(
-            (Draft(e.ts, e.end_ts, e.value, speaker_name(turn.speaker)), e.type == "punct")
+            (UnplacedText(e.ts, e.end_ts, e.value, speaker_name(turn.speaker)), e.type == "punct")
             for turn in _Rev.model_validate(values).monologues
             for e in turn.elements
         )

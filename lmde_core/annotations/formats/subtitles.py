@@ -10,13 +10,13 @@ from pathlib import Path
 from lmde_core.annotations.formats.speaker_prefixes import prefix_of, speakers_named
 from lmde_core.annotations.formats.speech import (
     UNKNOWN,
-    Speech,
+    TimedText,
     add_speakers,
     add_speech,
     note_lines,
     numbered_lines,
 )
-from lmde_core.annotations.formats.subtitle_cues import CLOCK, Cue, read_cues, seconds
+from lmde_core.annotations.formats.subtitle_blocks import CLOCK, Subtitle, seconds, split_subtitles
 from lmde_core.annotations.tiers import Document
 from lmde_core.errors import InputError
 
@@ -36,9 +36,9 @@ _ECHO_SECONDS = 0.05
 
 @dataclass
 class _Share:
-    """What one speaker says in a cue. Its text still has its entities and inline times."""
+    """What one speaker says in a subtitle. Its text still has its entities and inline times."""
 
-    cue: Cue
+    subtitle: Subtitle
     speaker: str
     text: str
     alone: bool = True
@@ -46,16 +46,29 @@ class _Share:
 
 def read_subtitles(path: Path) -> Document:
     lines = numbered_lines(path)
-    cues, stray = read_cues(lines)
-    if not cues and (stray or not any(text.strip() for _, text in lines)):
+    subtitles, stray = split_subtitles(lines)
+    if not subtitles and (stray or not any(text.strip() for _, text in lines)):
         raise InputError("no cue: expected times such as 00:01:02.500 --> 00:01:04.000")
     document = Document()
     note_lines(document, stray, "Text outside any cue is not read")
-    cues = [replace(cue, lines=_unstyled(cue.lines)) for cue in _without_highlights(cues)]
-    cues = [cue for cue in _without_rolling([cue for cue in cues if cue.lines]) if cue.lines]
-    shares = [share for share in _voices(cues) or _prefixed(cues, document) if _plain(share.text)]
+    subtitles = [
+        replace(subtitle, lines=_unstyled(subtitle.lines))
+        for subtitle in _without_highlights(subtitles)
+    ]
+    subtitles = [
+        subtitle
+        for subtitle in _without_rolling([subtitle for subtitle in subtitles if subtitle.lines])
+        if subtitle.lines
+    ]
+    shares = [
+        share
+        for share in _voices(subtitles) or _prefixed(subtitles, document)
+        if _plain(share.text)
+    ]
     segments = [
-        Speech(s.cue.start, s.cue.end, _plain(s.text), s.speaker, estimated=not s.alone)
+        TimedText(
+            s.subtitle.start, s.subtitle.end, _plain(s.text), s.speaker, estimated=not s.alone
+        )
         for s in shares
     ]
     timed = any(_STAMP.search(share.text) for share in shares)
@@ -63,9 +76,9 @@ def read_subtitles(path: Path) -> Document:
     if any(share.speaker for share in shares):
         add_speakers(document, segments)
         add_speakers(document, words, "words")
-        nameless = [share.cue.number for share in shares if not share.speaker]
+        nameless = [share.subtitle.number for share in shares if not share.speaker]
         note_lines(document, nameless, f"Cues without a speaker are in the tier “{UNKNOWN}”")
-        together = list(dict.fromkeys(share.cue.number for share in shares if not share.alone))
+        together = list(dict.fromkeys(share.subtitle.number for share in shares if not share.alone))
         note_lines(document, together, "Speakers who share a cue are each given all of its time")
     else:
         add_speech(document, "segments", segments)
@@ -84,66 +97,71 @@ def _plain(text: str) -> str:
     return " ".join(text.replace("\u200e", "").replace("\u200f", "").split())
 
 
-def _without_highlights(cues: Sequence[Cue]) -> list[Cue]:
-    """Whisper can repeat a cue for each of its words, underlined in turn. That is one cue."""
-    runs: list[list[Cue]] = []
-    for cue in cues:
-        if runs and _highlights_again(runs[-1][-1], cue):
-            runs[-1].append(cue)
+def _without_highlights(subtitles: Sequence[Subtitle]) -> list[Subtitle]:
+    """Whisper can repeat a subtitle for each of its words, underlined in turn. It counts once."""
+    runs: list[list[Subtitle]] = []
+    for subtitle in subtitles:
+        if runs and _highlights_again(runs[-1][-1], subtitle):
+            runs[-1].append(subtitle)
         else:
-            runs.append([cue])
+            runs.append([subtitle])
     return [run[0] if len(run) == 1 else replace(run[0], end=run[-1].end) for run in runs]
 
 
-def _highlights_again(previous: Cue, cue: Cue) -> bool:
-    if previous.lines == cue.lines or not any("<u>" in x for x in previous.lines + cue.lines):
+def _highlights_again(previous: Subtitle, subtitle: Subtitle) -> bool:
+    if previous.lines == subtitle.lines or not any(
+        "<u>" in x for x in previous.lines + subtitle.lines
+    ):
         return False
-    return previous.end == cue.start and _unstyled(previous.lines) == _unstyled(cue.lines)
+    return previous.end == subtitle.start and _unstyled(previous.lines) == _unstyled(subtitle.lines)
 
 
-def _without_rolling(cues: list[Cue]) -> list[Cue]:
+def _without_rolling(subtitles: list[Subtitle]) -> list[Subtitle]:
     """YouTube shows each line again, in a flash of its own and then above the next line."""
     echoes = [
-        cue
-        for previous, cue in pairwise(cues)
-        if cue.at_top and cue.lines[0] == _STAMP.sub("", previous.lines[-1])
+        subtitle
+        for previous, subtitle in pairwise(subtitles)
+        if subtitle.at_top and subtitle.lines[0] == _STAMP.sub("", previous.lines[-1])
     ]
-    flashes = any(cue.end - cue.start <= _ECHO_SECONDS for cue in echoes)
-    scrolled = sum(len(cue.lines) > 1 for cue in echoes)
-    timed = any(_STAMP.search(cue.lines[-1]) for cue in cues)
-    if not (timed or (flashes and scrolled) or scrolled > max(1, len(cues) / 3)):
-        return cues  # people do repeat themselves
-    echoing = {cue.number for cue in echoes}
-    return [replace(cue, lines=cue.lines[1:]) if cue.number in echoing else cue for cue in cues]
+    flashes = any(subtitle.end - subtitle.start <= _ECHO_SECONDS for subtitle in echoes)
+    scrolled = sum(len(subtitle.lines) > 1 for subtitle in echoes)
+    timed = any(_STAMP.search(subtitle.lines[-1]) for subtitle in subtitles)
+    if not (timed or (flashes and scrolled) or scrolled > max(1, len(subtitles) / 3)):
+        return subtitles  # people do repeat themselves
+    echoing = {subtitle.number for subtitle in echoes}
+    return [
+        replace(subtitle, lines=subtitle.lines[1:]) if subtitle.number in echoing else subtitle
+        for subtitle in subtitles
+    ]
 
 
-def _shares(cue: Cue, said: Sequence[tuple[str, str]]) -> list[_Share]:
-    """A cue's texts, joined for each speaker."""
+def _shares(subtitle: Subtitle, said: Sequence[tuple[str, str]]) -> list[_Share]:
+    """A subtitle's texts, joined for each speaker."""
     texts: dict[str, list[str]] = {}
     for speaker, text in said:
         if text.strip():
             # whisper.cpp writes "speaker ?" where it cannot tell.
             texts.setdefault("" if speaker.endswith("?") else _plain(speaker), []).append(text)
-    return [_Share(cue, name, " ".join(own), len(texts) == 1) for name, own in texts.items()]
+    return [_Share(subtitle, name, " ".join(own), len(texts) == 1) for name, own in texts.items()]
 
 
-def _voices(cues: Sequence[Cue]) -> list[_Share]:
-    """Speakers as Teams (`<v Name>`) or Webex (in the cue's identifier) gives them, if any."""
+def _voices(subtitles: Sequence[Subtitle]) -> list[_Share]:
+    """Speakers as Teams (`<v Name>`) or Webex (in the subtitle's identifier) gives them, if any."""
     shares = []
-    for cue in cues:
-        webex = _WEBEX_SPEAKER.fullmatch(cue.identifier)
-        pieces = [webex[1] if webex else "", *_VOICE.split(" ".join(cue.lines))]
+    for subtitle in subtitles:
+        webex = _WEBEX_SPEAKER.fullmatch(subtitle.identifier)
+        pieces = [webex[1] if webex else "", *_VOICE.split(" ".join(subtitle.lines))]
         names = [name or "" for name in pieces[::2]]
-        shares += _shares(cue, list(zip(names, pieces[1::2], strict=True)))
+        shares += _shares(subtitle, list(zip(names, pieces[1::2], strict=True)))
     return shares if any(share.speaker for share in shares) else []
 
 
-def _prefixed(cues: Sequence[Cue], document: Document) -> list[_Share]:
+def _prefixed(subtitles: Sequence[Subtitle], document: Document) -> list[_Share]:
     """Speakers as Zoom (`Name: text`) or WhisperX (`[SPEAKER_00]: text`) gives them."""
-    texts = [[_VOICE.sub("", line) for line in cue.lines] for cue in cues]
+    texts = [[_VOICE.sub("", line) for line in subtitle.lines] for subtitle in subtitles]
     names = speakers_named(texts)
     shares = []
-    for cue, lines in zip(cues, texts, strict=True):
+    for subtitle, lines in zip(subtitles, texts, strict=True):
         speaker, said = "", []
         for line in lines:
             prefix = prefix_of(line) if names else None
@@ -151,7 +169,7 @@ def _prefixed(cues: Sequence[Cue], document: Document) -> list[_Share]:
                 speaker, line = prefix.name, prefix.rest
             if line != "-":  # Google Meet's mark between speakers
                 said.append((speaker, line))
-        shares += _shares(cue, said)
+        shares += _shares(subtitle, said)
     if _names_only_changes(shares):
         for previous, share in pairwise(shares):
             if not share.speaker and not share.text.startswith(">>"):
@@ -167,15 +185,15 @@ def _names_only_changes(shares: Sequence[_Share]) -> bool:
     return max(2, len(shares) / 3) <= nameless < len(shares) and not repeats
 
 
-def _words(share: _Share) -> list[Speech]:
-    """Inline times give only starts, so a word lasts until the next or the end of its cue."""
+def _words(share: _Share) -> list[TimedText]:
+    """Inline times give only starts, so a word lasts until the next or the end of its subtitle."""
     pieces = _STAMP.split(share.text)
-    edges = [share.cue.start]
+    edges = [share.subtitle.start]
     for stamp in pieces[1::2]:
-        edges.append(min(max(seconds(stamp), edges[-1]), share.cue.end))
-    spans = pairwise([*edges, share.cue.end])
+        edges.append(min(max(seconds(stamp), edges[-1]), share.subtitle.end))
+    spans = pairwise([*edges, share.subtitle.end])
     return [
-        Speech(start, end, text, share.speaker, estimated=True)
+        TimedText(start, end, text, share.speaker, estimated=True)
         for (start, end), text in zip(spans, map(_plain, pieces[::2]), strict=True)
         if text
     ]

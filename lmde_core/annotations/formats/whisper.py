@@ -7,8 +7,8 @@ from typing import Annotated, Any
 from pydantic import AliasChoices, BaseModel, Field, PlainValidator
 
 from lmde_core.annotations.formats.speech import (
-    Draft,
-    Speech,
+    TimedText,
+    UnplacedText,
     attributed,
     joined_tokens,
     placed,
@@ -56,9 +56,9 @@ class _Chunk(_Spoken):
     text: str
     timestamp: tuple[float, float | None]
 
-    def speech(self) -> Speech:
+    def speech(self) -> TimedText:
         start, end = self.timestamp  # the last has no end if the audio stops in mid-word
-        return Speech(
+        return TimedText(
             start, start if end is None else end, self.text.strip(), self.speaker, end is None
         )
 
@@ -98,8 +98,8 @@ def lists(values: object, *keys: str) -> bool:
 def read_segments(values: dict[str, Any]) -> Document:
     """Whisper, WhisperX, whisper-timestamped, and the API, which lists its words apart."""
     written = _Segments.model_validate(values).segments
-    segments = [Speech(s.start, s.end, s.text.strip(), s.speaker) for s in written]
-    words: list[Speech] = []
+    segments = [TimedText(s.start, s.end, s.text.strip(), s.speaker) for s in written]
+    words: list[TimedText] = []
     if any(segment.words for segment in written):
         for segment, whole in zip(written, segments, strict=True):
             if segment.words:
@@ -127,29 +127,29 @@ def read_words(values: dict[str, Any]) -> Document:
 def read_list(values: list[Any]) -> Document:
     """Segments that a script has saved with nothing around them."""
     written = _Segments.model_validate({"segments": values}).segments
-    _in_seconds([Speech(segment.start, segment.end, segment.text) for segment in written])
+    _in_seconds([TimedText(segment.start, segment.end, segment.text) for segment in written])
     return read_segments({"segments": values})
 
 
-def _in_seconds(speech: list[Speech]) -> list[Speech]:
+def _in_seconds(speech: list[TimedText]) -> list[TimedText]:
     whole = all(item.start.is_integer() and item.end.is_integer() for item in speech)
     if speech and whole and median(i.end - i.start for i in speech) > _LONGEST_TYPICAL_SECONDS:
         raise InputError("“start” and “end” seem to be milliseconds; this layout needs seconds")
     return speech
 
 
-def _listed_words(values: dict[str, Any]) -> list[Speech]:
+def _listed_words(values: dict[str, Any]) -> list[TimedText]:
     words = [word for word in _Words.model_validate(values).words if word.text.strip()]
-    return _timed(words, Speech(0.0, 0.0, ""))
+    return _timed(words, TimedText(0.0, 0.0, ""))
 
 
-def _timed(words: list[_Word], segment: Speech) -> list[Speech]:
+def _timed(words: list[_Word], segment: TimedText) -> list[TimedText]:
     speaker = segment.speaker
     if words and words[0].t_dtw is not None:
-        tokens = (Draft(w.start, w.end, w.text, w.speaker or speaker) for w in words)
+        tokens = (UnplacedText(w.start, w.end, w.text, w.speaker or speaker) for w in words)
         return placed(joined_tokens(tokens), segment.start, segment.end)
-    drafts = ((w.start, w.end, w.text.strip(), w.speaker or speaker) for w in words)
-    return placed(drafts, segment.start, segment.end)
+    unplaced = ((w.start, w.end, w.text.strip(), w.speaker or speaker) for w in words)
+    return placed(unplaced, segment.start, segment.end)
 
 
 def read_chunks(values: dict[str, Any]) -> Document:
@@ -168,7 +168,7 @@ def read_whisper_cpp(values: dict[str, Any]) -> Document:
     written = [s for s in _Cpp.model_validate(values).transcription if s.text.strip()]
     for segment in written:
         start, end = segment.offsets.start / 1000, segment.offsets.end / 1000
-        whole = Speech(start, end, _mended(segment.text).strip(), speaker_name(segment.speaker))
+        whole = TimedText(start, end, _mended(segment.text).strip(), speaker_name(segment.speaker))
         segments.append(whole)
         own = _token_words(segment.tokens, whole)
         # With voice detection, tokens can be timed in audio from which the silences are cut.
@@ -181,7 +181,8 @@ def read_whisper_cpp(values: dict[str, Any]) -> Document:
         document = recognised(segments=segments, words=words)
     elif _are_tokens(written):
         tokens = [
-            Draft(s.start, s.end, w.text, s.speaker) for s, w in zip(segments, written, strict=True)
+            UnplacedText(s.start, s.end, w.text, s.speaker)
+            for s, w in zip(segments, written, strict=True)
         ]
         document = recognised(segments=segments, words=_mended_words(tokens, 0.0, 0.0))
     else:
@@ -200,20 +201,22 @@ def _are_tokens(segments: list[_CppSegment]) -> bool:
     return len(segments) > 1 and all(len(segment.text.split()) == 1 for segment in segments)
 
 
-def _token_words(tokens: list[_Token], segment: Speech) -> list[Speech]:
-    drafts = []
+def _token_words(tokens: list[_Token], segment: TimedText) -> list[TimedText]:
+    unplaced = []
     for token in tokens:
         if _CONTROL_TOKEN.fullmatch(token.text):
             continue
         times = token.offsets
         if times and times.start >= 0:
-            drafts.append(Draft(times.start / 1000, times.end / 1000, token.text, segment.speaker))
+            unplaced.append(
+                UnplacedText(times.start / 1000, times.end / 1000, token.text, segment.speaker)
+            )
         else:
-            drafts.append(Draft(None, None, token.text, segment.speaker))
-    return _mended_words(drafts, segment.start, segment.end)
+            unplaced.append(UnplacedText(None, None, token.text, segment.speaker))
+    return _mended_words(unplaced, segment.start, segment.end)
 
 
-def _mended_words(tokens: list[Draft], start: float, end: float) -> list[Speech]:
+def _mended_words(tokens: list[UnplacedText], start: float, end: float) -> list[TimedText]:
     return [
         word._replace(text=_mended(word.text), end=max(word.start, word.end))
         for word in placed(joined_tokens(tokens), start, end)

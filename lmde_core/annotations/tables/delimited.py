@@ -16,7 +16,13 @@ from lmde_core.annotations.tables.numbers import (
     read_numbers,
     spelling,
 )
-from lmde_core.annotations.tables.workbook import PADDING, Row, WhichSheet, is_workbook, read_sheets
+from lmde_core.annotations.tables.workbook import (
+    PADDING,
+    NumberedRow,
+    WhichSheet,
+    is_workbook,
+    read_sheets,
+)
 from lmde_core.annotations.text import decode
 from lmde_core.arrays import Floats
 from lmde_core.errors import InputError
@@ -107,15 +113,15 @@ def _is_comment(row: list[str]) -> bool:
     return row[0].startswith(_COMMENT)
 
 
-def _first_rows(rows: Iterable[Row]) -> list[Row]:
+def _first_rows(rows: Iterable[NumberedRow]) -> list[NumberedRow]:
     return list(islice((row for row in rows if not _is_comment(row[1])), _HEADER_WITHIN_ROWS))
 
 
-def _table_of_rows(rows: list[Row], separator: str, is_header: IsHeader) -> Table:
+def _table_of_rows(rows: list[NumberedRow], separator: str, is_header: IsHeader) -> Table:
     return _table(rows, *_locate({separator: _first_rows(rows)}, is_header))
 
 
-def _table(rows: list[Row], separator: str, first: int, header: list[str]) -> Table:
+def _table(rows: list[NumberedRow], separator: str, first: int, header: list[str]) -> Table:
     headed = bool(header)
     body, notes = _body(rows, first, header, has_comments=bool(separator))
     if units := _units(header, body):
@@ -135,7 +141,7 @@ def _table(rows: list[Row], separator: str, first: int, header: list[str]) -> Ta
     return Table(names, cells, [line for line, _ in body], separator, headed, tuple(notes))
 
 
-def _units(header: list[str], body: list[Row]) -> dict[int, str]:
+def _units(header: list[str], body: list[NumberedRow]) -> dict[int, str]:
     """By column, what a row of units between the header and the numbers adds to the names."""
     if len(body) < 2 or any(map(looks_numeric, body[0][1])):
         return {}
@@ -148,10 +154,10 @@ def _units(header: list[str], body: list[Row]) -> dict[int, str]:
 
 
 def _body(
-    rows: list[Row], first: int, header: list[str], has_comments: bool
-) -> tuple[list[Row], list[str]]:
+    rows: list[NumberedRow], first: int, header: list[str], has_comments: bool
+) -> tuple[list[NumberedRow], list[str]]:
     """The rows of data, and notes on the others."""
-    body: list[Row] = []
+    body: list[NumberedRow] = []
     above, comments, repeats, details = [], [], [], []
     for numbered in rows:
         line, row = numbered
@@ -179,7 +185,7 @@ def _body(
     ]
 
 
-def _ends_in_total(body: list[Row]) -> bool:
+def _ends_in_total(body: list[NumberedRow]) -> bool:
     """A transcript's last word may be "total" too. Its times then follow on from those above."""
     last = body[-1][1]
     if last[0].lower() not in ("total", "totals", "sum"):
@@ -195,7 +201,9 @@ def _ends_in_total(body: list[Row]) -> bool:
     return any(c[-1] < c[-2] or abs(c[:-1].sum() - c[-1]) < 0.01 for c in columns)
 
 
-def _workbook_table(sheets: dict[str, list[Row]], is_header: IsHeader, sheet: str | None) -> Table:
+def _workbook_table(
+    sheets: dict[str, list[NumberedRow]], is_header: IsHeader, sheet: str | None
+) -> Table:
     names = tuple(sheets)
     headers = {tuple(rows[0][1]) for rows in sheets.values()}
     if not sheet and len(headers) == 1 and "session" in map(str.lower, next(iter(headers))):
@@ -234,14 +242,16 @@ def _stacked(sheets: dict[str, Table], is_header: IsHeader) -> Table:
     return Table(header, rows, lines, "", headed, tuple(notes))
 
 
-def _locate(readings: dict[str, list[Row]], is_header: IsHeader) -> tuple[str, int, list[str]]:
+def _locate(
+    readings: dict[str, list[NumberedRow]], is_header: IsHeader
+) -> tuple[str, int, list[str]]:
     """The separator, the table's first line, and its header if it has one."""
 
-    def width(rows: list[Row]) -> int:
+    def width(rows: list[NumberedRow]) -> int:
         widths = Counter(len(row) for _, row in rows[:_USUAL_WITHIN_ROWS])
         return max(widths, key=lambda width: (widths[width], width), default=0)
 
-    def headers(separators: Iterable[str]) -> Iterator[tuple[tuple[int, ...], str, Row]]:
+    def headers(separators: Iterable[str]) -> Iterator[tuple[tuple[int, ...], str, NumberedRow]]:
         for separator in separators:
             for line, row in readings[separator]:
                 if is_header(row):
@@ -276,7 +286,7 @@ def _first_numbers(row: list[str]) -> list[int]:
     return [index for index, cell in enumerate(row) if looks_numeric(cell)][:2]
 
 
-def _rows(text: str, separator: str, strict: bool) -> Iterator[Row]:
+def _rows(text: str, separator: str, strict: bool) -> Iterator[NumberedRow]:
     lines = io.StringIO(text, newline=None)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     start = 1
@@ -293,7 +303,7 @@ def _rows(text: str, separator: str, strict: bool) -> Iterator[Row]:
             raise InputError(f"line {start}: {error}") from None
 
 
-def _spaced_rows(text: str, text_column: int) -> Iterator[Row]:
+def _spaced_rows(text: str, text_column: int) -> Iterator[NumberedRow]:
     for number, line in enumerate(io.StringIO(text, newline=None), 1):
         cells = line.strip(PADDING).split(maxsplit=text_column - 1)
         if cells:

@@ -11,7 +11,7 @@ from lmde_core.errors import InputError
 from lmde_core.wording import quoted, some
 
 PADDING = " \t\n\xa0\x1a\ufeff\u200b\0"
-Row = tuple[int, list[str]]  # a line number and its trimmed cells
+NumberedRow = tuple[int, list[str]]  # a line number and its trimmed cells
 _DAY_ZERO = datetime(1899, 12, 31)
 _MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})""")
 
@@ -29,7 +29,7 @@ def is_workbook(path: Path) -> bool:
         return stream.read(4) == b"PK\3\4"
 
 
-def read_sheets(path: Path, merged: bool = False) -> dict[str, list[Row]]:
+def read_sheets(path: Path, merged: bool = False) -> dict[str, list[NumberedRow]]:
     """The filled rows of each sheet that has any. `merged` cells fill each of their rows."""
     import openpyxl  # slow to import, and seldom needed
 
@@ -37,7 +37,7 @@ def read_sheets(path: Path, merged: bool = False) -> dict[str, list[Row]]:
         if sum(member.file_size for member in archive.infolist()) > limits.WORKBOOK_EXPANDED_BYTES:
             limit = limits.WORKBOOK_EXPANDED_BYTES // limits.MEGABYTE
             raise InputError(f"the workbook expands to more than {limit} MB; save it as CSV")
-    sheets: dict[str, list[Row]] = {}
+    sheets: dict[str, list[NumberedRow]] = {}
     try:
         with path.open("rb") as stream:
             for worksheet in openpyxl.load_workbook(stream, read_only=True, data_only=True):
@@ -55,7 +55,7 @@ def read_sheets(path: Path, merged: bool = False) -> dict[str, list[Row]]:
     return sheets
 
 
-def _fill_merged(rows: list[Row], xml: bytes) -> None:
+def _fill_merged(rows: list[NumberedRow], xml: bytes) -> None:
     from openpyxl.utils import column_index_from_string
 
     last_lines: dict[int, dict[int, int]] = {}  # by first line and column

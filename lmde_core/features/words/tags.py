@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from lmde_core.annotations.scripts import fold_word, letters
+from lmde_core.annotations.scripts import letters, normalise_word
 from lmde_core.features.words import tag_words
 
 WORDLESS = "xxx"
@@ -46,7 +46,7 @@ def pause_of(description: str) -> Pause:
 
 
 def _words_in(text: str) -> list[str]:
-    return [word for word in _BETWEEN_WORDS.split(fold_word(text)) if word]
+    return [word for word in _BETWEEN_WORDS.split(normalise_word(text)) if word]
 
 
 def names_a_noise(text: str) -> bool:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from lmde_core.annotations.scripts import (
     ENGLISH_MARKS,
     dictionary_words,
-    fold_word,
     is_phrase,
+    normalise_word,
     without_edges,
 )
 from lmde_core.features.settings import CueSettings
@@ -38,7 +38,7 @@ class Token(NamedTuple):
 class Tokeniser:
     def __init__(self, settings: CueSettings, spoken: frozenset[str]) -> None:
         self._markup = Markup(settings, spoken)
-        self._fillers = set(map(fold_word, settings.fillers))
+        self._fillers = set(map(normalise_word, settings.fillers))
         self._marks_are_signs = not any(mark.isalpha() for mark in settings.marks())
         self._incomplete = tuple(filter(None, settings.incomplete_marks))
         self._inner = {
@@ -109,14 +109,14 @@ class Tokeniser:
             return [Token("", "", (), tuple(prosodic))]
         words = [*dictionary_words(bare)] if is_phrase(bare) else []
         *others, (bare, runs_on) = words or [(bare, False)]
-        word, lexical = fold_word(bare), []
+        word, lexical = normalise_word(bare), []
         if piece.endswith(self._incomplete):
             lexical.append("incomplete word")
             word += "-"
         written = _PRONOUN_I.sub("I", bare) + (ending if ending in (",", ".", "?", "!") else "")
         return [
             *(
-                Token(fold_word(text), text, self._filler(fold_word(text)), (), on)
+                Token(normalise_word(text), text, self._filler(normalise_word(text)), (), on)
                 for text, on in others
             ),
             Token(word, written, (*lexical, *self._filler(word)), tuple(prosodic), runs_on),

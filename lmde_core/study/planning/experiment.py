@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from lmde_core.annotations.mapping import TierMapping
 from lmde_core.annotations.tiers import normalise
-from lmde_core.corpus.absent_labels import check_labels
-from lmde_core.corpus.copies import with_copies_marked
+from lmde_core.corpus.checks.absent_labels import check_labels
+from lmde_core.corpus.checks.copies import with_copies_marked
 from lmde_core.corpus.corpus import Corpus
 from lmde_core.corpus.directions import Direction, usable_directions
 from lmde_core.corpus.session_table import LINKING_COLUMNS

@@ -1,7 +1,7 @@
 import pytest
 
 from lmde_core.annotations.mapping import TierMapping
-from lmde_core.corpus.absent_labels import check_labels
+from lmde_core.corpus.checks.absent_labels import check_labels
 from lmde_core.corpus.folder import open_corpus
 from lmde_core.errors import InputError
 from lmde_core.study.planning.experiment import make_plan

@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pytest
 
-from lmde_core.corpus.copies import with_copies_marked, with_sketches
+from lmde_core.corpus.checks.copies import with_copies_marked, with_sketches
 from lmde_core.corpus.corpus import Corpus
 from lmde_core.corpus.directions import usable_directions
 from lmde_core.corpus.entries import FileEntry

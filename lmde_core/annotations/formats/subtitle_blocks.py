@@ -1,4 +1,4 @@
-"""The cues of a WebVTT or SRT file. The two are often saved under each other's name."""
+"""The subtitles of a WebVTT or SRT file. The two are often saved under each other's name."""
 
 import re
 from collections.abc import Sequence
@@ -18,11 +18,11 @@ _LIKE_TIMING = re.compile(
     r"|\d++:\d++:\d++[.,]\d++[\s-]*+$)"  # a file that is cut off
 )
 _PARTS = re.compile(r"(?:(\d+):)?(\d+):(\d\d?)(?:[.,:](\d+))?")
-_NO_CUE = re.compile(r"\s*+(WEBVTT|NOTE|STYLE|REGION)(\s|$)")
+_NO_SUBTITLE = re.compile(r"\s*+(WEBVTT|NOTE|STYLE|REGION)(\s|$)")
 
 
 @dataclass
-class Cue:
+class Subtitle:
     """`lines` are as written. `at_top` says that no blank line lies between times and text."""
 
     number: int  # of the line with its times
@@ -46,8 +46,8 @@ def _counts_milliseconds(clocks: Sequence[str]) -> bool:
     return any(re.search(r"\.\d\d0$", clock) for clock in unpadded)
 
 
-def read_cues(lines: Sequence[Line]) -> tuple[list[Cue], list[int]]:
-    """The cues, and the numbers of the lines whose text is in none."""
+def split_subtitles(lines: Sequence[Line]) -> tuple[list[Subtitle], list[int]]:
+    """The subtitles, and the numbers of the lines whose text is in none."""
     timings = []
     between: list[list[Line]] = [[]]  # the lines before the first times, and after each
     for number, text in lines:
@@ -62,25 +62,27 @@ def read_cues(lines: Sequence[Line]) -> tuple[list[Cue], list[int]]:
         else:
             between[-1].append((number, text))
     unpadded = _counts_milliseconds([clock for _, *clocks in timings for clock in clocks])
-    cues: list[Cue] = []
+    subtitles: list[Subtitle] = []
     for index, (number, start, end) in enumerate(timings):
-        identifier = _take_identifier(between[index], cues[-1] if cues else None)
-        cues.append(Cue(number, seconds(start, unpadded), seconds(end, unpadded), identifier))
-        if cues[-1].end < cues[-1].start:
+        identifier = _take_identifier(between[index], subtitles[-1] if subtitles else None)
+        subtitles.append(
+            Subtitle(number, seconds(start, unpadded), seconds(end, unpadded), identifier)
+        )
+        if subtitles[-1].end < subtitles[-1].start:
             raise InputError(f"line {number}: the end is before the start")
     padded = all(text for _, text in lines[:-1])
     stray = [number for block in _blocks(between[0], padded) for number, _ in block]
-    for cue, following in zip(cues, between[1:], strict=True):
-        blocks = _blocks(following, padded, cue.number + 1)
+    for subtitle, following in zip(subtitles, between[1:], strict=True):
+        blocks = _blocks(following, padded, subtitle.number + 1)
         if blocks:
-            cue.lines = [text for _, text in blocks[0]]
-            cue.at_top = blocks[0][0][0] == cue.number + 1
+            subtitle.lines = [text for _, text in blocks[0]]
+            subtitle.at_top = blocks[0][0][0] == subtitle.number + 1
         stray += [number for block in blocks[1:] for number, _ in block]
-    return cues, stray
+    return subtitles, stray
 
 
-def _take_identifier(before: list[Line], previous: Cue | None) -> str:
-    """Remove the line that names a cue from the lines before its times."""
+def _take_identifier(before: list[Line], previous: Subtitle | None) -> str:
+    """Remove the line that names a subtitle from the lines before its times."""
     filled = [index for index, (_, text) in enumerate(before) if text.strip()]
     if not filled:
         return ""
@@ -98,8 +100,8 @@ def _take_identifier(before: list[Line], previous: Cue | None) -> str:
 def _blocks(lines: list[Line], padded: bool, text_at: int = 0) -> list[list[Line]]:
     """Runs of lines between empty ones, without the header, comments and styles.
 
-    A line of spaces is part of a cue, unless the file is `padded` and has no emptier ones.
+    A line of spaces is part of a subtitle, unless the file is `padded` and has none emptier.
     """
     runs = groupby(lines, lambda line: bool(line[1].strip() if padded else line[1]))
     blocks = [[line for line in run if line[1].strip()] for _, run in runs]
-    return [b for b in blocks if b and (b[0][0] == text_at or not _NO_CUE.match(b[0][1]))]
+    return [b for b in blocks if b and (b[0][0] == text_at or not _NO_SUBTITLE.match(b[0][1]))]

@@ -13,14 +13,14 @@ _LEAST_SIMILARITY = 0.8
 _SHORTEST = 3  # of a label in which one other letter is a slip, and not another code
 
 
-class Coded(NamedTuple):
+class DirectionLabels(NamedTuple):
     """The labels of one direction of a session."""
 
     session: str
     labels: Collection[str]
 
 
-def check_spelling(coded: Sequence[Coded], values: Sequence[str]) -> None:
+def check_spelling(coded: Sequence[DirectionLabels], values: Sequence[str]) -> None:
     wanted = [normalise(value) for value in values]
     lacking = [each for each in coded if set(wanted).isdisjoint(each.labels)]
     # A label that occurs beside a wanted one means something else.

@@ -24,14 +24,14 @@ class Arrival:
     archive: str = ""  # the ZIP that held it
 
 
-class Verdict(NamedTuple):
+class FileMatch(NamedTuple):
     """`names` holds the file that it is the same as or a version of, or those that it might be."""
 
     kind: Literal["new", "same", "version", "unsure"]
     names: tuple[str, ...] = ()
 
 
-class Holdings:
+class DatasetFiles:
     """A dataset's files. Of a path's versions, the readable one stands for it."""
 
     def __init__(self, files: Iterable[Arrival]) -> None:
@@ -59,7 +59,7 @@ class Holdings:
                 if rest == held_rest and (repeated or entry.kind in ("settings", "sessions")):
                     self._copied.add((top, held_top))
 
-    def judge(self, arrival: Arrival) -> Verdict:
+    def judge(self, arrival: Arrival) -> FileMatch:
         entry, path = arrival.entry, normalise(arrival.entry.name)
         namesakes = self._namesakes[family_of(entry)]
         exact = namesakes.get(path)
@@ -73,16 +73,16 @@ class Holdings:
             ]
         names = tuple(held.entry.name for held in possible)
         if not possible:
-            return Verdict("new")
+            return FileMatch("new")
         if not entry.digest and entry.kind in ("skipped", "archive"):  # no content to lose
-            return Verdict("version", (exact.entry.name,)) if exact else Verdict("new")
+            return FileMatch("version", (exact.entry.name,)) if exact else FileMatch("new")
         copies = [held for held in possible if entry.digest and held.entry.digest == entry.digest]
         if exact in copies or (copies == possible and "/" not in path):
-            return Verdict("same", ((exact or copies[0]).entry.name,))
+            return FileMatch("same", ((exact or copies[0]).entry.name,))
         only = possible[0] if len(possible) == 1 else None
         if only and self._same_place(path, normalise(only.entry.name)) and _follows(only, arrival):
-            return Verdict("version", names)
-        return Verdict("unsure", names)
+            return FileMatch("version", names)
+        return FileMatch("unsure", names)
 
     def free_name(self, arrival: Arrival) -> str:
         """Its own name or, if that is taken, the same in a new folder, which keeps its session."""

@@ -7,8 +7,8 @@ from difflib import get_close_matches
 from lmde_core.annotations.mapping import TierMapping
 from lmde_core.annotations.scripts import letters
 from lmde_core.annotations.tiers import normalise
+from lmde_core.corpus.checks.misspelt_labels import DirectionLabels, check_spelling
 from lmde_core.corpus.corpus import Corpus
-from lmde_core.corpus.misspelt_labels import Coded, check_spelling
 from lmde_core.corpus.sessions import Stream
 from lmde_core.corpus.storage import Store
 from lmde_core.errors import InputError
@@ -61,7 +61,7 @@ def _check_each_session(
         parts = list(_labels(streams, store))
         if None in parts:
             return
-        coded.append(Coded(session, {label for part in parts for label in part or ()}))
+        coded.append(DirectionLabels(session, {label for part in parts for label in part or ()}))
     check_spelling(coded, values)
 
 

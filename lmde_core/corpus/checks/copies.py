@@ -17,13 +17,13 @@ from lmde_core.wording import some
 _LEAST_SHARED = 4
 _LEAST_OVERLAP = 0.15  # of the shorter tier
 _HOLDERS_COMPARED = 6  # of one hash; in a crowd of copies, each need only meet a few
-Mapped = tuple[Corpus, Sequence[Direction], TierMapping]
+MappedCorpus = tuple[Corpus, Sequence[Direction], TierMapping]
 
 
-def with_copies_marked(parts: Sequence[Mapped], notes: list[str]) -> list[list[Direction]]:
+def with_copies_marked(parts: Sequence[MappedCorpus], notes: list[str]) -> list[list[Direction]]:
     """Each part's directions, with `copy_of` and `speech` equal wherever their content is.
 
-    Views that share a target and an input are copies. Those that share either, such as two
+    Directions that share a target and an input are copies. Those that share either, such as two
     listeners to one story, are tied as by a stimulus.
     """
     directions = [direction for _, own, _ in parts for direction in own]

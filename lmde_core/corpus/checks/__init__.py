@@ -1,0 +1,1 @@
+"""What could spoil an experiment unnoticed: absent or misspelt labels, and copied sessions."""
