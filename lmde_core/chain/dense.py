@@ -44,16 +44,17 @@ class DenseDesign:
     def sums(self) -> Floats:
         return np.asarray(self._sums.sum(axis=2))
 
-    def curvature(self, stretch: float, variance: float | None) -> tuple[csr_array, Floats, int]:
+    def curvature(
+        self, stretch: float, window: int, variance: float | None
+    ) -> tuple[csr_array, Floats, int]:
         """A sample of sums over short windows; see `SparseDesign.curvature`."""
-        size = int(np.clip(stretch * 0.75, 1, min(32, len(self._values))))
+        size = min(window, len(self._values))
         if self._windows is None:
-            windows = self._values[: len(self._values) // size * size].reshape(
-                -1, size, self.features, LANES
-            )
-            sample = windows[
-                :: max(len(windows) * LANES // max(_SAMPLED_WINDOWS, 20 * self.features), 1)
-            ].sum(axis=1)
+            whole = len(self._values) // size * size
+            windows = self._values[:whole].reshape(-1, size, self.features, LANES)
+            wanted = max(_SAMPLED_WINDOWS, 20 * self.features)
+            stride = max(len(windows) * LANES // wanted, 1)
+            sample = windows[::stride].sum(axis=1)
             self._windows = csr_array(sample.transpose(0, 2, 1).reshape(-1, self.features))
         count = self._windows.shape[0]
         each = (variance or 0.0) * stretch * self._frames / (count * size**2)
@@ -65,6 +66,7 @@ class DenseDesign:
 
 @kernel
 def _score(states: tuple[int, ...], values: Floats, weights: Floats, scores: Floats) -> None:
+    """score[t, j] = sum_f value[t, f] * weight[f, j]"""
     size, features = len(states), len(weights)
     sums = registers(states, (0,))
     for step in range(len(values)):
@@ -80,6 +82,7 @@ def _score(states: tuple[int, ...], values: Floats, weights: Floats, scores: Flo
 
 @kernel
 def _collect(states: tuple[int, ...], values: Floats, marginals: Floats, result: Floats) -> None:
+    """result[f, j] += sum_t value[t, f] * marginal[t, j]"""
     size, features = len(states), len(result)
     sums = registers(states, (0,))
     for block in range(0, len(values), _BLOCK_STEPS):

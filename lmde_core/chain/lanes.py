@@ -153,7 +153,7 @@ _define_operator(operator.sub, "fsub")
 _define_operator(operator.mul, "fmul")
 _define_operator(operator.truediv, "fdiv")
 
-Choice = Callable[[Lanes, Lanes, Lanes, Lanes], Lanes]
+_Where = Callable[[Lanes, Lanes, Lanes, Lanes], Lanes]
 
 load: Callable[[Any, int], Lanes] = intrinsic(_load)
 store: Callable[[Any, int, Lanes], None] = intrinsic(_store)
@@ -161,8 +161,8 @@ store: Callable[[Any, int, Lanes], None] = intrinsic(_store)
 registers: Callable[[tuple[int, ...], tuple[int, ...]], Any] = intrinsic(_registers)
 splat: Callable[[float], Lanes] = _instruction(_lanes, [types.float64], _splat)
 total: Callable[[Lanes], float] = _instruction(types.float64, [_lanes], _total)
-where_equal: Choice = _where("==")
-where_greater: Choice = _where(">")
+where_equal: _Where = _where("==")
+where_greater: _Where = _where(">")
 # floor(log2(x)) of a positive x, and 2 ** -that: rescaling by it is exact and needs no division.
 exponent: Callable[[Lanes], Lanes] = _instruction(_lanes, [_lanes], _exponent)
 rescaler: Callable[[Lanes], Lanes] = _instruction(_lanes, [_lanes], _rescaler)

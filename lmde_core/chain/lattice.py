@@ -33,10 +33,12 @@ class Parameters(NamedTuple):
         return cls(matrix[:-states], matrix[-states:])
 
 
-class Evaluation(NamedTuple):
+class PassResult(NamedTuple):
+    """What one forward-backward pass over all sequences yields."""
+
     value: float
     gradient: Parameters
-    pairs: Floats  # the expected count of each pair of states, whatever the labels
+    pairs: Floats  # each pair of states' expected count, with nothing subtracted
 
 
 class Design(Protocol):
@@ -57,8 +59,14 @@ class Design(Protocol):
     def sums(self) -> Floats:
         """Each feature times each state's marginal, summed over the pass."""
 
-    def curvature(self, stretch: float, variance: float | None) -> tuple[csr_array, Floats, int]:
-        """Rows, weights whose product with them resembles the Hessian, and the frames in a row."""
+    def curvature(
+        self, stretch: float, window: int, variance: float | None
+    ) -> tuple[csr_array, Floats, int]:
+        """Rows, weights whose product with them resembles the Hessian, and the frames in a row.
+
+        Labels last about `stretch` frames. A row is one frame, or a sum over at most `window`.
+        `variance` is a frame's, if the last pass does not tell it.
+        """
 
     def squares(self) -> Floats:
         """Each feature's sum of squares."""
@@ -74,7 +82,8 @@ class Lattice:
         self.packing = packing or Packing(self.lengths)
         table = sequences.table
         dense = not sparse.issparse(table) and np.count_nonzero(table) > _DENSE_SHARE * table.size
-        self.design: Design = (DenseDesign if dense else SparseDesign)(sequences, self.packing)
+        design_class = DenseDesign if dense else SparseDesign
+        self.design: Design = design_class(sequences, self.packing)
         self._buffers: dict[int, list[Floats]] = {}
         self._scales = lane_array(self.packing.longest_batch)
 
@@ -92,51 +101,55 @@ class Lattice:
 
     def log_partition(
         self, parameters: Parameters, labels: Integers | None = None, hidden_states: int = 1
-    ) -> Evaluation:
-        """The log partition function and its gradient.
+    ) -> PassResult:
+        """The log partition function. Its gradient is the expected counts.
 
-        With packed `labels`, that of the paths which agree with the labels is subtracted, which
-        leaves the negative log-likelihood.
+        With packed `labels`, only the paths that agree with them count: the E-step of an HMM.
+        """
+        return self._pass(parameters, hidden_states, within=labels)
+
+    def negative_log_likelihood(
+        self, parameters: Parameters, labels: Integers, hidden_states: int
+    ) -> PassResult:
+        """The log partition function of all paths, less that of those with the packed `labels`."""
+        return self._pass(parameters, hidden_states, minus=labels)
+
+    def _pass(
+        self,
+        parameters: Parameters,
+        hidden_states: int,
+        within: Integers | None = None,
+        minus: Integers | None = None,
+    ) -> PassResult:
+        """Over the paths with the labels `within`, or all, less those with the labels `minus`.
+
+        The two terms share each batch's emissions, and the sums over its features.
         """
         states = len(parameters.transitions)
         transitions = _exponentiated(parameters.transitions)
         pairs, labelled_pairs = np.zeros((2, states, states))
-        value = -self.packing.padding * np.log(states)
+        # A frame of padding multiplies a partition function by the number of states open to it.
+        value = -self.packing.padding * np.log(states if within is None else hidden_states)
         self.design.begin(parameters.weights)
         for batch in self.packing.batches:
             emissions, marginals, labelled = self._scratch(batch, states)
             self.design.emit(batch, emissions)
+            if within is not None:
+                keep_labelled((0,) * states, hidden_states, within[batch], emissions)
             value += self._smooth(batch, transitions, emissions, marginals, pairs)
-            if labels is not None:
-                keep_labelled((0,) * states, hidden_states, labels[batch], emissions)
+            if minus is not None:
+                keep_labelled((0,) * states, hidden_states, minus[batch], emissions)
                 value -= self._smooth(batch, transitions, emissions, labelled, labelled_pairs)
                 marginals -= labelled
             self.design.collect(batch, marginals)
-        if labels is None:
+        if minus is None:
+            # Put back what kept the exponentials in range. In a difference it cancels.
             links = sum(self.lengths) - len(self.lengths)
             value += self.design.shift + links * parameters.transitions.max()
         else:
             value += self.packing.padding * np.log(hidden_states)
         gradient = Parameters(self.design.sums(), pairs - labelled_pairs)
-        return Evaluation(float(value), gradient, pairs)
-
-    def labelled_counts(
-        self, parameters: Parameters, labels: Integers, hidden_states: int
-    ) -> Evaluation:
-        """The same over the paths that agree with the labels alone: the E-step of an HMM."""
-        states = len(parameters.transitions)
-        transitions, pairs = _exponentiated(parameters.transitions), np.zeros((states, states))
-        value = -self.packing.padding * np.log(hidden_states)
-        self.design.begin(parameters.weights)
-        for batch in self.packing.batches:
-            emissions, marginals, _ = self._scratch(batch, states)
-            self.design.emit(batch, emissions)
-            keep_labelled((0,) * states, hidden_states, labels[batch], emissions)
-            value += self._smooth(batch, transitions, emissions, marginals, pairs)
-            self.design.collect(batch, marginals)
-        links = sum(self.lengths) - len(self.lengths)
-        value += self.design.shift + links * parameters.transitions.max()
-        return Evaluation(float(value), Parameters(self.design.sums(), pairs), pairs)
+        return PassResult(float(value), gradient, pairs)
 
     def label_sums(self, labels: Integers, count: int) -> Floats:
         """Each feature's sum over the frames of each of `count` packed labels."""

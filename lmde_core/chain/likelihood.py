@@ -6,14 +6,12 @@ import numpy as np
 
 from lmde_core.arrays import Floats, Integers
 from lmde_core.chain.lattice import Lattice, Parameters
+from lmde_core.chain.preconditioner import ChainPreconditioner, transition_inverse
 from lmde_core.chain.sparse import SparseDesign
-from lmde_core.optimise.preconditioner import (
-    Arrowhead,
-    Centred,
-    Preconditioner,
-    WeightSolver,
-    transition_inverse,
-)
+from lmde_core.optimise.preconditioner import Arrowhead, Centred, WeightSolver
+
+# The preconditioner sums features over windows of this share of a label's length, in frames.
+_WINDOW_SHARE, _LONGEST_WINDOW = 0.75, 32
 
 
 class Likelihood:
@@ -40,11 +38,14 @@ class Likelihood:
         self._rare_share = 1 - frames.max() / frames.sum()
         # Labels come in stretches, so counts of frames vary that much more than independent ones.
         self._stretch = (frames / (frames - self._label_pairs.diagonal())).min()
+        self._window = int(np.clip(self._stretch * _WINDOW_SHARE, 1, _LONGEST_WINDOW))
 
     def __call__(self, vector: Floats) -> tuple[float, Floats]:
         parameters = Parameters.from_flat(vector, self.states)
         if self.hidden_states > 1:
-            self._last = self.lattice.log_partition(parameters, self.labels, self.hidden_states)
+            self._last = self.lattice.negative_log_likelihood(
+                parameters, self.labels, self.hidden_states
+            )
             return self._last.value, self._last.gradient.flat()
         self._last = self.lattice.log_partition(parameters)
         # The labels fix one path, whose score is linear in the parameters.
@@ -81,7 +82,7 @@ class Likelihood:
         transitions = transitions + noise - np.einsum("f,fs->s", means, weights)
         return Parameters(weights, transitions - transitions.mean())
 
-    def preconditioner(self, precisions: Floats) -> Preconditioner:
+    def preconditioner(self, precisions: Floats) -> ChainPreconditioner:
         """For the point of the last call. A parameter's curvature is the variance of its count,
         which is estimated here from the count's mean."""
         on_weights, on_transitions = float(precisions[0]), float(precisions[-1])
@@ -95,14 +96,19 @@ class Likelihood:
         transitions = transition_inverse(curvature, ends, on_transitions)
         design = self.lattice.design
         if not on_weights or not design.features:
-            return Preconditioner(self._diagonal(shares, on_weights), on_weights, transitions)
-        # With hidden states the last pass left differences of marginals, which tell no variances.
-        known = self.hidden_states == 1 and isinstance(design, SparseDesign)
-        variance = None if known else float(shares.mean()) * (2 if self.hidden_states == 1 else 1)
-        rows, weights, size = design.curvature(self._stretch, variance)
+            return ChainPreconditioner(self._diagonal(shares, on_weights), on_weights, transitions)
+        variance: float | None
+        if self.hidden_states > 1:
+            # The last pass left differences of marginals, which tell no variances.
+            variance = float(shares.mean())
+        elif isinstance(design, SparseDesign):
+            variance = None  # it has each row's own
+        else:
+            variance = 2 * float(shares.mean())
+        rows, weights, size = design.curvature(self._stretch, self._window, variance)
         total = float(weights.sum()) * size**2 + on_transitions * self.states
         solver = Centred(Arrowhead(rows, weights, on_weights), rows.T @ weights * size, total)
-        return Preconditioner(solver, on_weights, transitions, solver.means)
+        return ChainPreconditioner(solver, on_weights, transitions, solver.means)
 
     def _diagonal(self, shares: Floats, precision: float) -> WeightSolver:
         seen = np.abs(self._last.gradient.weights)

@@ -32,15 +32,18 @@ class Packing:
 
     def __init__(self, lengths: Sequence[int]) -> None:
         self.batches: list[slice] = []
-        self.steps, self.first_pieces = 0, [0]
+        self.steps = 0
+        self.first_pieces = [0]
         places: dict[int, tuple[slice, int]] = {}
-        firsts, pieces = [0, *accumulate(lengths)], []
+        firsts = [0, *accumulate(lengths)]
+        pieces = []
         waiting = sorted(range(len(lengths)), key=lambda sequence: lengths[sequence])
         while waiting:
             room = max(lengths[waiting[-1]], _LEAST_BATCH_STEPS)
             lanes = [(0, lane) for lane in range(LANES)]
             while waiting and lanes[0][0] + lengths[waiting[-1]] <= room:
-                sequence, (used, lane) = waiting.pop(), lanes[0]
+                sequence = waiting.pop()
+                used, lane = lanes[0]
                 start = self.steps + used
                 places[sequence] = (slice(start, start + lengths[sequence]), lane)
                 pieces.append((start * LANES + lane, firsts[sequence], lengths[sequence]))

@@ -25,7 +25,8 @@ class Runs(NamedTuple):
 
     @classmethod
     def of(cls, sequences: Sequences, packing: Packing) -> "Runs":
-        given, frames = csr_array(sequences.table, dtype=float), sequences.rows
+        given = csr_array(sequences.table, dtype=float)
+        frames = sequences.rows
         table: tuple[Any, Any, Any] = (
             given.indptr.astype(np.int32 if given.nnz < 2**31 else np.int64, copy=False),
             given.indices.astype(np.int32, copy=False),

@@ -30,10 +30,11 @@ class SparseDesign:
         self._shifts = lane_array(self._blocks)
         starting = np.zeros((packing.steps, LANES), np.int8)
         starting.ravel()[runs.places] = 1
-        self._batches = {
-            batch.start: (starting[batch], runs.places[a:b] - batch.start * LANES, runs.rows[a:b])
-            for batch, (a, b) in zip(packing.batches, pairwise(runs.first_of_batch), strict=True)
-        }
+        self._batches: dict[int, tuple[Integers, Integers, Integers]] = {}
+        for batch, bounds in zip(packing.batches, pairwise(runs.first_of_batch), strict=True):
+            own = slice(*bounds)
+            places = runs.places[own] - batch.start * LANES
+            self._batches[batch.start] = (starting[batch], places, runs.rows[own])
 
     def begin(self, weights: Floats) -> None:
         self._states = (0,) * weights.shape[1]
@@ -54,14 +55,17 @@ class SparseDesign:
         _sum_by_feature(self._states, *self._table, self._row_sums, result)
         return result
 
-    def curvature(self, stretch: float, variance: float | None) -> tuple[csr_array, Floats, int]:
+    def curvature(
+        self, stretch: float, window: int, variance: float | None
+    ) -> tuple[csr_array, Floats, int]:
         """Rows and weights whose product rowsᵀ · diag(weights) · rows resembles the Hessian.
 
         Labels last about `stretch` frames, so features that differ only from one frame to the next
         are much alike to the chain. Where many overlap, as encodings of one cue do, the rows are
         therefore sums over short windows. Those are also far fewer.
         """
-        distinct, sums = self._matrix.shape[0], self._row_sums[: self._matrix.shape[0]]
+        distinct = self._matrix.shape[0]
+        sums = self._row_sums[:distinct]
         frames = self._repeats[:distinct]
         variances = np.full(distinct, variance or 0.0)
         if variance is None:
@@ -69,13 +73,13 @@ class SparseDesign:
             variances = (shares * (1 - shares)).sum(axis=1)
         if self.features > _FEW_FEATURES or self._matrix.nnz < _CROWDED_ROW * distinct:
             return self._matrix, variances * frames * stretch, 1
-        size = int(np.clip(stretch * 0.75, 1, 32))
         if self._windows is None:
             rows = np.repeat(self._runs.rows, self._runs.sizes)
-            bounds = np.append(np.arange(0, len(rows), size), len(rows))
+            bounds = np.append(np.arange(0, len(rows), window), len(rows))
             counts = csr_array((np.ones(len(rows)), rows, bounds), (len(bounds) - 1, distinct))
             self._windows = (counts, counts @ self._matrix)
-        return self._windows[1], self._windows[0] @ variances * stretch / size**2, size
+        counts, window_sums = self._windows
+        return window_sums, counts @ variances * stretch / window**2, window
 
     def squares(self) -> Floats:
         bounds, columns, values = self._table
@@ -92,6 +96,7 @@ def _score_rows(
     weights: Floats,
     scores: Floats,
 ) -> None:
+    """score[r, j] = sum_f table[r, f] * weight[f, j], with the rows in lane order."""
     size, flat, sums = len(states), weights.ravel(), registers(states, (0,))
     for row in range(len(bounds) - 1):
         for state in range(size):
@@ -170,6 +175,7 @@ def _sum_by_feature(
     row_sums: Floats,
     result: Floats,
 ) -> None:
+    """result[f, j] += sum_r table[r, f] * row_sum[r, j]"""
     size, flat, sums = len(states), result.ravel(), registers(states, (0,))
     for row in range(len(bounds) - 1):
         for state in range(size):

@@ -56,6 +56,13 @@ class Estimate(NamedTuple):
         return float(2 * stdtr(self.freedom, -abs(self.value) / self.error)) if self.error else 1.0
 
 
+def intervals_of(estimates: dict[str, Estimate] | None, of_difference: bool) -> Intervals | None:
+    if estimates is None:
+        return None
+    least = -1.0 if of_difference else 0.0
+    return Intervals(**{name: each.interval(least) for name, each in estimates.items()})
+
+
 class Jackknife:
     """Leaves out one independent group at a time. `groups` numbers each session's.
 
@@ -102,10 +109,8 @@ class Jackknife:
     def intervals(
         self, tallies: Sequence[Tally], minus: Sequence[Tally] | None = None
     ) -> Intervals | None:
-        if (estimates := self.estimates(tallies, minus)) is None:
-            return None
-        least = -1.0 if minus else 0.0
-        return Intervals(**{name: each.interval(least) for name, each in estimates.items()})
+        estimates = self.estimates(tallies, minus)
+        return intervals_of(estimates, of_difference=bool(minus))
 
     def _ratios(self, tallies: Sequence[Tally]) -> dict[str, tuple[Floats, Floats]]:
         """Each score is a ratio of two sums. These are each group's terms of both."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lmde_core.arrays import Floats
-from lmde_core.chain.lattice import Evaluation, Parameters
+from lmde_core.chain.lattice import Parameters, PassResult
 from lmde_core.chain.likelihood import Likelihood
 from lmde_core.interruption import checkpoint
 from lmde_core.models.crf import LDCRF, Inputs, Labels, as_lattice
@@ -44,7 +44,7 @@ class HMM(LDCRF):
             value, done, gain = -np.inf, 0, np.inf
             while done < iterations and gain > self.tolerance * abs(value if done else 0):
                 checkpoint()
-                counts = lattice.labelled_counts(parameters, likelihood.labels, self.hidden_states)
+                counts = lattice.log_partition(parameters, likelihood.labels, self.hidden_states)
                 parameters = _reestimate(counts, len(labels), _PRIOR_FRAMES / variance)
                 value, done, gain = counts.value, done + 1, abs(counts.value - value)
             return Solution(parameters.flat(), -value, np.zeros(0), done, done < iterations)
@@ -63,7 +63,7 @@ class HMM(LDCRF):
             yield self._fitted_copy(variance, classes, solution)
 
 
-def _reestimate(counts: Evaluation, frames: int, prior: float) -> Parameters:
+def _reestimate(counts: PassResult, frames: int, prior: float) -> Parameters:
     sums, pairs = counts.gradient
     # First frames are not among the pairs; they are taken to be spread like the others.
     visits: Floats = pairs.sum(axis=0) * frames / max(pairs.sum(), 1.0)

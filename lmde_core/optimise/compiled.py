@@ -2,14 +2,13 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from numba import njit
 
-from lmde_core.optimise.kernel_cache import check_cached_kernels
-
-check_cached_kernels()
+from lmde_core.optimise.kernel_cache import CheckedCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -25,10 +24,10 @@ def kernel(function: Function) -> Function:
     """Compile on first use, serially, and keep the machine code on disk."""
     # numba watches only the kernel's own file, but files its machine code under this name.
     function.__qualname__ += f"_{_DIGEST}"
-    try:
-        return cast(Function, njit(cache=True, **_OPTIONS)(function))
-    except RuntimeError:  # numba found no writable cache folder
-        return cast(Function, njit(**_OPTIONS)(function))
+    dispatcher = njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # numba found no writable cache folder
+        dispatcher._cache = CheckedCache(function)  # where `cache=True` would put numba's own
+    return cast(Function, dispatcher)
 
 
 def helper(function: Function) -> Function:

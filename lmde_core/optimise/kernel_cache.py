@@ -1,41 +1,37 @@
-"""Makes numba compile a kernel again when its cached machine code is damaged.
+"""A cache for our kernels that compiles again when their machine code on disk is damaged.
 
-Left alone, numba raises an error on a file that is cut short, and runs one that is corrupt.
+numba's own raises an error on a file that is cut short, and runs one that is corrupt.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from numba.core.caching import IndexDataCacheFile
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 
 from lmde_core.checksums import append_checksum, is_intact
 
 
-@cache
-def check_cached_kernels() -> None:
-    """From now on, in this process. The files are pickles, which ignore what follows their end."""
-    files = IndexDataCacheFile
-    load_index, load_data, open_for_write = (
-        files._load_index,
-        files._load_data,
-        files._open_for_write,
-    )
+class _CheckedFiles(IndexDataCacheFile):  # type: ignore[misc]
+    """Each file ends in a checksum. They are pickles, which ignore what follows their end."""
 
-    def intact_index(self: Any) -> Any:
-        return load_index(self) if is_intact(Path(self._index_path)) else {}
+    def _load_index(self) -> Any:
+        return super()._load_index() if is_intact(Path(self._index_path)) else {}
 
-    def intact_data(self: Any, name: str) -> Any:
-        return load_data(self, name) if is_intact(Path(self._data_path(name))) else None
+    def _load_data(self, name: str) -> Any:
+        return super()._load_data(name) if is_intact(Path(self._data_path(name))) else None
 
     @contextmanager
-    def with_checksum(self: Any, path: str) -> Iterator[BinaryIO]:
-        with open_for_write(self, path) as draft:
+    def _open_for_write(self, path: str) -> Iterator[BinaryIO]:
+        with super()._open_for_write(path) as draft:
             yield draft
             draft.flush()
             append_checksum(Path(draft.name))
 
-    files._load_index, files._load_data = intact_index, intact_data
-    files._open_for_write = with_checksum
+
+class CheckedCache(FunctionCache):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        stamp = self._impl.locator.get_source_stamp()
+        self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)

@@ -1,8 +1,6 @@
 """Cheap stand-ins for the inverse Hessian, which decide how many iterations a fit takes."""
 
-import math
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -19,46 +17,6 @@ _MOST_CELLS = 4_000_000
 WeightSolver = Callable[[Floats], Floats]
 
 
-@dataclass(frozen=True)
-class Preconditioner:
-    """Multiplies each row of an array of flat parameters by the estimated inverse Hessian.
-
-    The transitions into a state are its bias. A step in a weight moves them the other way, by the
-    feature's mean, as if the features were centred.
-    """
-
-    weights: WeightSolver
-    weight_precision: float
-    transitions: Floats  # (states², states²)
-    means: Floats | None = None
-
-    def __call__(self, vectors: Floats) -> Floats:
-        pairs, count = len(self.transitions), len(vectors)
-        states = math.isqrt(pairs)
-        result = np.empty_like(vectors)
-        # numpy is slow along a short last axis, so features go last.
-        given, solved = (
-            each[:, :-pairs].reshape(count, -1, states).transpose(0, 2, 1)
-            for each in (vectors, result)
-        )
-        weights, moves = given.copy(), vectors[:, -pairs:]
-        result[:, -pairs:] = moves @ self.transitions
-        if self.means is None:
-            solved[:] = self.weights(weights)
-            return result
-        # Adding one number to a feature's weight in every state changes only the prior.
-        common = weights.sum(axis=1, keepdims=True) / states
-        biases = moves.reshape(count, states, states).sum(axis=1)
-        biases -= biases.sum(axis=1, keepdims=True) / states
-        weights -= common + biases[:, :, None] * self.means
-        # Centred weights sum to zero over the states, and so will the solved ones.
-        weights[:, 1:] = self.weights(weights[:, 1:])
-        weights[:, 0] = -weights[:, 1:].sum(axis=1)
-        result[:, -pairs:] -= np.tile(weights @ self.means, states)
-        solved[:] = weights + common / self.weight_precision
-        return result
-
-
 class Centred:
     """Turns a solver for features into one for the same features less their weighted `means`."""
 
@@ -70,20 +28,6 @@ class Centred:
     def __call__(self, stacked: Floats) -> Floats:
         extra = (self._scale * (stacked @ self._along))[:, :, None] * self._along
         return np.asarray(self._solver(stacked) + extra)
-
-
-def transition_inverse(curvature: Floats, ends: Floats, precision: float) -> Floats:
-    """The inverse of a (states, states) diagonal, widened along the directions that are flat.
-
-    Adding a constant to all transitions changes no probability, and adding g[i] - g[j] matters only
-    where sequences end. `ends` is how many sequence ends each state is expected to have.
-    """
-    states = len(curvature)
-    inverse = np.diag(1 / (curvature.ravel() + precision)) + 1 / (precision * states**2)
-    for state, mark in enumerate(np.eye(states)):
-        flat = (mark[:, None] - mark[None, :]).ravel()
-        inverse += np.outer(flat, flat) / (ends[state] + precision * states**2)
-    return inverse
 
 
 class Arrowhead:
@@ -132,6 +76,11 @@ def _add_products(
     products: Floats,
     rare: Floats,
 ) -> None:
+    """With x the rows and w their weights, for every feature f and each common one c:
+
+    products[f, slot[c]] += sum_r w[r] * x[r, f] * x[r, c]
+    rare[f] += sum_r |x[r, f]| * (sum of |w[r] * x[r, g]| over the rare features g)
+    """
     for row in range(len(bounds) - 1):
         first, last = bounds[row], bounds[row + 1]
         rare_total = 0.0

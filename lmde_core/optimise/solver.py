@@ -46,7 +46,8 @@ class Solver:
 
     def __init__(self, loss: Loss, size: int) -> None:
         self._loss = loss
-        self._moves, self._changes = np.zeros((2, 64 if size <= 512 else 16, size))
+        memory = 64 if size <= 512 else 16
+        self._moves, self._changes = np.zeros((2, memory, size))
         self._stored = 0
 
     def minimise(
@@ -72,7 +73,8 @@ class Solver:
             evaluations += 1
             value, loss_gradient = self._loss(point)
             pull = precisions * point
-            value += _dot(pull, point) / 2 + (0.0 if l1 is None else _dot(l1, np.abs(point)))
+            l1_penalty = 0.0 if l1 is None else _dot(l1, np.abs(point))
+            value += _dot(pull, point) / 2 + l1_penalty
             return value, loss_gradient, loss_gradient + pull
 
         point = start
@@ -84,8 +86,12 @@ class Solver:
             if iteration == refresh:  # curvature changes most at first
                 refresh = min(2 * refresh + 5, refresh + 20)
                 precondition = self._loss.preconditioner(precisions)
-            slope = gradient if l1 is None else _steepest_slope(point, gradient, l1)
-            free = np.ones(len(point), bool) if l1 is None else (point != 0) | (slope != 0)
+            if l1 is None:
+                slope = gradient
+                free = np.ones(len(point), bool)
+            else:
+                slope = _steepest_slope(point, gradient, l1)
+                free = (point != 0) | (slope != 0)
             direction, promise = self._direction(slope, free, precisions, precondition)
             size = max(abs(value), 1.0)
             recent = history[-1 - _STALL_ITERATIONS :]
@@ -107,16 +113,19 @@ class Solver:
                     break
                 self._stored = 0
                 continue
-            slot = self._stored % len(self._moves)
-            self._moves[slot] = trial - point
-            self._changes[slot] = trial_loss_gradient - loss_gradient
-            self._stored += 1
+            self._remember(trial - point, trial_loss_gradient - loss_gradient)
             point, value = trial, trial_value
             loss_gradient, gradient = trial_loss_gradient, trial_gradient
             history.append(value)
         else:
             converged = False
         return Solution(point, value, gradient, evaluations, converged)
+
+    def _remember(self, move: Floats, gradient_change: Floats) -> None:
+        slot = self._stored % len(self._moves)
+        self._moves[slot] = move
+        self._changes[slot] = gradient_change
+        self._stored += 1
 
     def _direction(
         self, slope: Floats, free: Flags, precisions: Floats, precondition: Preconditioner
@@ -172,8 +181,13 @@ def _first_loop(
     direction: Floats,
     newest_change: Floats,
 ) -> tuple[Floats, Floats]:
-    """`changes` holds differences of the loss's gradient alone. The prior's share is added here,
-    so that the history stays valid when the prior changes."""
+    """From the newest move s to the oldest, with y the change in the gradient:
+
+        bend = s · y,  amount = s · direction / bend,  direction -= amount * y
+
+    `changes` holds differences of the loss's gradient alone. The prior's share is added here, so
+    that the history stays valid when the prior changes.
+    """
     amounts, bends = np.zeros(len(order)), np.zeros(len(order))
     found = False
     for age in range(len(order)):
@@ -209,6 +223,7 @@ def _second_loop(
     bends: Floats,
     direction: Floats,
 ) -> None:
+    """From the oldest move to the newest: direction += (amount - y · direction / bend) * s."""
     for age in range(len(order) - 1, -1, -1):
         if bends[age] > 0:
             move, change = moves[order[age]], changes[order[age]]

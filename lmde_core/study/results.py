@@ -10,7 +10,7 @@ from lmde_core.corpus.linking import linked
 from lmde_core.corpus.session_table import LINKING_COLUMNS
 from lmde_core.corpus.sessions import FileRef
 from lmde_core.evaluation.scores import FrameScores, Scores, Tally, summarise
-from lmde_core.evaluation.significance import Intervals, Jackknife, paired_t_test
+from lmde_core.evaluation.significance import Intervals, Jackknife, intervals_of, paired_t_test
 from lmde_core.evaluation.splits import people_in
 from lmde_core.features.space import Feature
 from lmde_core.pipeline.bundle import Bundle
@@ -128,8 +128,7 @@ class Comparison(Record):
     ) -> "Comparison":
         names = list(models[model].sessions)
         one, other = ([models[each].sessions[n] for n in names] for each in (model, against))
-        groups = jackknife(names, *setups)
-        estimates = groups.estimates(one, other)
+        estimates = jackknife(names, *setups).estimates(one, other)
         upa_p = estimates["upa"].p() if estimates else None
         # The papers validate on the sessions' mean F1, and test that.
         published = all(setup.spec.criterion == "mean" for setup in setups)
@@ -137,7 +136,7 @@ class Comparison(Record):
             model=model,
             against=against,
             p=paired_t_test(one, other) if published else upa_p,
-            intervals=groups.intervals(one, other),
+            intervals=intervals_of(estimates, of_difference=True),
             upa_p=upa_p,
             test="sessions" if published else "groups",
         )

@@ -16,18 +16,19 @@ from lmde_core.study.planning.preparation import description_plan
 
 PROGRAM = """
 from pathlib import Path
-from numba import njit
-from lmde_core.optimise.kernel_cache import check_cached_kernels
+from numba.core.caching import IndexDataCacheFile
+from lmde_core.optimise.compiled import kernel
 
 def answer():
     return 42
 
 def call():
-    kernel = njit(cache=True)(answer)
-    assert kernel() == 42
-    print("cached" if kernel.stats.cache_hits else "compiled")
+    answer.__qualname__ = "answer"
+    compiled = kernel(answer)
+    assert compiled() == 42
+    print("cached" if compiled.stats.cache_hits else "compiled")
 
-check_cached_kernels()
+assert IndexDataCacheFile._load_data.__module__ == "numba.core.caching"  # others' is untouched
 call(), call()
 for path in list(Path(__file__).parent.rglob("*.nb?")):
     for harm in (lambda data: data[:50], lambda data: data[:200] + b"broken" + data[206:]):
