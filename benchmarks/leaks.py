@@ -19,8 +19,8 @@ from lmde_core.corpus.folder import open_corpus
 from lmde_core.media.acoustics import TRACK_RATE
 from lmde_core.media.sound import SAMPLE_RATE
 from lmde_core.pipeline.execution import run_step
+from lmde_core.study.description import Description
 from lmde_core.study.planning.preparation import description_plan
-from lmde_core.study.steps.describe import Description
 
 Row = tuple[float, float, str]
 _VOCABULARY = [f"{a}{b}" for a in "bdfgklmnprst" for b in ("a", "ee", "oo", "ay")]

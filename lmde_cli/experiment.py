@@ -10,8 +10,9 @@ from lmde_core.corpus.checks.absent_labels import check_labels
 from lmde_core.corpus.storage import Store
 from lmde_core.pipeline.graph import Planned
 from lmde_core.pipeline.local import core_count, run_plan
-from lmde_core.report.pages import standalone_report
-from lmde_core.report.tables import Cell, score_table, show
+from lmde_core.report.experiment.page import standalone_report
+from lmde_core.report.experiment.scores import score_table
+from lmde_core.report.tables import Cell, show
 from lmde_core.study.planning.experiment import TestData, make_plan
 from lmde_core.study.recipes import changed, read_spec, recipe
 from lmde_core.study.results import Results

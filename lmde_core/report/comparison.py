@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from lmde_core.report import figures, tables
-from lmde_core.report.sections import Exhibit, Section, certainty_hint
+from lmde_core.report.experiment.certainty import ComparedPair, certainty_hint, comparison_table
+from lmde_core.report.experiment.curves import precision_recall
+from lmde_core.report.experiment.rankings import feature_words
+from lmde_core.report.sections import Exhibit, Section
 from lmde_core.report.settings import labelled_settings, nearest_recipe
 from lmde_core.report.tables import Cell, ResultTable
 from lmde_core.study.catalogue import title_of
-from lmde_core.study.results import Comparison, Results, jackknife
+from lmde_core.study.results import Comparison, ModelResult, Results, jackknife
 
 _RANKS_COMPARED = 10
 Named = Mapping[str, Results]
@@ -22,7 +24,10 @@ def comparison_sections(experiments: Named, baseline: str) -> Iterator[Section]:
     yield _settings(experiments)
     for number, group in enumerate(alike.values(), 1):
         suffix = f", set {number}" if len(alike) > 1 else ""
-        yield from _scores(group, baseline, suffix, f"-{number}" if number > 1 else "")
+        tag = f"-{number}" if number > 1 else ""
+        yield _score_section(group, suffix, tag)
+        if len(group) > 1:
+            yield _difference_section(group, baseline, suffix, tag)
     yield from _rankings(experiments)
 
 
@@ -43,9 +48,12 @@ def _versions(experiments: list[Results]) -> list[str]:
 
 def _settings(experiments: Named) -> Section:
     settings = [
-        {"Nearest recipe": nearest_recipe(r.setup).title, "LMDE version": r.libraries["lmde"]}
-        | labelled_settings(r)
-        for r in experiments.values()
+        {
+            "Nearest recipe": nearest_recipe(results.setup).title,
+            "LMDE version": results.libraries["lmde"],
+            **labelled_settings(results),
+        }
+        for results in experiments.values()
     ]
     names = dict.fromkeys(name for each in settings for name in each)
     rows: list[list[Cell]] = [
@@ -62,88 +70,86 @@ def _settings(experiments: Named) -> Section:
     )
 
 
-def _scores(group: Named, baseline: str, suffix: str, tag: str) -> Iterator[Section]:
-    mains = {name: results.models[results.main] for name, results in group.items()}
-    rows: list[list[Cell]] = [
-        [
-            name,
-            m.title,
-            m.scores.upa,
-            r.models["chance"].scores.upa,
-            m.scores.pooled_f1,
-            m.scores.mean_f1,
-            r.validation_score(),
-        ]
-        for (name, m), r in zip(mains.items(), group.values(), strict=True)
-    ]
-    scores = ["UPA", "UPA by chance", "Pooled F1", "Mean F1", "Validation score"]
+def _score_section(group: Named, suffix: str, tag: str) -> Section:
+    rows: list[list[Cell]] = []
+    curves = []
+    for name, results in group.items():
+        model = results.models[results.main]
+        scores = model.scores
+        row: list[Cell] = [name, model.title, scores.upa, results.models["chance"].scores.upa]
+        rows.append([*row, scores.pooled_f1, scores.mean_f1, results.validation_score()])
+        curves.append(("", name, model))
+    titles = ["UPA", "UPA by chance", "Pooled F1", "Mean F1", "Validation score"]
     hint = "Other sets have other sessions, onsets or hit windows, and cannot be ranked against it."
-    curves = figures.precision_recall([("", name, model) for name, model in mains.items()])
-    yield Section(
+    return Section(
         f"Scores{suffix}",
         hint if suffix else "",
         [
-            Exhibit(f"scores{tag}", "Scores", ResultTable(["Experiment", "Model", *scores], rows)),
-            Exhibit(f"curves{tag}", "Precision and recall", curves),
+            Exhibit(f"scores{tag}", "Scores", ResultTable(["Experiment", "Model", *titles], rows)),
+            Exhibit(f"curves{tag}", "Precision and recall", precision_recall(curves)),
         ],
         menu=f"Scores{suffix}",
     )
-    first = baseline if baseline in mains else next(iter(mains))
-    base, others = mains[first], [(name, m) for name, m in mains.items() if name != first]
-    if not others:
-        return
+
+
+def _difference_section(group: Named, baseline: str, suffix: str, tag: str) -> Section:
+    mains = {name: results.models[results.main] for name, results in group.items()}
+    if baseline not in mains:
+        baseline = next(iter(mains))
+    base = mains[baseline]
     setups = [results.setup for results in group.values()]
-    pairs = [
-        (f"{name} − {first}", model, base, Comparison.of(mains, name, first, *setups))
-        for name, model in others
-    ]
+    pairs = []
+    for name, model in mains.items():
+        if name != baseline:
+            comparison = Comparison.of(mains, name, baseline, *setups)
+            pairs.append(ComparedPair(f"{name} − {baseline}", model, base, comparison))
     groups = jackknife(base.sessions, *setups).informative([*base.sessions.values()])
-
-    def gap(name: str, listener: str) -> float | None:
-        one, other = mains[name].listeners.get(listener), base.listeners[listener].upa
-        return None if one is None or one.upa is None or other is None else one.upa - other
-
-    by_listener: list[list[Cell]] = [
-        [listener, s.backchannels, s.upa, *(gap(name, listener) for name, _ in others)]
-        for listener, s in base.listeners.items()
-    ]
-    table = ResultTable(
-        ["Listener", "Backchannels", first, *(name for name, _ in others)],
-        by_listener,
-        (("", 2), ("UPA", 1), ("Difference", len(others))),
-    )
-    yield Section(
+    by_listener = _listener_table(mains, baseline)
+    return Section(
         f"Differences{suffix}",
-        certainty_hint(groups, pairs[0][-1].test == "sessions"),
+        certainty_hint(groups, pairs[0].comparison.test == "sessions"),
         [
-            Exhibit(f"differences{tag}", "Differences", tables.comparison_table(pairs)),
-            Exhibit(f"listeners{tag}", "Differences by listener", table, folded=True),
+            Exhibit(f"differences{tag}", "Differences", comparison_table(pairs)),
+            Exhibit(f"listeners{tag}", "Differences by listener", by_listener, folded=True),
         ],
         menu=f"Differences{suffix}",
     )
 
 
+def _listener_table(mains: Mapping[str, ModelResult], baseline: str) -> ResultTable:
+    others = [name for name in mains if name != baseline]
+    rows: list[list[Cell]] = []
+    for listener, base in mains[baseline].listeners.items():
+        row: list[Cell] = [listener, base.backchannels, base.upa]
+        for name in others:
+            own = mains[name].listeners.get(listener)
+            if own is None or own.upa is None or base.upa is None:
+                row.append(None)
+            else:
+                row.append(own.upa - base.upa)
+        rows.append(row)
+    groups = (("", 2), ("UPA", 1), ("Difference", len(others)))
+    return ResultTable(["Listener", "Backchannels", baseline, *others], rows, groups)
+
+
 def _rankings(experiments: Named) -> Iterator[Section]:
-    exhibits = []
-    for number, expert in enumerate(
-        dict.fromkeys(e for r in experiments.values() for e in r.rankings), 1
-    ):
-        columns = {
-            name: [tables.feature_words(feature) for feature in r.rankings[expert].top]
-            for name, r in experiments.items()
-            if expert in r.rankings
-        }
-        rows: list[list[Cell]] = [
-            [str(n + 1), *(column[n] if n < len(column) else "" for column in columns.values())]
-            for n in range(_RANKS_COMPARED)
-        ]
-        exhibits.append(
-            Exhibit(
-                f"ranking-{number}",
-                title_of(expert),
-                ResultTable(["Order", *columns], rows),
-                folded=True,
-            )
-        )
+    experts = dict.fromkeys(name for results in experiments.values() for name in results.rankings)
+    exhibits = [
+        Exhibit(f"ranking-{n}", title_of(expert), _ranking_table(experiments, expert), folded=True)
+        for n, expert in enumerate(experts, 1)
+    ]
     if exhibits:
         yield Section("Rankings", "Each expert’s first features.", exhibits, menu="Rankings")
+
+
+def _ranking_table(experiments: Named, expert: str) -> ResultTable:
+    columns = {
+        name: [feature_words(feature) for feature in results.rankings[expert].top]
+        for name, results in experiments.items()
+        if expert in results.rankings
+    }
+    rows: list[list[Cell]] = []
+    for place in range(_RANKS_COMPARED):
+        cells = [column[place] if place < len(column) else "" for column in columns.values()]
+        rows.append([str(place + 1), *cells])
+    return ResultTable(["Order", *columns], rows)

@@ -5,9 +5,6 @@ from html import escape
 from itertools import count
 from typing import Any, NamedTuple
 
-from lmde_core.study.results import ExpertRanking, ModelResult
-from lmde_core.study.steps.describe import BIN_SECONDS, LAGS, Histogram
-
 Figure = dict[str, Any]
 
 # Okabe and Ito's colours. Dashes and symbols repeat the distinction for greyscale print.
@@ -28,7 +25,6 @@ _STYLES = {
     "ward-random": ("#6b7280", "longdash", "x"),
     "chance": ("#9ca3af", "dot", "cross"),
 }
-PATHS_DRAWN = 7
 
 
 def as_text(text: str) -> str:
@@ -77,35 +73,6 @@ def model_styles(names: Sequence[str]) -> list[Style]:
     return [usual.get(place) or next(spare) for place in range(len(names))]
 
 
-def precision_recall(curves: Sequence[tuple[str, str, ModelResult]]) -> Figure:
-    """Each curve comes with its style's name and its title. The first is the main one."""
-    traces, styles = [], model_styles([name for name, _, _ in curves])
-    for place, (_, title, model) in enumerate(curves):
-        colour, dash, symbol = styles[place]
-        common = {"name": as_text(title), "legendgroup": str(place), "zorder": -place}
-        hover = "Recall %{x:.3f}<br>Precision %{y:.3f}"
-        line = {"color": colour, "dash": dash, "width": 1.6 if place else 3}
-        marker = {"color": colour, "symbol": symbol, "size": 11 if place else 17}
-        single = len(model.recall) < 2  # a rule has one point, and no curve
-        traces += [
-            common
-            | {"x": model.recall, "y": model.precision, "mode": "lines", "line": line}
-            | {"hovertemplate": hover, "showlegend": not single},
-            common
-            | {"x": [model.scores.pooled_recall], "y": [model.scores.pooled_precision]}
-            | {"mode": "markers", "marker": marker | {"line": {"color": "white", "width": 1}}}
-            | {"showlegend": single, "hovertemplate": f"Operating point<br>{hover}"}
-            | {"name": f"{as_text(title)}{'' if single else ', operating point'}"},
-        ]
-    return {
-        "data": traces,
-        "layout": layout(
-            {"title": "Recall", "range": [0, 1.01]},
-            {"title": "Precision", "rangemode": "tozero"},
-        ),
-    }
-
-
 def lines(series: Mapping[str, tuple[Sequence[Any], Sequence[Any]]], x: str, y: str) -> Figure:
     """Named (x, y) series. An x that is text makes a category."""
     traces = [
@@ -145,56 +112,3 @@ def heat_map(
         {"title": y, "type": "category", "autorange": "reversed"},
     )
     return {"data": [trace], "layout": layout(*axes)}
-
-
-def regularisation_path(ranking: ExpertRanking) -> Figure:
-    traces = [
-        {
-            "x": ranking.penalties,
-            "y": feature.weights,
-            "mode": "lines",
-            "name": as_text(f"{feature.cue}, {feature.timing}"),
-            "line": {"color": nth_style(n).colour, "dash": nth_style(n).dash, "width": 2},
-            "hovertemplate": "Penalty %{x:.3g}<br>Weight %{y:.3f}",
-        }
-        for n, feature in enumerate(ranking.top[:PATHS_DRAWN])
-    ]
-    return {
-        "data": traces,
-        "layout": layout(
-            {"title": "L1 penalty", "type": "log", "autorange": "reversed", "dtick": 1},
-            {"title": "Weight towards a backchannel"},
-            legend={"orientation": "h", "y": -0.22, "yanchor": "top", "font": {"size": 11}},
-            showlegend=True,
-        ),
-    }
-
-
-def co_occurrence(histogram: Histogram) -> Figure:
-    lags = (LAGS[:-1] + BIN_SECONDS / 2).tolist()
-    traces = [
-        {"type": "bar", "name": "starts", "y": histogram.starts, "marker": {"color": PALETTE[5]}},
-        {
-            "name": "ends",
-            "y": histogram.ends,
-            "mode": "lines",
-            "line": {"color": PALETTE[1], "shape": "hvh"},
-        },
-        {
-            "name": "by chance",
-            "y": [histogram.chance] * len(lags),
-            "mode": "lines",
-            "line": {"color": "#6b7280", "dash": "dot", "width": 1.5},
-        },
-    ]
-    return {
-        "data": [trace | {"x": lags} for trace in traces],
-        "layout": layout(
-            {"title": "Seconds from the onset", "zerolinecolor": "#111827", "dtick": 1},
-            {"title": "Count", "rangemode": "tozero"},
-            showlegend=False,
-            bargap=0.08,
-            hovermode="x unified",
-            margin={"l": 10, "r": 10, "t": 8, "b": 10},
-        ),
-    }

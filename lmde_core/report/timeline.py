@@ -1,41 +1,30 @@
 """What a session's timeline draws, as JSON. Times are the session's."""
 
 import base64
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Literal
 
 import numpy as np
 
 from lmde_core.annotations.mapping import TierMapping
 from lmde_core.annotations.tiers import Annotation, Series, normalise
-from lmde_core.arrays import Floats
+from lmde_core.arrays import Floats, Integers
 from lmde_core.corpus.directions import Direction, directions_of
-from lmde_core.corpus.sessions import Session, Source
-from lmde_core.corpus.storage import Store
+from lmde_core.corpus.sessions import Session
 from lmde_core.corpus.tier_names import listeners_tiers, streams_of
 from lmde_core.evaluation.peaks import REFRACTORY_FRAMES
 from lmde_core.features.events import Events
-from lmde_core.features.recording import Loader
-from lmde_core.features.settings import CueSettings
 from lmde_core.frame_rate import BACKDATED_FRAMES, FRAME_RATE
 from lmde_core.media.acoustics import TRACK_RATE
-from lmde_core.media.sound import TRACK_STEP
 from lmde_core.pipeline.bundle import Bundle
-from lmde_core.pipeline.graph import Plan
+from lmde_core.report.experiment.fusion import state_title
 from lmde_core.report.figures import style
-from lmde_core.report.sections import state_title
 from lmde_core.study.catalogue import LIVE, title_of
-from lmde_core.study.planning.preparation import add_default_extraction, add_measuring
 from lmde_core.study.protocols import TEST_SUFFIX
 from lmde_core.study.results import Results
-from lmde_core.study.spec import Spec
-from lmde_core.study.steps.extract import Extract
-from lmde_core.study.steps.measure_audio import stored_acoustics
-from lmde_core.study.training.extracted import ExtractedSessions
+from lmde_core.study.timeline import ExtractedDirection, LoadedStreams, TimelineOutputs
 
 Row = dict[str, Any]
-_MOST_TRACKS = 6
-_MOST_AUDIO = 6
 _CUES_WITH_OWN_ROWS = 36  # an expert with more, such as the lexical one, shares one row
 _AFTER_A_TIER = (": ", " above ", " below ", " (")  # in the name of a cue
 
@@ -70,64 +59,21 @@ def _track(name: str, track: Series) -> Row:
     return _curve("line", "Tracks", name, float(first), track.values[held])
 
 
-def file_rows(session: Session, mapping: TierMapping | None, workspace: Store) -> list[Row]:
-    """Every tier, and the numeric tracks that are mapped or come first. Needs no worker."""
-    loader = Loader.direct(workspace, CueSettings())
+def file_rows(streams: LoadedStreams) -> list[Row]:
+    rows = [_spans("Tiers", name, tier.annotations, tier.estimated) for name, tier in streams.tiers]
+    return rows + [_track(name, track) for name, track in streams.tracks]
+
+
+def extracted_rows(session: Session, outputs: TimelineOutputs) -> list[Row]:
+    """Waveforms, pitch and events."""
     rows = []
-    for stream in session.streams:
-        if stream.summary.kind == "tier":
-            tier = loader.tier(stream.source())
-            rows.append(_spans("Tiers", stream.name, tier.annotations, tier.estimated))
-    directions = directions_of(session, mapping) if mapping else []
-    mapped = [
-        stream for direction in directions for stream in streams_of(session, direction).values()
-    ]
-    others = [s for s in session.streams if len(s.file.content.streams) <= _MOST_TRACKS]
-    tracks = {s.name: s for s in [*mapped, *others] if s.summary.kind == "series"}
-    return rows + [
-        _track(name, loader.series(s.source())) for name, s in list(tracks.items())[:_MOST_TRACKS]
-    ]
-
-
-def _audio(session: Session) -> dict[str, Source]:
-    """Each channel, but not their mix."""
-    audio = [stream for stream in session.streams if stream.summary.kind == "audio"]
-    numbers = {(s.file.key, s.summary.channel) for s in audio}
-    alone = [
-        s
-        for s in audio
-        if s.summary.channel % TRACK_STEP or (s.file.key, s.summary.channel + 1) not in numbers
-    ]
-    return {stream.name: stream.source() for stream in alone[:_MOST_AUDIO]}
-
-
-def timeline_plan(session: Session, mapping: TierMapping | None) -> Plan:
-    plan = Plan()
-    for source in _audio(session).values():
-        add_measuring(plan, source, CueSettings())
-    if mapping:
-        directions = [
-            v
-            for v in directions_of(session, mapping)
-            if set(mapping.conditions()) <= v.sources.keys()
-        ]
-        add_default_extraction(plan, directions, mapping)
-    return plan
-
-
-def extracted_rows(session: Session, plan: Plan, workspace: Store) -> list[Row]:
-    """Waveforms, pitch and events, from the outputs of `timeline_plan`."""
-    rows = []
-    for name, source in _audio(session).items():
-        heard, first = stored_acoustics(source, CueSettings(), workspace), -source.file.offset
-        wave = _curve("wave", "Sound", name, first, heard.peaks)
+    for name, source, acoustics in outputs.channels:
+        first = -source.file.offset
+        wave = _curve("wave", "Sound", name, first, acoustics.peaks)
         rows.append(wave | {"digest": source.file.digest})
-        rows.append(_curve("line", "Sound", "pitch (Hz)", first, heard.pitch))
-    for key, planned in plan.steps.items():
-        if isinstance(planned.step, Extract):
-            data = ExtractedSessions([key], workspace)
-            for index, direction in enumerate(planned.step.directions):
-                rows += _view_rows(session, direction, planned.step.mapping, data, index)
+        rows.append(_curve("line", "Sound", "pitch (Hz)", first, acoustics.pitch))
+    for extracted in outputs.directions:
+        rows += _direction_rows(session, extracted)
     return rows
 
 
@@ -138,22 +84,18 @@ def _onsets_row(
     return _spans("Target", name, (Annotation(onset, onset, "") for onset in onsets))
 
 
-def _view_rows(
-    session: Session,
-    direction: Direction,
-    mapping: TierMapping,
-    data: ExtractedSessions,
-    index: int,
-) -> list[Row]:
+def _direction_rows(session: Session, extracted: ExtractedDirection) -> list[Row]:
+    direction = extracted.direction
     side = "" if direction.name == session.name else ", roles reversed"
-    onsets = _onsets_row(session, direction, mapping, data.onsets[index].tolist())
+    onsets = _onsets_row(session, direction, extracted.mapping, extracted.onsets.tolist())
     rows = [onsets | {"group": f"Target{side}"}]
-    if (spans := data.spans[index].tolist()) != [[0.0, direction.duration]]:
+    spans = extracted.spans.tolist()
+    if spans != [[0.0, direction.duration]]:
         rows.append(_spans(f"Target{side}", "scored", [Annotation(a, b, "") for a, b in spans]))
     streams = streams_of(session, direction)
     estimated = any(stream.summary.estimated for stream in streams.values())
     own_names = {normalise(name): normalise(stream.name) for name, stream in streams.items()}
-    for expert, events in data.events[index].items():
+    for expert, events in extracted.events.items():
         from_words = expert in ("lexical", "pos", "syntax")
         for name, items in _by_row(expert, events, own_names).items():
             rows.append(
@@ -182,24 +124,28 @@ def _by_row(
         tier, _, value = cue.partition(": ")
         if own_rows or cue in ("filled pause", "incomplete word"):
             places.append((cue, ""))
+        elif value:
+            places.append((tier, value))
         else:
-            places.append(
-                (tier, value) if value else ("words" if expert == "lexical" else cue, cue)
-            )
+            places.append(("words" if expert == "lexical" else cue, cue))
     rows: dict[str, list[Annotation]] = {name: [] for name, _ in sorted(places)}
     for kind, start, end in zip(
         events.kinds.tolist(), events.starts.tolist(), events.ends.tolist(), strict=True
     ):
-        rows[places[kind][0]].append(Annotation(start, end, places[kind][1]))
+        row, label = places[kind]
+        rows[row].append(Annotation(start, end, label))
     return rows
 
 
 def replay_rows(
-    session: Session, spec: Spec, name: str, onsets: Iterable[float], workspace: Store
+    session: Session,
+    mapping: TierMapping | None,
+    name: str,
+    onsets: Iterable[float],
+    streams: LoadedStreams,
 ) -> list[Row]:
     """Whose backchannels the tested direction `name` has, above the session's own tiers."""
-    mapping = spec.test_mapping or spec.mapping
-    rows = file_rows(session, mapping, workspace)
+    rows = file_rows(streams)
     if mapping:
         for direction in directions_of(session, mapping):
             if direction.name == name.removesuffix(TEST_SUFFIX):
@@ -209,37 +155,51 @@ def replay_rows(
 
 def prediction_rows(results: Results, curves: Bundle, index: int) -> dict[str, Any]:
     """A tested session's probabilities, with what the page needs to mark hits at any threshold."""
-    arrays, name = curves.arrays, results.setup.sessions[index].name
-    [choices] = [split.choices for split in results.folds if name in split.test.sessions]
+    prefix = f"{index}/"
+    arrays = {
+        key.removeprefix(prefix): array
+        for key, array in curves.arrays.items()
+        if key.startswith(prefix)
+    }
+    name = results.setup.sessions[index].name
+    [choices] = [fold.choices for fold in results.folds if name in fold.test.sessions]
     rows: list[Row] = []
     for model, result in results.models.items():
-        if (curve := arrays.get(f"{index}/curve/{model}")) is not None:
-            threshold = choices[model].threshold
-            group = "Predictions" if model == results.main else "Other models"
-            bounds = (0.0, max(float(curve.max()), 1.1 * threshold))
-            row = _curve("area", group, result.title, 0.0, curve.astype(float), FRAME_RATE, bounds)
-            rows.append(row | {"threshold": threshold, "colour": style(model, len(rows))[0]})
-    if (states := arrays.get(f"{index}/states/{results.main}")) is not None:
-        hidden = choices[results.main].hidden_states or 1
-        edges = np.flatnonzero(np.diff(states.astype(int), prepend=-1, append=-1))
-        for state in np.unique(states).tolist():
-            runs = np.c_[edges[:-1], edges[1:]][states[edges[:-1]] == state] / FRAME_RATE
-            label = "backchannel" if state >= hidden else "none"
-            title = state_title(f"{label} {state % hidden + 1}")
-            rows.append(
-                _spans(
-                    "Likeliest hidden state",
-                    title,
-                    (Annotation(a, b, "") for a, b in runs.tolist()),
-                )
-            )
-    spec, live = results.setup.spec, arrays.get(f"{index}/peaks/{LIVE}")
-    delay = int(arrays.get(f"{index}/delay/{LIVE}", BACKDATED_FRAMES)) / FRAME_RATE
+        curve = arrays.get(f"curve/{model}")
+        if curve is None:
+            continue
+        threshold = choices[model].threshold
+        group = "Predictions" if model == results.main else "Other models"
+        bounds = (0.0, max(float(curve.max()), 1.1 * threshold))
+        row = _curve("area", group, result.title, 0.0, curve.astype(float), FRAME_RATE, bounds)
+        rows.append(row | {"threshold": threshold, "colour": style(model, len(rows)).colour})
+    states = arrays.get(f"states/{results.main}")
+    if states is not None:
+        rows += _state_rows(states, choices[results.main].hidden_states or 1)
+    live: dict[str, Any] | Literal[False] = False
+    if f"peaks/{LIVE}" in arrays:
+        live = {
+            "peaks": arrays[f"peaks/{LIVE}"].tolist(),
+            "delay": int(arrays.get(f"delay/{LIVE}", BACKDATED_FRAMES)) / FRAME_RATE,
+            "rest": REFRACTORY_FRAMES / FRAME_RATE,
+        }
+    spec = results.setup.spec
     return {
         "rows": rows,
-        "peaks": arrays[f"{index}/peaks/{results.main}"].tolist(),
-        "live": live is not None
-        and {"peaks": live.tolist(), "delay": delay, "rest": REFRACTORY_FRAMES / FRAME_RATE},
-        "onsets": arrays[f"{index}/onsets"].tolist(),
+        "peaks": arrays[f"peaks/{results.main}"].tolist(),
+        "live": live,
+        "onsets": arrays["onsets"].tolist(),
         "window": (spec.hit_before, spec.hit_after),
     }
+
+
+def _state_rows(states: Integers, hidden_states: int) -> Iterator[Row]:
+    """For each hidden state, the runs of frames in which it is the likeliest."""
+    edges = np.flatnonzero(np.diff(states.astype(int), prepend=-1, append=-1))
+    runs = np.c_[edges[:-1], edges[1:]] / FRAME_RATE
+    state_of_run = states[edges[:-1]]
+    for state in np.unique(states).tolist():
+        label = "backchannel" if state >= hidden_states else "none"
+        title = state_title(f"{label} {state % hidden_states + 1}")
+        spans = [Annotation(start, end, "") for start, end in runs[state_of_run == state].tolist()]
+        yield _spans("Likeliest hidden state", title, spans)

@@ -220,6 +220,14 @@ class Results(Record):
     def of_bundle(cls, bundle: Bundle) -> "Results":
         return cls.model_validate(bundle.facts["results"])
 
+    def plain_models(self) -> list[str]:
+        """Those for any backchannel, with the main label duration. The main one comes first."""
+        return [name for name, model in self.models.items() if name == model.model]
+
+    def ranked_features(self) -> list[RankedFeature]:
+        """The first features of every expert."""
+        return [feature for ranking in self.rankings.values() for feature in ranking.top]
+
     def validation_score(self) -> float:
         return sum(fold.choices[self.main].validation_score for fold in self.folds) / len(
             self.folds

@@ -7,9 +7,9 @@ import pytest
 
 from lmde_core.report.batch import Point, batch_sections
 from lmde_core.report.comparison import comparison_sections
+from lmde_core.report.experiment.page import sections
 from lmde_core.report.export import exported
 from lmde_core.report.latex import as_latex
-from lmde_core.report.sections import sections
 from lmde_core.report.tables import ResultTable
 from tests.stored_results import released, with_every_model, with_hits, with_spec
 from tests.system.processes import program

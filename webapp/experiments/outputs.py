@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from django.http import Http404, HttpResponse
 
+from lmde_core.report.experiment.page import sections, standalone_report
 from lmde_core.report.export import exported
-from lmde_core.report.pages import standalone_report
-from lmde_core.report.sections import Section, sections
+from lmde_core.report.sections import Section
 from webapp.common.downloads import attachment
 from webapp.common.storage import ProjectStorage
 from webapp.experiments.models import Experiment

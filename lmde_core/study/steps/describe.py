@@ -11,48 +11,11 @@ from lmde_core.features.spans import inside
 from lmde_core.pipeline.bundle import Bundle
 from lmde_core.pipeline.step import Key, Step
 from lmde_core.pipeline.workspace import Workspace
-from lmde_core.record import Record
+from lmde_core.study.description import BIN_SECONDS, LAGS, Description, Histogram, SessionCount
 from lmde_core.study.steps.check_leaks import find_leaks, removal_notes
 from lmde_core.study.training.extracted import ExtractedSessions
 
-BIN_SECONDS = 0.25
-LAGS = np.arange(-3.0, 2.0 + BIN_SECONDS, BIN_SECONDS)  # bin edges, from a backchannel's onset
 _CUES_TRIED, _CUES_KEPT = 60, 3  # an expert
-
-
-class SessionCount(Record):
-    backchannels: int
-    seconds: float  # that are scored
-
-    @property
-    def per_minute(self) -> float:
-        return 60 * self.backchannels / self.seconds if self.seconds else 0.0
-
-
-class Histogram(Record):
-    """How often a cue starts and ends in each bin, and how often it would by chance."""
-
-    expert: str
-    cue: str
-    starts: tuple[int, ...]
-    ends: tuple[int, ...]
-    chance: float
-
-    def surprise(self) -> float:
-        counts = np.array([self.starts, self.ends])
-        return float(((counts - self.chance) ** 2).sum() / (self.chance + 1))
-
-
-class Description(Record):
-    sessions: dict[str, SessionCount]
-    histograms: tuple[Histogram, ...]
-    leaks: tuple[str, ...] = ()  # why experiments would be refused
-    removals: tuple[str, ...] = ()
-
-    def total(self) -> SessionCount | None:
-        counts = self.sessions.values()
-        backchannels, seconds = sum(c.backchannels for c in counts), sum(c.seconds for c in counts)
-        return SessionCount(backchannels=backchannels, seconds=seconds) if counts else None
 
 
 class Describe(Step):

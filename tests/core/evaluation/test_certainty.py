@@ -9,7 +9,7 @@ from benchmarks.dyads import write_dyads
 from lmde_core.evaluation.scores import Tally, summarise
 from lmde_core.evaluation.shifts import SHIFTS, ShiftTest, angles
 from lmde_core.evaluation.significance import Jackknife
-from lmde_core.report.pages import standalone_report
+from lmde_core.report.experiment.page import standalone_report
 from lmde_core.study.results import jackknife
 from tests.support import Study
 

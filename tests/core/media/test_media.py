@@ -12,7 +12,7 @@ from lmde_core.corpus.survey import survey_file
 from lmde_core.errors import InputError
 from lmde_core.features.recording import analyse_source
 from lmde_core.media.sound import MediaInfo, probe, sound
-from lmde_core.report.timeline import timeline_plan
+from lmde_core.study.planning.timeline import timeline_plan
 from tests.sounds import RATE, encode, tone
 from tests.support import FORMATS
 

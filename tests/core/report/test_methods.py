@@ -7,8 +7,8 @@ import pytest
 
 from benchmarks.dyads import write_dyads
 from lmde_core.report.comparison import _settings
-from lmde_core.report.methods import methods_paragraph
-from lmde_core.report.pages import results_fragment
+from lmde_core.report.experiment.methods import methods_paragraph
+from lmde_core.report.experiment.page import results_fragment
 from lmde_core.report.settings import applied_settings
 from lmde_core.study.planning.experiment import make_plan
 from lmde_core.study.recipes import RECIPES, changed

@@ -8,12 +8,12 @@ import pytest
 
 from lmde_core.report import figures
 from lmde_core.report.comparison import comparison_sections
+from lmde_core.report.experiment.page import results_fragment, sections
+from lmde_core.report.experiment.summary import summary
 from lmde_core.report.glossary import glossary
 from lmde_core.report.labels import SETTINGS, choices_of
-from lmde_core.report.pages import results_fragment, sections_fragment
-from lmde_core.report.sections import sections
+from lmde_core.report.pages import sections_fragment
 from lmde_core.report.settings import labelled_settings, nearest_recipe
-from lmde_core.report.summary import summary
 from lmde_core.study.recipes import RECIPES
 from tests.stored_results import released, with_every_model, with_hits, with_spec
 

@@ -3,7 +3,7 @@ import re
 from django.urls import reverse
 
 from lmde_core.report.timeline import replay_rows
-from lmde_core.study.spec import Spec
+from lmde_core.study.timeline import load_streams
 from webapp.common.storage import ProjectStorage
 
 SETTINGS = b"""
@@ -49,5 +49,6 @@ def test_each_direction_has_its_own_numbers_and_its_own_persons_names(client, up
     assert not any("ann" in name for group, name in drawn if "cues, roles reversed" in group)
 
     session, store = dataset.corpus().sessions[0], ProjectStorage(dataset.project_id).workspace()
-    replayed = replay_rows(session, Spec(mapping=mapping), "s0 (reversed)", [20, 90], store)
+    streams = load_streams(session, mapping, store)
+    replayed = replay_rows(session, mapping, "s0 (reversed)", [20, 90], streams)
     assert starts(replayed)["Target", "onsets: Ann nods"] == [20, 90]

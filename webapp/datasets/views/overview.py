@@ -17,10 +17,9 @@ from lmde_core.errors import InputError
 from lmde_core.features.words.parsers import installed_version
 from lmde_core.pipeline.graph import Plan
 from lmde_core.report.export import exported
-from lmde_core.report.figures import co_occurrence
-from lmde_core.report.pages import histograms_fragment
+from lmde_core.report.histograms import co_occurrence, histograms_fragment
+from lmde_core.study.description import Description
 from lmde_core.study.planning.preparation import description_plan
-from lmde_core.study.steps.describe import Description
 from webapp.common.downloads import attachment
 from webapp.common.storage import ProjectStorage
 from webapp.datasets.access import get_dataset

@@ -10,7 +10,10 @@ from lmde_core.corpus.corpus import Corpus
 from lmde_core.corpus.sessions import Session
 from lmde_core.errors import InputError
 from lmde_core.media.beeps import find_beep
-from lmde_core.report.timeline import extracted_rows, file_rows, timeline_plan
+from lmde_core.report.timeline import extracted_rows, file_rows
+from lmde_core.study.planning.timeline import timeline_plan
+from lmde_core.study.steps.timeline_outputs import load_timeline_outputs
+from lmde_core.study.timeline import load_streams
 from webapp.common.forms import posted
 from webapp.common.storage import ProjectStorage
 from webapp.datasets.access import get_dataset
@@ -58,11 +61,12 @@ def timeline_rows(request: HttpRequest, dataset_id: int) -> HttpResponse:
     workspace = ProjectStorage(dataset.project_id).workspace()
     try:
         if "extracted" not in request.GET:
-            return JsonResponse({"rows": file_rows(session, mapping, workspace)})
+            return JsonResponse({"rows": file_rows(load_streams(session, mapping, workspace))})
         plan = timeline_plan(session, mapping)
         if not ensure_computed(dataset.project, user_of(request), plan):
             return HttpResponse(status=202)
-        return JsonResponse({"rows": extracted_rows(session, plan, workspace), "notes": plan.notes})
+        outputs = load_timeline_outputs(session, plan, workspace)
+        return JsonResponse({"rows": extracted_rows(session, outputs), "notes": plan.notes})
     except InputError as error:
         return JsonResponse({"rows": [], "notes": [str(error)]})
 

@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django_htmx.http import HttpResponseClientRefresh
 
-from lmde_core.report.pages import results_fragment
+from lmde_core.report.experiment.page import results_fragment
 from webapp.common.forms import Form
 from webapp.experiments.access import get_experiment
 from webapp.experiments.models import Experiment

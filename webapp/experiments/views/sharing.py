@@ -11,8 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
-from lmde_core.report.pages import results_fragment
-from lmde_core.report.sections import sections
+from lmde_core.report.experiment.page import results_fragment, sections
 from webapp.common.forms import number
 from webapp.common.secret_page import show_once
 from webapp.experiments.access import get_experiment

@@ -7,11 +7,12 @@ from django.shortcuts import render
 from django.views.decorators.gzip import gzip_page
 
 from lmde_core.pipeline.bundle import Bundle
+from lmde_core.report.experiment.fusion import fusion_section
 from lmde_core.report.pages import sections_fragment
-from lmde_core.report.sections import fusion_section
 from lmde_core.report.timeline import prediction_rows, replay_rows
 from lmde_core.study.catalogue import LIVE
 from lmde_core.study.protocols import TEST_SUFFIX
+from lmde_core.study.timeline import load_streams
 from webapp.common.storage import ProjectStorage
 from webapp.experiments.access import get_experiment
 from webapp.experiments.outputs import exhibit_file
@@ -36,9 +37,9 @@ def timeline_page(request: HttpRequest, experiment_id: int, file: str = "") -> H
         drawn = prediction_rows(
             results, Bundle.load(storage.locate(experiment.curves_digest), f"{index}/"), index
         )
-        drawn["rows"] += replay_rows(
-            session, results.setup.spec, name, drawn["onsets"], storage.workspace()
-        )
+        mapping = results.setup.spec.test_mapping or results.setup.spec.mapping
+        streams = load_streams(session, mapping, storage.workspace())
+        drawn["rows"] += replay_rows(session, mapping, name, drawn["onsets"], streams)
         return JsonResponse(drawn)
     fold = next(f"Fold {n}" for n, f in enumerate(results.folds, 1) if name in f.test.sessions)
     fusions = (

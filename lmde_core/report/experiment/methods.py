@@ -7,7 +7,7 @@ from lmde_core.annotations.mapping import TierMapping
 from lmde_core.corpus.session_table import LINKING_COLUMNS
 from lmde_core.evaluation.splits import people_in
 from lmde_core.features.experts import EXPERTS
-from lmde_core.report.methods_models import about_models, about_validation, numbers
+from lmde_core.report.experiment.methods_models import about_models, about_validation, numbers
 from lmde_core.study.catalogue import LIVE, title_of
 from lmde_core.study.protocols import TEST_SUFFIX
 from lmde_core.study.results import Results, SessionInfo, Setup

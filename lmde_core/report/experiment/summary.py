@@ -79,7 +79,7 @@ def _points(interval: Interval) -> str:
 def _cues(results: Results) -> str:
     if not results.rankings:
         return "This experiment did not test which cues matter."
-    if any(f.supported is None for ranking in results.rankings.values() for f in ranking.top):
+    if any(feature.supported is None for feature in results.ranked_features()):
         return "Its cues were not tested against chance, so none is named here."
     firsts = []
     for ranking in results.rankings.values():

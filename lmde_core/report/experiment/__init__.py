@@ -1,0 +1,1 @@
+"""An experiment's page: a module for each subject, with its sections, tables and figures."""
