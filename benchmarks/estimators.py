@@ -149,9 +149,9 @@ def growth(corpora, scratch):
     def words(sessions=40, frames=3600, vocabulary=1500):
         """Simulated words of 8 frames, Zipf-distributed, each with its own chance of a label."""
         random = np.random.default_rng(0)
-        shares, chances = 1 / np.arange(1, vocabulary + 1), random.beta(1, 20, vocabulary)
+        shares, probabilities = 1 / np.arange(1, vocabulary + 1), random.beta(1, 20, vocabulary)
         spoken = random.choice(vocabulary, (sessions, frames // 8), p=shares / shares.sum())
-        y = np.repeat(random.random(spoken.shape) < chances[spoken], 8, axis=1)
+        y = np.repeat(random.random(spoken.shape) < probabilities[spoken], 8, axis=1)
         table = sparse.eye_array(vocabulary, format="csr")
         return [table[np.repeat(session, 8)] for session in spoken], list(y)
 

@@ -3,7 +3,7 @@
 import zipfile
 from functools import cache
 
-from lmde_core.evaluation.scores import Tally, summarise
+from lmde_core.evaluation.scores import HitCounts, summarise
 from lmde_core.study.catalogue import MODELS, title_of
 from lmde_core.study.recipes import changed
 from lmde_core.study.results import Comparison, Results, SessionInfo
@@ -35,7 +35,7 @@ def with_hits(hits, chance=10, predictions=100, name="listener {}"):
     for key, model in results.models.items():
         own = [chance] * len(hits) if key == "chance" else hits
         tallies = {
-            n: Tally(100, predictions, min(h, predictions), h, 600)
+            n: HitCounts(100, predictions, min(h, predictions), h, 600)
             for n, h in zip(names, own, strict=True)
         }
         scores = {"scores": summarise([*tallies.values()]), "sessions": tallies}

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from lmde_core.arrays import Floats
-from lmde_core.evaluation.peaks import Candidates, Truth
+from lmde_core.evaluation.peaks import Candidates, GroundTruth
 from lmde_core.features.events import Events
 from lmde_core.features.spans import TIME_SLACK, Span, merge
 
@@ -19,7 +19,7 @@ _LOW_PITCH_SECONDS = 0.11
 _LOW_PITCH = re.compile(r"low[ _-]?(pitch|f0)|lowness|(pitch|f0): low$")
 
 
-def chance(prosody: Events | None, truth: Truth, random: np.random.Generator) -> Candidates:
+def chance(prosody: Events | None, truth: GroundTruth, random: np.random.Generator) -> Candidates:
     """Ignores the speaker: any second is as good as another."""
     count = int(truth.seconds / _CHANCE_SPACING)
     ends = np.cumsum(np.diff(truth.spans))
@@ -32,13 +32,17 @@ def chance(prosody: Events | None, truth: Truth, random: np.random.Generator) ->
     return _in_random_order(draw, truth, random)
 
 
-def pause_random(prosody: Events | None, truth: Truth, random: np.random.Generator) -> Candidates:
+def pause_random(
+    prosody: Events | None, truth: GroundTruth, random: np.random.Generator
+) -> Candidates:
     """Responds at pauses that follow 0.7 s of speech, at least 0.8 s apart."""
     times = _spaced((end for _, end in utterances(prosody)), truth)
     return _in_random_order(lambda: times, truth, random)
 
 
-def ward_random(prosody: Events | None, truth: Truth, random: np.random.Generator) -> Candidates:
+def ward_random(
+    prosody: Events | None, truth: GroundTruth, random: np.random.Generator
+) -> Candidates:
     """Ward and Tsukahara's rule without its condition on pitch."""
     moments = (
         t for span in utterances(prosody) for t in np.arange(span[0], span[1] + TIME_SLACK, 0.1)
@@ -47,7 +51,7 @@ def ward_random(prosody: Events | None, truth: Truth, random: np.random.Generato
     return _in_random_order(lambda: times, truth, random)
 
 
-def ward(prosody: Events | None, truth: Truth, random: np.random.Generator) -> Candidates:
+def ward(prosody: Events | None, truth: GroundTruth, random: np.random.Generator) -> Candidates:
     """Responds 0.7 s after pitch has been low for 110 ms, if 0.7 s of speech came before."""
     spoken, moments = np.reshape(utterances(prosody), (-1, 2)), []
     for start, end in low_pitch(prosody):
@@ -77,7 +81,7 @@ def _spans(events: Events | None, is_wanted: Callable[[str], object]) -> list[Sp
     return merge(zip(events.starts[kept].tolist(), events.ends[kept].tolist(), strict=True))
 
 
-def _spaced(moments: Iterable[float], truth: Truth) -> Floats:
+def _spaced(moments: Iterable[float], truth: GroundTruth) -> Floats:
     times: list[float] = []
     for moment in moments:
         if not times or moment - times[-1] >= _REFRACTORY_SECONDS - TIME_SLACK:
@@ -87,7 +91,7 @@ def _spaced(moments: Iterable[float], truth: Truth) -> Floats:
 
 
 def _in_random_order(
-    draw: Callable[[], Floats], truth: Truth, random: np.random.Generator
+    draw: Callable[[], Floats], truth: GroundTruth, random: np.random.Generator
 ) -> Candidates:
     hits = np.mean([truth.hits(random.permutation(draw())) for _ in range(_DRAWS)], axis=0)
     # A threshold of 1 - r then keeps the share r of the opportunities.

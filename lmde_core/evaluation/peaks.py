@@ -88,7 +88,7 @@ class LivePeaks:
         return frames - known, heights
 
 
-def rested(frames: Integers, loud: Flags, last: int = -REFRACTORY_FRAMES) -> Flags:
+def outside_refractory(frames: Integers, loud: Flags, last: int = -REFRACTORY_FRAMES) -> Flags:
     """Which peaks remain, if a `loud` one is dropped when it comes too soon after another."""
     kept = np.ones(len(frames), bool)
     for index in np.flatnonzero(loud).tolist():
@@ -132,7 +132,7 @@ def match(times: Floats, onsets: Floats, window: tuple[float, float]) -> Floats:
 
 
 @dataclass(frozen=True)
-class Truth:
+class GroundTruth:
     """One session's backchannel onsets, and the (start, end) rows of the spans that are scored."""
 
     onsets: Floats
@@ -159,7 +159,7 @@ class Truth:
 class Candidates:
     """One session's possible predictions, highest first.
 
-    `hits` is 1 or 0 for a model, and the chance of a hit for a random baseline.
+    `hits` is 1 or 0 for a model, and the probability of a hit for a random baseline.
     """
 
     heights: Floats
@@ -169,11 +169,13 @@ class Candidates:
     times: Floats | None = None  # a random baseline has none
 
     @classmethod
-    def of_curve(cls, curve: Floats, truth: Truth, live_at: float | None = None) -> "Candidates":
+    def of_curve(
+        cls, curve: Floats, truth: GroundTruth, live_at: float | None = None
+    ) -> "Candidates":
         """`live_at` is the threshold of a listener who decides at once, and then rests."""
         frames, heights = find_peaks(curve, live_at is not None)
         if live_at is not None:
-            kept = rested(frames, heights >= live_at)
+            kept = outside_refractory(frames, heights >= live_at)
             frames, heights = frames[kept], heights[kept]
         order = np.argsort(-heights, kind="stable")
         order = order[truth.covers(frames[order] / FRAME_RATE)]

@@ -12,7 +12,7 @@ from lmde_core.record import Record
 _FRAME_LEVELS = 2000
 
 
-class Tally(NamedTuple):
+class HitCounts(NamedTuple):
     """One session's counts, from which every score follows. `best_hits` is UPA's numerator."""
 
     backchannels: int
@@ -22,7 +22,7 @@ class Tally(NamedTuple):
     seconds: float
 
     @classmethod
-    def of(cls, session: Candidates, threshold: float) -> "Tally":
+    def of(cls, session: Candidates, threshold: float) -> "HitCounts":
         count = int(np.count_nonzero(session.heights >= threshold))
         hits, best = (float(session.hits[:n].sum()) for n in (count, session.backchannels))
         return cls(session.backchannels, count, round(hits, 9), round(best, 9), session.duration)
@@ -56,12 +56,12 @@ def f_score(hits: float, predictions: float, backchannels: float, beta: float = 
     return (1 + beta**2) * hits / (predictions + beta**2 * backchannels or 1.0)
 
 
-def summarise(tallies: Sequence[Tally], beta: float = 1.0) -> Scores:
-    actual, predicted, hits, _, seconds = map(sum, zip(*tallies, strict=True))
-    responsive = [tally for tally in tallies if tally.backchannels]
+def summarise(hit_counts: Sequence[HitCounts], beta: float = 1.0) -> Scores:
+    actual, predicted, hits, _, seconds = map(sum, zip(*hit_counts, strict=True))
+    responsive = [counts for counts in hit_counts if counts.backchannels]
     values = {
-        "sessions": len(tallies),
-        "sessions_without_backchannels": len(tallies) - len(responsive),
+        "sessions": len(hit_counts),
+        "sessions_without_backchannels": len(hit_counts) - len(responsive),
         "backchannels": actual,
         "predictions": predicted,
         "hits": hits,
@@ -87,7 +87,7 @@ def summarise(tallies: Sequence[Tally], beta: float = 1.0) -> Scores:
 
 
 def score(sessions: Sequence[Candidates], threshold: float, beta: float = 1.0) -> Scores:
-    return summarise([Tally.of(session, threshold) for session in sessions], beta)
+    return summarise([HitCounts.of(session, threshold) for session in sessions], beta)
 
 
 def _cumulated(

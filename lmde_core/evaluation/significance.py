@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from lmde_core.arrays import Floats
-from lmde_core.evaluation.scores import Tally, f_score
+from lmde_core.evaluation.scores import HitCounts, f_score
 from lmde_core.record import Record
 
 LEAST_GROUPS = 5
@@ -25,7 +25,7 @@ class Intervals(Record):
     mean_f1: Interval
 
 
-def paired_t_test(better: Sequence[Tally], worse: Sequence[Tally]) -> float | None:
+def paired_t_test(better: Sequence[HitCounts], worse: Sequence[HitCounts]) -> float | None:
     """The one-tailed p-value that the first has the higher F1, over sessions with backchannels."""
     gaps = np.array(
         [
@@ -76,22 +76,22 @@ class Jackknife:
         self._luck_window = luck_window
         self._group_of = np.unique(groups, return_inverse=True)[1]
 
-    def informative(self, tallies: Sequence[Tally]) -> int:
+    def informative(self, hit_counts: Sequence[HitCounts]) -> int:
         """How many groups have backchannels."""
-        return len({g for g, t in zip(self._group_of, tallies, strict=True) if t.backchannels})
+        return len({g for g, t in zip(self._group_of, hit_counts, strict=True) if t.backchannels})
 
     def estimates(
-        self, tallies: Sequence[Tally], minus: Sequence[Tally] | None = None
+        self, hit_counts: Sequence[HitCounts], minus: Sequence[HitCounts] | None = None
     ) -> dict[str, Estimate] | None:
         """Of the scores, or of their paired differences. None with too few groups."""
-        if self.informative(tallies) < LEAST_GROUPS:
+        if self.informative(hit_counts) < LEAST_GROUPS:
             return None
-        ours, theirs = self._ratios(tallies), self._ratios(minus or tallies)
-        if tallies == minus:
+        ours, theirs = self._ratios(hit_counts), self._ratios(minus or hit_counts)
+        if hit_counts == minus:
             return dict.fromkeys(ours, Estimate(0.0, 0.0, 1.0))
         # Groups that all agree, as when nothing is hit, do not make a score exact.
-        least_variance = sum(tally.backchannels for tally in tallies) ** -2.0
-        lucks = [_luck(each, self._luck_window) for each in (tallies, minus or tallies)]
+        least_variance = sum(counts.backchannels for counts in hit_counts) ** -2.0
+        lucks = [_luck(each, self._luck_window) for each in (hit_counts, minus or hit_counts)]
         estimates = {}
         for name, (numerators, weights) in ours.items():
             values = _whole_and_left_out(numerators, weights)
@@ -107,14 +107,14 @@ class Jackknife:
         return estimates
 
     def intervals(
-        self, tallies: Sequence[Tally], minus: Sequence[Tally] | None = None
+        self, hit_counts: Sequence[HitCounts], minus: Sequence[HitCounts] | None = None
     ) -> Intervals | None:
-        estimates = self.estimates(tallies, minus)
+        estimates = self.estimates(hit_counts, minus)
         return intervals_of(estimates, of_difference=bool(minus))
 
-    def _ratios(self, tallies: Sequence[Tally]) -> dict[str, tuple[Floats, Floats]]:
+    def _ratios(self, hit_counts: Sequence[HitCounts]) -> dict[str, tuple[Floats, Floats]]:
         """Each score is a ratio of two sums. These are each group's terms of both."""
-        actual, predicted, hits, best, seconds = np.array(tallies).T
+        actual, predicted, hits, best, seconds = np.array(hit_counts).T
         responsive, events = actual > 0, predicted + actual
         terms = {
             "upa": (seconds * best / np.maximum(actual, 1), seconds * responsive),
@@ -130,15 +130,15 @@ class Jackknife:
         return np.bincount(self._group_of, terms).astype(float)
 
 
-def _luck(tallies: Sequence[Tally], window: float) -> dict[str, float]:
+def _luck(hit_counts: Sequence[HitCounts], window: float) -> dict[str, float]:
     """Each score's variance if as many predictions fell at random."""
-    actual, predicted, _, _, seconds = np.array([t for t in tallies if t.backchannels]).T
+    actual, predicted, _, _, seconds = np.array([t for t in hit_counts if t.backchannels]).T
 
     def of_hits(predictions: Floats) -> Floats:
         missed = np.exp(-predictions * window / seconds)
         return np.asarray(actual * missed * (1 - missed))
 
-    events = sum(tally.backchannels + tally.predictions for tally in tallies)
+    events = sum(counts.backchannels + counts.predictions for counts in hit_counts)
     return {
         "upa": (of_hits(actual) * (seconds / seconds.sum() / actual) ** 2).sum(),
         "pooled_f1": of_hits(predicted).sum() * (2 / events) ** 2,

@@ -76,9 +76,10 @@ class Splitter:
 
     def leaves_enough(self, count: int) -> bool:
         """Whether each of so many folds leaves two recordings: to fit and to validate on."""
-        everything = set(map(original, self.sessions))
+        everything = set(map(original_recording, self.sessions))
         tested = (
-            {original(self.sessions[i]) for i in part} for part in _deal(self.groups(), count)
+            {original_recording(self.sessions[i]) for i in part}
+            for part in _deal(self.groups(), count)
         )
         return all(len(everything - part) >= 2 for part in tested)
 
@@ -113,7 +114,10 @@ class Splitter:
         for columns, by_content in product(_RULES, (True, False)):
             groups = _linked(self.sessions, indices, columns, by_content)
             # Testing one group must leave two sessions to fit and validate on.
-            sizes = [len({original(self.sessions[index]) for index in group}) for group in groups]
+            sizes = [
+                len({original_recording(self.sessions[index]) for index in group})
+                for group in groups
+            ]
             if sum(sizes) - max(sizes) >= (2 if purpose == "test" else 1):
                 break
         if columns != LINKING_COLUMNS:
@@ -136,7 +140,7 @@ class Splitter:
             self.notes.append(note)
 
 
-def original(direction: Direction) -> str:
+def original_recording(direction: Direction) -> str:
     return direction.copy_of or direction.recording
 
 
@@ -156,7 +160,10 @@ def _linked(
     keys = {}
     for index in indices:
         direction = sessions[index]
-        keys[index] = [("recording", original(direction)), *people_in(direction.columns, columns)]
+        keys[index] = [
+            ("recording", original_recording(direction)),
+            *people_in(direction.columns, columns),
+        ]
         if direction.speech and by_content:
             keys[index].append(("speech", direction.speech))
     return linked(keys)

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from lmde_core.annotations.tiers import normalise
 from lmde_core.arrays import Floats
 from lmde_core.errors import InputError
-from lmde_core.evaluation.peaks import REFRACTORY_FRAMES, LivePeaks, rested
+from lmde_core.evaluation.peaks import REFRACTORY_FRAMES, LivePeaks, outside_refractory
 from lmde_core.features.frames import frame_count, frame_from
 from lmde_core.features.recording import Recording
 from lmde_core.features.replay import replay
@@ -171,7 +171,7 @@ class Listener(CueStream):
         unseen = max(delay - 1 - first, 0)  # backdated to before the session
         peaks, tops = self._peaks(heights[unseen:])
         peaks, loud = peaks + first + unseen, tops >= self._threshold / self.expressiveness
-        nods = set(peaks[loud & rested(peaks, loud, self._last_nod)].tolist())
+        nods = set(peaks[loud & outside_refractory(peaks, loud, self._last_nod)].tolist())
         self._last_nod = max([self._last_nod, *nods])
         # A backdated nod lies on its peak, a frame before the fall.
         shown = [self._height, *probabilities[:-1]] if delay else probabilities

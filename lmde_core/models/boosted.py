@@ -17,7 +17,7 @@ _ROUNDS = (25, 50, 100, 200, 400)
 
 
 @dataclass(frozen=True)
-class Trees:
+class BoostedTrees:
     rounds: int
     labels: int
     columns: Integers
@@ -27,7 +27,7 @@ class Trees:
     variance: None = None
 
     def predict_proba(self, X: Sequences) -> list[Floats]:
-        return X.split_rows(self.chances(X.table))
+        return X.split_rows(self.probabilities(X.table))
 
     def state_marginals(self, X: Sequences) -> list[Floats]:
         return self.predict_proba(X)
@@ -36,7 +36,7 @@ class Trees:
         """Trees are a baseline only, and go into no model file."""
         return {}
 
-    def chances(self, X: Frames) -> Floats:
+    def probabilities(self, X: Frames) -> Floats:
         """(frames, labels)."""
         result, known = np.zeros((X.shape[0], self.labels)), self.classifier.classes_
         result[:, known] = self.classifier.predict_proba(_dense(X, self.columns))[:, : len(known)]
@@ -51,7 +51,7 @@ def _dense(X: Frames, columns: Integers) -> Floats:
 
 def boosted_path(
     sample: Sample, labels: int, seed: int, stages: Sequence[int] = _ROUNDS
-) -> Iterator[Trees]:
+) -> Iterator[BoostedTrees]:
     """Ever more rounds, on the features whose labelled share is furthest from the base rate."""
     from sklearn.ensemble import HistGradientBoostingClassifier  # slow to import
 
@@ -72,6 +72,6 @@ def boosted_path(
         checkpoint()
         # With sample weights, binning alone takes minutes.
         classifier.set_params(max_iter=rounds).fit(dense, y)
-        yield Trees(
+        yield BoostedTrees(
             rounds, labels, columns, weights.max() / weights.min(), copy.deepcopy(classifier)
         )

@@ -21,7 +21,7 @@ _LEAST_EVIDENCE = 3.0
 
 
 class _Scorer(Protocol):
-    def chances(self, X: Frames) -> Floats: ...
+    def probabilities(self, X: Frames) -> Floats: ...
 
 
 Scorer = TypeVar("Scorer", bound=_Scorer)
@@ -42,7 +42,7 @@ class _InnerFolds:
 
     def likelihood(self, models: Sequence[_Scorer]) -> float:
         return sum(
-            part.onset_likelihood(model.chances(part.X)[:, 1:].sum(axis=1))
+            part.onset_likelihood(model.probabilities(part.X)[:, 1:].sum(axis=1))
             for model, part in zip(models, self._held_out, strict=True)
             if len(part.y)
         )

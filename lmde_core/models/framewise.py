@@ -27,7 +27,7 @@ class FrameModel:
     weights_: Floats  # (features, states)
     biases_: Floats
 
-    def state_chances(self, X: Frames) -> Floats:
+    def state_probabilities(self, X: Frames) -> Floats:
         """(states, frames)."""
         # BLAS would round differently for different numbers of frames.
         free = self.weights_[:, 1:]
@@ -38,23 +38,23 @@ class FrameModel:
         odds = np.exp(scores - scores.max(axis=0))
         return np.asarray(odds / odds.sum(axis=0))
 
-    def chances(self, X: Frames) -> Floats:
+    def probabilities(self, X: Frames) -> Floats:
         """(frames, labels)."""
-        states = self.state_chances(X)
+        states = self.state_probabilities(X)
         return np.asarray(states.reshape(-1, self.hidden_states, X.shape[0]).sum(axis=1).T)
 
     def predict_proba(self, X: Sequences) -> list[Floats]:
-        return X.split_rows(self.chances(X.table))
+        return X.split_rows(self.probabilities(X.table))
 
     def state_marginals(self, X: Sequences) -> list[Floats]:
-        return X.split_rows(self.state_chances(X.table).T)
+        return X.split_rows(self.state_probabilities(X.table).T)
 
     def arrays(self) -> dict[str, Floats]:
         return {"weights": self.weights_, "biases": self.biases_}
 
     def calibrated(self, sample: Sample, rates: Floats) -> "FrameModel":
-        """With biases under which its mean chances on the sample are about `rates`."""
-        biases, states = self.biases_.copy(), self.state_chances(sample.X)
+        """With biases under which its mean probabilities on the sample are about `rates`."""
+        biases, states = self.biases_.copy(), self.state_probabilities(sample.X)
         for _ in range(5):
             means = np.einsum("st,t->s", states, sample.weights) / sample.weights.sum()
             by_label = np.maximum(means.reshape(len(rates), -1).sum(axis=1), 1e-100)

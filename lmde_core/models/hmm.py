@@ -24,7 +24,7 @@ class HMM(LDCRF):
     Features must lie between 0 and 1. EM maximises P(features, labels), given each sequence's
     first frame. Each state's rates are drawn towards the overall ones by 100 / `variance` frames.
     The log of such a model is linear in the features, so it is kept, and gives its posterior, as an
-    `LDCRF` does: a state's chance of emitting nothing is part of the transitions into it.
+    `LDCRF` does: a state's probability of emitting nothing is part of the transitions into it.
     """
 
     def path(

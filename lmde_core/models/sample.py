@@ -36,12 +36,14 @@ class Sample(NamedTuple):
         surplus = X.T @ (weights * ((y > 0) - np.average(y > 0, weights=weights)))
         return np.asarray(np.abs(surplus) / np.sqrt(X.T @ weights + 100))
 
-    def onset_likelihood(self, chances: Floats) -> float:
-        """How well `chances` tell when, within its own session, a labelled frame comes."""
-        chances = np.maximum(chances, 1e-12)
-        sums, sizes = (np.bincount(self.sessions, self.weights * each) for each in (chances, 1.0))
+    def onset_likelihood(self, probabilities: Floats) -> float:
+        """How well `probabilities` tell when, within its own session, a labelled frame comes."""
+        probabilities = np.maximum(probabilities, 1e-12)
+        sums, sizes = (
+            np.bincount(self.sessions, self.weights * each) for each in (probabilities, 1.0)
+        )
         means = sums[self.sessions] / sizes[self.sessions]
-        return float(np.log(chances / means)[self.y > 0].sum())
+        return float(np.log(probabilities / means)[self.y > 0].sum())
 
 
 def thinned(labels: Integers) -> tuple[Integers, Floats]:

@@ -13,7 +13,7 @@ _TIE = 0.0005  # scores are shown to three decimals
 Key = TypeVar("Key")
 
 
-class Point(NamedTuple):
+class BatchRun(NamedTuple):
     """A run of a batch. It has scores once it has finished.
 
     Attributes:
@@ -31,7 +31,7 @@ class Point(NamedTuple):
     upa: float | None = None
 
 
-class Standing(NamedTuple):
+class MeanScores(NamedTuple):
     """One combination of settings, on the seeds that every rival has."""
 
     settings: str
@@ -40,12 +40,12 @@ class Standing(NamedTuple):
     ids: list[int]
 
 
-class Verdict(NamedTuple):
+class BestSettings(NamedTuple):
     """Several `best` are a tie. With none, `remark` says why; else it says what did not count."""
 
     series: str
-    best: list[Standing]
-    runner_up: Standing | None = None
+    best: list[MeanScores]
+    runner_up: MeanScores | None = None
     remark: str = ""
 
 
@@ -57,23 +57,23 @@ def _differing(described: Iterable[tuple[tuple[str, str], ...]]) -> list[str]:
     return [name for name in values if len(values[name]) > 1]
 
 
-def _series(points: Sequence[Point]) -> dict[str, list[Point]]:
+def _series(runs: Sequence[BatchRun]) -> dict[str, list[BatchRun]]:
     """The runs that have the same conditions, named by those in which they differ from the rest."""
-    alike: dict[tuple[tuple[str, str], ...], list[Point]] = defaultdict(list)
-    for point in points:
-        alike[point.conditions].append(point)
-    differing, named = _differing(alike), dict[str, list[Point]]()
+    alike: dict[tuple[tuple[str, str], ...], list[BatchRun]] = defaultdict(list)
+    for run in runs:
+        alike[run.conditions].append(run)
+    differing, named = _differing(alike), dict[str, list[BatchRun]]()
     for ((_, dataset), *others), own in alike.items():
         words = [f"{name} {value}" for name, value in others if name in differing]
         named[", ".join([dataset, *words])] = own
     return named
 
 
-def _shared(runs: Mapping[Key, Mapping[Hashable, Point]]) -> dict[Key, list[Point]]:
+def _shared(rivals: Mapping[Key, Mapping[Hashable, BatchRun]]) -> dict[Key, list[BatchRun]]:
     """Each rival's runs in the cells that all of them have."""
-    cells = [set(own) for own in runs.values()]
+    cells = [set(own) for own in rivals.values()]
     common = set.intersection(*cells) if cells else set()
-    return {key: [own[cell] for cell in own if cell in common] for key, own in runs.items()}
+    return {key: [own[cell] for cell in own if cell in common] for key, own in rivals.items()}
 
 
 def _mean(scores: Iterable[float | None]) -> float | None:
@@ -81,81 +81,81 @@ def _mean(scores: Iterable[float | None]) -> float | None:
     return mean(known) if known else None
 
 
-def verdicts(points: Sequence[Point]) -> list[Verdict]:
+def best_settings(runs: Sequence[BatchRun]) -> list[BestSettings]:
     """For each series, the best settings on validation. The luckiest seed is no better."""
-    series = _series(points)
-    if any(_differing(point.settings for point in own) for own in series.values()):
-        return [_verdict(name, own) for name, own in series.items()]
-    if differing := _differing(point.conditions for point in points):
+    series = _series(runs)
+    if any(_differing(run.settings for run in own) for own in series.values()):
+        return [_best_of_series(name, own) for name, own in series.items()]
+    if differing := _differing(run.conditions for run in runs):
         why = f"The runs differ in their {listed(differing)}, so their scores cannot be ranked."
     else:
         why = "All runs have the same settings, and a seed is not something to choose."
-    return [Verdict("", [], remark=why)]
+    return [BestSettings("", [], remark=why)]
 
 
-def _verdict(series: str, points: Sequence[Point]) -> Verdict:
-    differing = _differing(point.settings for point in points)
-    runs: dict[str, dict[Hashable, Point]] = defaultdict(dict)
-    for point in points:
-        own = runs[", ".join(f"{n} {value}" for n, value in point.settings if n in differing)]
-        if point.validation is not None:
-            own.setdefault((point.seed, point.tested), point)
-    if len(runs) == 1:
-        return Verdict(series, [], remark="It has only one combination of settings.")
-    absent = [words for words, own in runs.items() if not own]
+def _best_of_series(series: str, runs: Sequence[BatchRun]) -> BestSettings:
+    differing = _differing(run.settings for run in runs)
+    rivals: dict[str, dict[Hashable, BatchRun]] = defaultdict(dict)
+    for run in runs:
+        own = rivals[", ".join(f"{n} {value}" for n, value in run.settings if n in differing)]
+        if run.validation is not None:
+            own.setdefault((run.seed, run.tested), run)
+    if len(rivals) == 1:
+        return BestSettings(series, [], remark="It has only one combination of settings.")
+    absent = [words for words, own in rivals.items() if not own]
     remarks = [f"No run has finished with {some(absent, 3)}."] if absent else []
-    shared = _shared({words: own for words, own in runs.items() if own})
+    shared = _shared({words: own for words, own in rivals.items() if own})
     if len(shared) < 2:
-        return Verdict(series, [], remark=remarks[0])
+        return BestSettings(series, [], remark=remarks[0])
     if not all(shared.values()):
         remarks.append("No seed has a finished run, with the same test data, for every setting.")
-        return Verdict(series, [], remark=" ".join(remarks))
-    if unmatched := sum(len(runs[words]) - len(own) for words, own in shared.items()):
+        return BestSettings(series, [], remark=" ".join(remarks))
+    if unmatched := sum(len(rivals[words]) - len(own) for words, own in shared.items()):
         remarks.append(
             f"This leaves out {counted(unmatched, 'finished run')} with a seed that another "
             "setting lacks."
         )
-    standings = [
-        Standing(
+    ranked = [
+        MeanScores(
             words,
-            _mean(point.validation for point in own) or 0.0,
-            _mean(point.upa for point in own),
-            [point.id for point in own],
+            _mean(run.validation for run in own) or 0.0,
+            _mean(run.upa for run in own),
+            [run.id for run in own],
         )
         for words, own in shared.items()
     ]
-    standings.sort(key=lambda standing: -standing.validation)
-    best = [each for each in standings if standings[0].validation - each.validation < _TIE]
-    return Verdict(series, best, next(iter(standings[len(best) :]), None), " ".join(remarks))
+    ranked.sort(key=lambda scores: -scores.validation)
+    best = [each for each in ranked if ranked[0].validation - each.validation < _TIE]
+    return BestSettings(series, best, next(iter(ranked[len(best) :]), None), " ".join(remarks))
 
 
-def batch_sections(points: Sequence[Point], settings: Sequence[str]) -> Iterator[Section]:
+def batch_sections(runs: Sequence[BatchRun], settings: Sequence[str]) -> Iterator[Section]:
     """Plots against each of `settings`, and against the seed if that varies."""
     finished = {
         name: done
-        for name, own in _series(points).items()
-        if (done := [point for point in own if point.validation is not None])
+        for name, own in _series(runs).items()
+        if (done := [run for run in own if run.validation is not None])
     }
     shown: list[str | None] = [*settings]
-    if len({point.seed for point in points}) > 1:
+    if len({run.seed for run in runs}) > 1:
         shown.append(None)
     for number, setting in enumerate(shown if finished else [], 1):
         yield _section(number, setting, finished)
 
 
-def _by_value(points: Sequence[Point], setting: str | None) -> dict[str, list[Point]]:
-    runs: dict[str, dict[Hashable, Point]] = defaultdict(dict)
-    for point in points:
+def _by_value(runs: Sequence[BatchRun], setting: str | None) -> dict[str, list[BatchRun]]:
+    rivals: dict[str, dict[Hashable, BatchRun]] = defaultdict(dict)
+    for run in runs:
         if setting is None:
-            runs[str(point.seed)].setdefault(point.settings, point)
+            rivals[str(run.seed)].setdefault(run.settings, run)
         else:
-            others = dict(point.settings)
+            others = dict(run.settings)
             value = others.pop(setting)
-            runs[value].setdefault((*others.values(), point.seed, point.tested), point)
-    return _shared(runs)
+            rivals[value].setdefault((*others.values(), run.seed, run.tested), run)
+    return _shared(rivals)
 
 
-def _section(number: int, setting: str | None, series: Mapping[str, list[Point]]) -> Section:
+def _section(number: int, setting: str | None, series: Mapping[str, list[BatchRun]]) -> Section:
     name, found = setting or "Seed", {n: _by_value(own, setting) for n, own in series.items()}
     hint = "Means over the other settings and seeds. Choose by validation, not by the test."
     if setting is None:

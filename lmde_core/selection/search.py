@@ -29,7 +29,7 @@ class Trial(NamedTuple):
     model: CRF
 
 
-class Search:
+class FeatureSearch:
     """Fits CRFs on a few columns at a time. `judge` scores their held-out probabilities.
 
     `pieces` yields the training and held-out frames of some columns after others. Ramps make all

@@ -6,7 +6,7 @@ from lmde_core.annotations.mapping import SINGLE_PARTS, TierMapping
 from lmde_core.annotations.tiers import normalise
 from lmde_core.corpus.directions import Direction
 from lmde_core.errors import InputError
-from lmde_core.evaluation.splits import Fold, Splitter, original
+from lmde_core.evaluation.splits import Fold, Splitter, original_recording
 from lmde_core.study.spec import LEAST_GROUPS_TO_HOLD_OUT, Conditions, Protocol, Spec
 from lmde_core.wording import quoted, some
 
@@ -14,7 +14,7 @@ TEST_SUFFIX = " (test dataset)"
 _MOST_FOLDS = 200
 
 
-def meeting(directions: Sequence[Direction], conditions: Conditions) -> list[int]:
+def matching_directions(directions: Sequence[Direction], conditions: Conditions) -> list[int]:
     """The directions that have one of the given values in each given column of sessions.csv."""
     kept = list(range(len(directions)))
     rows = [direction.columns | {"session": direction.recording} for direction in directions]
@@ -49,8 +49,11 @@ def choose_folds(spec: Spec, splitter: Splitter, foreign: int) -> tuple[Protocol
     if protocol == "transfer":
         return protocol, [splitter.fold(range(len(sessions) - foreign, len(sessions)))]
     if protocol == "fixed":
-        test = {sessions[index].recording for index in meeting(sessions, spec.test_on)}
-        if not test or len({original(v) for v in sessions if v.recording not in test}) < 2:
+        test = {sessions[index].recording for index in matching_directions(sessions, spec.test_on)}
+        if (
+            not test
+            or len({original_recording(v) for v in sessions if v.recording not in test}) < 2
+        ):
             raise InputError("the fixed split must leave one session to test and two to train on")
         return protocol, [
             splitter.fixed([n for n, v in enumerate(sessions) if v.recording in test])

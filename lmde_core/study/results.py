@@ -9,7 +9,7 @@ from pydantic import model_validator
 from lmde_core.corpus.linking import linked
 from lmde_core.corpus.session_table import LINKING_COLUMNS
 from lmde_core.corpus.sessions import FileRef
-from lmde_core.evaluation.scores import FrameScores, Scores, Tally, summarise
+from lmde_core.evaluation.scores import FrameScores, HitCounts, Scores, summarise
 from lmde_core.evaluation.significance import Intervals, Jackknife, intervals_of, paired_t_test
 from lmde_core.evaluation.splits import people_in
 from lmde_core.features.space import Feature
@@ -64,7 +64,7 @@ def jackknife(sessions: Iterable[str], *setups: Setup) -> Jackknife:
     return Jackknife([numbers[name] for name in sessions], window)
 
 
-class Choice(Record):
+class ValidationChoice(Record):
     """What validation chose for one model, and the F-score that it got there."""
 
     threshold: float
@@ -74,16 +74,16 @@ class Choice(Record):
     smoothing: float | None = None
 
 
-class Part(Record):
+class SplitPart(Record):
     sessions: tuple[str, ...]
     backchannels: int
 
 
 class FoldResult(Record):
-    test: Part
-    validation: tuple[Part, ...]
-    training: Part  # the validation parts included
-    choices: dict[str, Choice]
+    test: SplitPart
+    validation: tuple[SplitPart, ...]
+    training: SplitPart  # the validation parts included
+    choices: dict[str, ValidationChoice]
 
 
 class ModelVariant(Record):
@@ -102,7 +102,7 @@ class ModelResult(ModelVariant):
     frames: FrameScores | None  # None for a rule, which has no probability a frame
     folds: tuple[Scores, ...]
     listeners: dict[str, Scores]
-    sessions: dict[str, Tally]
+    sessions: dict[str, HitCounts]
     recall: tuple[float, ...]  # the pooled precision-recall curve
     precision: tuple[float, ...]
 
@@ -164,7 +164,7 @@ class ExpertRanking(Record):
     top: tuple[RankedFeature, ...]
 
 
-class Pick(Record):
+class SelectedFeature(Record):
     """One step of a selection, with its validation score and that of the best alternatives."""
 
     feature: Feature
@@ -177,10 +177,10 @@ class Selection(Record):
     method: Literal["sparse", "greedy", "individual", "joint"]
     pool: str  # an expert, or "" for all of them
     fold: str
-    picks: tuple[Pick, ...]
+    picks: tuple[SelectedFeature, ...]
 
 
-class Fusion(Record):
+class FusionWeights(Record):
     """A fitted second step. `weights` has a row an input, `transitions` one a state."""
 
     inputs: tuple[str, ...]
@@ -202,10 +202,10 @@ class Results(Record):
     left_out: dict[str, str]  # each title with its reason
     comparisons: tuple[Comparison, ...]
     folds: tuple[FoldResult, ...]
-    final_choice: Choice
+    final_choice: ValidationChoice
     rankings: dict[str, ExpertRanking]
     selections: tuple[Selection, ...]
-    fusions: dict[str, Fusion]  # the main model's, by fold
+    fusions: dict[str, FusionWeights]  # the main model's, by fold
 
     @model_validator(mode="after")
     def _has_true_titles(self) -> Self:
@@ -235,33 +235,33 @@ class Results(Record):
 
     def broken_down(self, model: str, column: str) -> dict[str, Scores]:
         """A model's scores for each value of a column of sessions.csv."""
-        tallies = self.models[model].sessions
-        return scores_by(tallies, self.setup, lambda session: session.columns.get(column, ""))
+        hit_counts = self.models[model].sessions
+        return scores_by(hit_counts, self.setup, lambda session: session.columns.get(column, ""))
 
     def intervals_by(self, model: str, column: str) -> dict[str, Intervals | None]:
-        tallies, names = self.models[model].sessions, defaultdict(list)
+        hit_counts, names = self.models[model].sessions, defaultdict(list)
         for session in self.setup.sessions:
-            if session.name in tallies:
+            if session.name in hit_counts:
                 names[session.columns.get(column, "")].append(session.name)
         return {
-            value: jackknife(own, self.setup).intervals([tallies[name] for name in own])
+            value: jackknife(own, self.setup).intervals([hit_counts[name] for name in own])
             for value, own in names.items()
         }
 
     def tested_groups(self) -> int:
         """How many independent groups with backchannels the scores rest on."""
-        tallies = self.models[self.main].sessions
-        return jackknife(tallies, self.setup).informative([*tallies.values()])
+        hit_counts = self.models[self.main].sessions
+        return jackknife(hit_counts, self.setup).informative([*hit_counts.values()])
 
     def against_chance(self) -> Comparison:
         return next(c for c in self.comparisons if (c.model, c.against) == (self.main, "chance"))
 
 
 def scores_by(
-    tallies: dict[str, Tally], setup: Setup, group_of: Callable[[SessionInfo], str]
+    hit_counts: dict[str, HitCounts], setup: Setup, group_of: Callable[[SessionInfo], str]
 ) -> dict[str, Scores]:
     groups = defaultdict(list)
     for session in setup.sessions:
-        if session.name in tallies:
-            groups[group_of(session)].append(tallies[session.name])
+        if session.name in hit_counts:
+            groups[group_of(session)].append(hit_counts[session.name])
     return {name: summarise(groups[name], setup.spec.beta) for name in sorted(groups)}

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from lmde_core.report.batch import Point, batch_sections
+from lmde_core.report.batch import BatchRun, batch_sections
 from lmde_core.report.comparison import comparison_sections
 from lmde_core.report.experiment.page import sections
 from lmde_core.report.export import exported
@@ -21,7 +21,8 @@ LONG = "Écoute & regard_2024, WWW MMM 100% of the “long” sessions #{} " * 3
 def tables():
     experiments = {LONG.format(n, n, n): with_spec(released(), seed=n) for n in range(8)}
     points = [
-        Point(n, (("dataset", LONG),), ((LONG, f"{LONG} {n}"),), 0, "", 0.5, 0.5) for n in range(9)
+        BatchRun(n, (("dataset", LONG),), ((LONG, f"{LONG} {n}"),), 0, "", 0.5, 0.5)
+        for n in range(9)
     ]
     shown = [
         *sections(with_every_model(with_spec(released(), beta=2))),

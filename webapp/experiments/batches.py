@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from typing import Any
 
-from lmde_core.report.batch import Point
+from lmde_core.report.batch import BatchRun
 from lmde_core.report.labels import SETTINGS, full_label, value_text
 from lmde_core.report.settings import as_words
 from webapp.experiments.models import Batch
@@ -16,7 +16,7 @@ _FIELDS = (
 )  # fmt: skip
 
 
-def points_of(batch: Batch) -> tuple[list[Point], list[str]]:
+def batch_runs(batch: Batch) -> tuple[list[BatchRun], list[str]]:
     """Its runs, and the titles of the settings that vary, other than the seed."""
     paths = _paths(batch)
     titles = [title for title in paths if paths[title] != "seed"]
@@ -48,7 +48,7 @@ def points_of(batch: Batch) -> tuple[list[Point], list[str]]:
         if run["validation_basis"]:
             bases[conditions, settings] = run["validation_basis"]
         scores = (run["test_basis"], run["validation"], run["upa"])
-        points.append(Point(run["pk"], conditions, settings, seed, *scores))
+        points.append(BatchRun(run["pk"], conditions, settings, seed, *scores))
     points = _by_scored_onsets(points, bases)
     rivals = {(point.conditions, point.settings[-1]) for point in points}
     if len(rivals) > len({point.conditions for point in points}):
@@ -87,7 +87,7 @@ def _start_label(batch: Batch, run: dict[str, Any]) -> str:
     return str(run["name"]).removesuffix(grid).removeprefix(f"{batch.name} · ")
 
 
-def _by_scored_onsets(points: list[Point], bases: dict[object, str]) -> list[Point]:
+def _by_scored_onsets(points: list[BatchRun], bases: dict[object, str]) -> list[BatchRun]:
     """A cue setting can change which onsets count, which only a finished run shows."""
     found: dict[object, list[str]] = defaultdict(list)
     divided = []

@@ -2,7 +2,7 @@
 
 from lmde_core.report import figures
 from lmde_core.report.sections import Exhibit, Section
-from lmde_core.study.results import Fusion
+from lmde_core.study.results import FusionWeights
 
 
 def state_title(state: str) -> str:
@@ -11,7 +11,7 @@ def state_title(state: str) -> str:
     return f"{'no backchannel' if label == 'none' else label}, state {number}"
 
 
-def fusion_section(fusion: Fusion, whose: str) -> Section:
+def fusion_section(fusion: FusionWeights, whose: str) -> Section:
     states = [*map(state_title, fusion.states)]
     weights = figures.heat_map(fusion.weights, fusion.inputs, states, "Hidden state", "Expert")
     mixing = Exhibit("mixing-weights", "Mixing weights", weights)

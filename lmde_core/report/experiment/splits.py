@@ -2,7 +2,7 @@
 
 from lmde_core.report.sections import Exhibit, Section
 from lmde_core.report.tables import Cell, ChosenValue, ResultTable
-from lmde_core.study.results import Choice, Results
+from lmde_core.study.results import Results, ValidationChoice
 
 
 def split_section(results: Results) -> Section:
@@ -37,7 +37,7 @@ def _choice_table(results: Results) -> ResultTable:
     return ResultTable(["Fold", "Model", *settings, "Validation score"], rows)
 
 
-def _choice_cells(choice: Choice) -> list[Cell]:
+def _choice_cells(choice: ValidationChoice) -> list[Cell]:
     if choice.variance is None:
         variance = "–"
     elif choice.variance == 0:

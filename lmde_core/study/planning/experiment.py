@@ -11,7 +11,7 @@ from lmde_core.corpus.corpus import Corpus
 from lmde_core.corpus.directions import Direction, usable_directions
 from lmde_core.corpus.session_table import LINKING_COLUMNS
 from lmde_core.errors import InputError
-from lmde_core.evaluation.splits import Fold, Splitter, original
+from lmde_core.evaluation.splits import Fold, Splitter, original_recording
 from lmde_core.features.experts import experts_present, parsed_experts, sources
 from lmde_core.features.grouping import ExpertDesign
 from lmde_core.pipeline.graph import Plan
@@ -27,7 +27,7 @@ from lmde_core.study.planning.preparation import (
 from lmde_core.study.protocols import (
     TEST_SUFFIX,
     choose_folds,
-    meeting,
+    matching_directions,
     under_training_names,
 )
 from lmde_core.study.results import SessionInfo, Setup
@@ -182,7 +182,7 @@ def _own_directions(
     corpus: Corpus, mapping: TierMapping, spec: Spec, notes: list[str]
 ) -> list[Direction]:
     directions = usable_directions(corpus, mapping, notes)
-    directions = [directions[index] for index in meeting(directions, spec.only)]
+    directions = [directions[index] for index in matching_directions(directions, spec.only)]
     if (recordings := len({direction.recording for direction in directions})) < LEAST_SESSIONS:
         raise InputError(
             f"only {counted(recordings, 'session')} with both the target and a speaker tier; "
@@ -211,7 +211,7 @@ def _foreign_directions(
 def _check_independent(
     own: Sequence[Direction], foreign: Sequence[Direction], notes: list[str]
 ) -> None:
-    originals = set(map(original, own))
+    originals = set(map(original_recording, own))
     if len(originals) < LEAST_SESSIONS:
         copies = some(sorted({direction.recording for direction in own if direction.copy_of}))
         raise InputError(
@@ -223,7 +223,9 @@ def _check_independent(
         return frozenset((source.file.digest, source.part) for source in direction.sources.values())
 
     known = set(map(files, own))
-    if shared := [v.name for v in foreign if original(v) in originals or files(v) in known]:
+    if shared := [
+        v.name for v in foreign if original_recording(v) in originals or files(v) in known
+    ]:
         names = [name.removesuffix(TEST_SUFFIX) for name in shared]
         raise InputError(
             f"both datasets hold {some(names)}, which would be tested after training on it"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 import lmde_core
-from lmde_core.evaluation.scores import Tally, summarise
+from lmde_core.evaluation.scores import HitCounts, summarise
 from lmde_core.evaluation.significance import Jackknife
 from lmde_core.evaluation.splits import Fold
 from lmde_core.pipeline.bundle import Bundle
@@ -19,13 +19,13 @@ from lmde_core.study.catalogue import title_of
 from lmde_core.study.results import (
     Comparison,
     FoldResult,
-    Fusion,
+    FusionWeights,
     ModelResult,
     ModelVariant,
-    Part,
     Results,
     Selection,
     Setup,
+    SplitPart,
     jackknife,
     scores_by,
 )
@@ -137,7 +137,7 @@ class Collect(Step):
         curves.arrays |= {f"{session}/onsets": data.onsets[session] for session in _tested(folds)}
         return curves
 
-    def _fusion(self, fit: FitOutput) -> Fusion:
+    def _fusion(self, fit: FitOutput) -> FusionWeights:
         mapping, arrays = self.setup.spec.mapping, fit.model().arrays
         assert mapping is not None
         labels = mapping.target.gestures() if self.labelling.classes > 2 else ["backchannel"]
@@ -151,7 +151,7 @@ class Collect(Step):
         numbers = range(1, fit.hidden_states + 1)
         # Only differences between states matter.
         weights = arrays["weights"] - arrays["weights"].mean(axis=1, keepdims=True)
-        return Fusion(
+        return FusionWeights(
             inputs=tuple(inputs),
             states=tuple(f"{label} {number}" for label in ["none", *labels] for number in numbers),
             weights=np.round(weights, 5).tolist(),
@@ -183,16 +183,16 @@ def _model_result(
     variant: ModelVariant, scored: Bundle, setup: Setup, folds: list[Fold], groups: Jackknife
 ) -> ModelResult:
     facts, beta = scored.facts, setup.spec.beta
-    by_index = {session: Tally(*tally) for session, tally in facts["tallies"]}
-    tallies = {setup.sessions[session].name: tally for session, tally in by_index.items()}
+    by_index = {session: HitCounts(*counts) for session, counts in facts["hit_counts"]}
+    hit_counts = {setup.sessions[session].name: counts for session, counts in by_index.items()}
     return ModelResult(
         **dict(variant),
-        scores=summarise([*tallies.values()], beta),
-        intervals=groups.intervals([*tallies.values()]),
+        scores=summarise([*hit_counts.values()], beta),
+        intervals=groups.intervals([*hit_counts.values()]),
         frames=facts.get("frames"),
         folds=tuple(summarise([by_index[n] for n in fold.test], beta) for fold in folds),
-        listeners=scores_by(tallies, setup, lambda session: session.listener),
-        sessions=tallies,
+        listeners=scores_by(hit_counts, setup, lambda session: session.listener),
+        sessions=hit_counts,
         recall=facts["recall"],
         precision=facts["precision"],
     )
@@ -201,9 +201,9 @@ def _model_result(
 def _fold_results(
     data: LabelledSessions, folds: list[Fold], setup: Setup, scored: dict[str, Bundle]
 ) -> tuple[FoldResult, ...]:
-    def part(sessions: Sequence[int]) -> Part:
+    def part(sessions: Sequence[int]) -> SplitPart:
         names = tuple(setup.sessions[session].name for session in sessions)
-        return Part(sessions=names, backchannels=data.backchannels(sessions))
+        return SplitPart(sessions=names, backchannels=data.backchannels(sessions))
 
     return tuple(
         FoldResult(

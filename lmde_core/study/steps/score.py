@@ -8,13 +8,13 @@ import numpy as np
 from lmde_core.arrays import Floats
 from lmde_core.evaluation import baselines
 from lmde_core.evaluation.peaks import Candidates
-from lmde_core.evaluation.scores import FrameScores, Tally, frame_counts, score, sweep
+from lmde_core.evaluation.scores import FrameScores, HitCounts, frame_counts, score, sweep
 from lmde_core.evaluation.splits import Fold
 from lmde_core.pipeline.bundle import Bundle
 from lmde_core.pipeline.step import Key, Step
 from lmde_core.pipeline.workspace import Workspace
 from lmde_core.study.catalogue import RuleName
-from lmde_core.study.results import Choice
+from lmde_core.study.results import ValidationChoice
 from lmde_core.study.steps.balance import PlannedFold, resolve
 from lmde_core.study.steps.fit import FitOutput
 from lmde_core.study.steps.reduction import Reduction
@@ -77,7 +77,7 @@ class ScoreRule(Scoring):
             threshold = _FIXED_THRESHOLDS.get(self.rule) or criterion.best(training).threshold
             scores = score(training, threshold, criterion.beta)
             reached = getattr(scores, f"{criterion.average}_f_beta") or 0.0
-            choices.append(Choice(threshold=threshold, validation_score=reached))
+            choices.append(ValidationChoice(threshold=threshold, validation_score=reached))
             tested |= {session: sessions[session].relative_to(threshold) for session in fold.test}
         bundle = Bundle()
         _put_scores(bundle, choices, tested)
@@ -130,10 +130,10 @@ class ScoreModel(Scoring):
 
 def _choice(
     fit: FitOutput, data: LabelledSessions, fold: Fold, outputs: list[Floats], reduction: Reduction
-) -> Choice:
+) -> ValidationChoice:
     validated = [outputs[session] for session in fold.validated]
     threshold, reached = operating_point(data, fold.validated, validated)
-    return Choice(
+    return ValidationChoice(
         threshold=reduction.threshold_for(outputs) if reduction.versions else threshold,
         validation_score=reached,
         variance=fit.variance,
@@ -155,7 +155,9 @@ def _tested_frames(data: LabelledSessions, fold: Fold, outputs: list[Floats]) ->
     return counts(fold.test)[:, level]
 
 
-def _put_scores(bundle: Bundle, choices: list[Choice], tested: dict[int, Candidates]) -> None:
+def _put_scores(
+    bundle: Bundle, choices: list[ValidationChoice], tested: dict[int, Candidates]
+) -> None:
     """Each tested session's heights are relative to its own fold's threshold."""
     bundle.facts["choices"] = [choice.model_dump() for choice in choices]
     if not tested:
@@ -167,7 +169,7 @@ def _put_scores(bundle: Bundle, choices: list[Choice], tested: dict[int, Candida
     points = np.unique([*points, np.count_nonzero(thresholds >= 1) - 1, len(recall) - 1])
     points = points[(points >= 0) & (points < len(recall))]
     bundle.facts |= {
-        "tallies": [(session, Tally.of(tested[session], 1.0)) for session in order],
+        "hit_counts": [(session, HitCounts.of(tested[session], 1.0)) for session in order],
         "recall": recall[points].round(6).tolist(),
         "precision": precision[points].round(6).tolist(),
     }

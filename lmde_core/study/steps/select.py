@@ -14,7 +14,7 @@ from lmde_core.features.space import Block, FeatureSpace
 from lmde_core.pipeline.bundle import Bundle
 from lmde_core.pipeline.step import Key, Step
 from lmde_core.pipeline.workspace import Workspace
-from lmde_core.study.results import Pick
+from lmde_core.study.results import SelectedFeature
 from lmde_core.study.steps.balance import PlannedFold, resolve
 from lmde_core.study.training import samples
 from lmde_core.study.training.inputs import Features
@@ -22,7 +22,7 @@ from lmde_core.study.training.labelled import LabelledSessions, Labelling
 from lmde_core.study.training.thresholds import best_score
 
 if TYPE_CHECKING:
-    from lmde_core.selection.search import Search, Trial
+    from lmde_core.selection.search import FeatureSearch, Trial
 
 Method = Literal["sparse", "greedy", "individual", "joint"]
 
@@ -53,20 +53,20 @@ class Select(Step):
             {"method": self.method, "picks": [pick.model_dump(mode="json") for pick in picks]}
         )
 
-    def _first_on_path(self, data: LabelledSessions, fold: Fold) -> list[Pick]:
+    def _first_on_path(self, data: LabelledSessions, fold: Fold) -> list[SelectedFeature]:
         from lmde_core.selection.sparse import sparse_ranking
 
         space = FeatureSpace.learn(self.designs, [data.events[session] for session in fold.train])
         frames = space.frames(data.events, data.lengths)
         X, y = samples.training_sequences(data, frames, samples.seen_by(data, space, fold.train))
         order = sparse_ranking(X, y, self.tried, enough=self.count).order()
-        return [Pick(feature=space.feature(column)) for column in order[: self.count]]
+        return [SelectedFeature(feature=space.feature(column)) for column in order[: self.count]]
 
     def _search(
         self, data: LabelledSessions, fold: Fold, workspace: Workspace
-    ) -> tuple[FeatureSpace, "Search"]:
+    ) -> tuple[FeatureSpace, "FeatureSearch"]:
         """Thousands of fits are tried, so they are validated on one inner fold, not on each."""
-        from lmde_core.selection.search import Search
+        from lmde_core.selection.search import FeatureSearch
 
         fitted, held_out = max(fold.inner(), key=lambda parts: min(map(data.backchannels, parts)))
         if self.among:
@@ -83,9 +83,9 @@ class Select(Step):
         pieces = (
             (X.take(frames, y.lengths), samples.whole_sessions(data, X, held_out)) for X in parts
         )
-        return space, Search(pieces, y, judge, self.labelling.classes)
+        return space, FeatureSearch(pieces, y, judge, self.labelling.classes)
 
-    def _best_cues(self, space: FeatureSpace, search: "Search") -> list[Pick]:
+    def _best_cues(self, space: FeatureSpace, search: "FeatureSearch") -> list[SelectedFeature]:
         cues: dict[tuple[str, str], list[int]] = {}
         for column in _cue_columns(space):
             feature = space.feature(column)
@@ -93,9 +93,9 @@ class Select(Step):
         trials = search.individually(list(cues.values()))
         return [_pick(space, trial, [], rank < self.count) for rank, trial in enumerate(trials)]
 
-    def _added_in_turn(self, space: FeatureSpace, search: "Search") -> list[Pick]:
+    def _added_in_turn(self, space: FeatureSpace, search: "FeatureSearch") -> list[SelectedFeature]:
         """Greedy selection takes `count` features. Joint selection stops when none helps."""
-        picks: list[Pick] = []
+        picks: list[SelectedFeature] = []
         for best, *others in islice(search.greedily(_cue_columns(space)), self.count):
             helps = not picks or best.score > (picks[-1].score or 0.0)
             is_kept = helps or self.method == "greedy"
@@ -109,8 +109,10 @@ def _cue_columns(space: FeatureSpace) -> range:
     return range(sum(block.width for block in space.blocks))
 
 
-def _pick(space: FeatureSpace, trial: "Trial", others: Sequence["Trial"], is_kept: bool) -> Pick:
-    return Pick(
+def _pick(
+    space: FeatureSpace, trial: "Trial", others: Sequence["Trial"], is_kept: bool
+) -> SelectedFeature:
+    return SelectedFeature(
         feature=space.feature(trial.columns[-1]),
         score=trial.score,
         others=tuple(other.score for other in others[:_ALTERNATIVES_REPORTED]),

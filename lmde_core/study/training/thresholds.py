@@ -6,13 +6,13 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from lmde_core.arrays import Floats
-from lmde_core.evaluation.peaks import Candidates, Truth
+from lmde_core.evaluation.peaks import Candidates, GroundTruth
 from lmde_core.evaluation.scores import OperatingPoint
 from lmde_core.study.training.labelled import LabelledSessions, Labelling
 
 
-def truth_of(data: LabelledSessions, session: int) -> Truth:
-    return Truth(data.onsets[session], data.spans[session], data.labelling.window)
+def truth_of(data: LabelledSessions, session: int) -> GroundTruth:
+    return GroundTruth(data.onsets[session], data.spans[session], data.labelling.window)
 
 
 def scored_curve(labelling: Labelling, output: Floats) -> Floats:

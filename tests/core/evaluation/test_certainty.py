@@ -6,7 +6,7 @@ from scipy import sparse
 from scipy.stats import ttest_1samp
 
 from benchmarks.dyads import write_dyads
-from lmde_core.evaluation.scores import Tally, summarise
+from lmde_core.evaluation.scores import HitCounts, summarise
 from lmde_core.evaluation.shifts import SHIFTS, ShiftTest, angles
 from lmde_core.evaluation.significance import Jackknife
 from lmde_core.report.experiment.page import standalone_report
@@ -21,7 +21,7 @@ def dyads(random, count, skill, spread=0.5):
         seconds, chance = 120 * random.lognormal(0, spread), random.beta(8 * skill, 8 - 8 * skill)
         for backchannels in 1 + random.poisson(seconds / 8, 2):
             hits = random.binomial(backchannels, chance)
-            tallies.append(Tally(backchannels, backchannels, hits, hits, seconds))
+            tallies.append(HitCounts(backchannels, backchannels, hits, hits, seconds))
     return tallies, Jackknife(np.repeat(range(count), 2))
 
 
@@ -36,7 +36,7 @@ def test_intervals_cover_the_truth_from_five_groups_up(count, spread):
 
 def test_with_equal_groups_it_is_students_test():
     hits = np.random.default_rng(0).binomial(100, [[0.4], [0.3]], (2, 7))
-    one, other = ([Tally(100, 100, hit, hit, 60) for hit in row] for row in hits.tolist())
+    one, other = ([HitCounts(100, 100, hit, hit, 60) for hit in row] for row in hits.tolist())
     expected = ttest_1samp((hits[0] - hits[1]) / 100, 0)
     found = Jackknife(range(7)).estimates(one, other)["upa"]
     assert found.p() == pytest.approx(expected.pvalue, rel=1e-9)
@@ -45,7 +45,7 @@ def test_with_equal_groups_it_is_students_test():
 
 def test_the_error_is_that_of_scoring_again_without_each_group():
     tallies, groups = dyads(np.random.default_rng(1), 6, 0.3)
-    tallies[3] = Tally(0, 4, 0, 0, 50)
+    tallies[3] = HitCounts(0, 4, 0, 0, 50)
     for name, estimate in groups.estimates(tallies).items():
         whole = getattr(summarise(tallies), name)
         rests = [
@@ -60,7 +60,7 @@ def test_cross_validation_adds_the_variance_of_lucky_hits():
     for _ in range(3000):
         onsets, guesses = random.uniform(0, 400, (2, 5, 20, 1))
         draws.append((abs(onsets - guesses.transpose(0, 2, 1)) < 0.5).any(axis=2).mean())
-    tallies = [Tally(20, 20, hits, hits, 400) for hits in (0, 1, 1, 2, 4)]
+    tallies = [HitCounts(20, 20, hits, hits, 400) for hits in (0, 1, 1, 2, 4)]
     held_out, crossed = (Jackknife(range(5), w).estimates(tallies)["upa"] for w in (0.0, 1.0))
     assert crossed.error**2 - held_out.error**2 == pytest.approx(0.75 * np.var(draws), rel=0.1)
 
@@ -76,8 +76,8 @@ def test_p_agrees_with_its_interval():
 
 
 def test_four_groups_are_too_few_and_agreement_is_not_certainty():
-    nothing = [Tally(4, 4, 0, 0, 60)] * 5
-    assert Jackknife(range(5)).intervals([*nothing[:4], Tally(0, 4, 0, 0, 60)]) is None
+    nothing = [HitCounts(4, 4, 0, 0, 60)] * 5
+    assert Jackknife(range(5)).intervals([*nothing[:4], HitCounts(0, 4, 0, 0, 60)]) is None
     assert Jackknife([0, 0, 1, 2, 3]).intervals(nothing) is None
     assert Jackknife(range(5)).intervals(nothing).upa == (0, pytest.approx(0.139, abs=1e-3))
     assert Jackknife(range(5)).intervals(nothing, nothing).pooled_f1 == (0, 0)

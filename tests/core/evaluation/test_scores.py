@@ -9,11 +9,11 @@ from scipy.stats import ttest_rel
 from lmde_core.annotations.tiers import Annotation
 from lmde_core.evaluation.baselines import chance, pause_random, ward, ward_random
 from lmde_core.evaluation.chunks import Chunks
-from lmde_core.evaluation.peaks import Candidates, Truth, find_peaks, match
+from lmde_core.evaluation.peaks import Candidates, GroundTruth, find_peaks, match
 from lmde_core.evaluation.scores import (
     Criterion,
     FrameScores,
-    Tally,
+    HitCounts,
     frame_counts,
     score,
     summarise,
@@ -121,7 +121,13 @@ def test_the_chosen_threshold_beats_every_other(hit_lists):
 def test_chance_hits_at_the_base_rate():
     onsets = np.arange(5.0, 3000, 10)
     assert score(
-        [chance(None, Truth(onsets, np.array([[0, 3000]]), (0.5, 0.5)), np.random.default_rng(0))],
+        [
+            chance(
+                None,
+                GroundTruth(onsets, np.array([[0, 3000]]), (0.5, 0.5)),
+                np.random.default_rng(0),
+            )
+        ],
         0,
     ).upa == pytest.approx(0.1, abs=0.01)
 
@@ -131,7 +137,7 @@ def test_pause_random_fires_only_after_enough_speech():
     prosody = Events.of(speech_events(words, 10, 0.1))
     fired = pause_random(
         prosody,
-        Truth(np.array([1.0, 2.5, 5.0]), np.array([[0, 10]]), (0.01, 0.01)),
+        GroundTruth(np.array([1.0, 2.5, 5.0]), np.array([[0, 10]]), (0.01, 0.01)),
         np.random.default_rng(0),
     )
     assert fired.hits.tolist() == [1, 1]
@@ -150,7 +156,9 @@ def test_each_criterion_finds_the_best_f_beta(average, hits):
 
 
 def test_f_beta_and_frame_scores_of_known_cases():
-    assert summarise([Tally(4, 2, 2, 2, 60)], beta=2).pooled_f_beta == pytest.approx(5 * 0.5 / 4.5)
+    assert summarise([HitCounts(4, 2, 2, 2, 60)], beta=2).pooled_f_beta == pytest.approx(
+        5 * 0.5 / 4.5
+    )
     counts = frame_counts(np.array([0.9, 0.8, 0.7, 0.1]), np.array([True, False, True, True]))
     level = np.argmax(counts[1] == 3)
     assert FrameScores.of(*counts[:, level]).model_dump() == pytest.approx(
@@ -168,7 +176,7 @@ def test_wards_rule_and_its_random_twin():
     ]
     prosody = Events.of(speech_events([(0, 3)], 10, 0.1) + low)
     truth, random = (
-        Truth(np.array([1.8]), np.array([[0, 10]]), (0.1, 0.1)),
+        GroundTruth(np.array([1.8]), np.array([[0, 10]]), (0.1, 0.1)),
         np.random.default_rng(0),
     )
     fired = ward(prosody, truth, random)
@@ -178,7 +186,7 @@ def test_wards_rule_and_its_random_twin():
 
 def tallies(seed, skill):
     hits = np.random.default_rng(seed).binomial(10, skill, 40)
-    return [Tally(10, 10, hit, hit, 60) for hit in hits.tolist()]
+    return [HitCounts(10, 10, hit, hit, 60) for hit in hits.tolist()]
 
 
 def test_the_t_test_is_scipys():

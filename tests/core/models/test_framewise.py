@@ -42,14 +42,14 @@ def test_one_state_is_scikit_learns_logistic_regression(form):
     data = sample(form)
     for model in frame_path(data, 2, [0.01, 1.0], offsets=False, tolerance=1e-12):
         theirs = LogisticRegression(C=model.variance, tol=1e-10).fit(data.X, data.y, data.weights)
-        assert_allclose(model.chances(data.X), theirs.predict_proba(data.X), atol=1e-4)
+        assert_allclose(model.probabilities(data.X), theirs.predict_proba(data.X), atol=1e-4)
 
 
 def test_hidden_states_learn_either_but_not_both():
     X = np.random.default_rng(0).integers(2, size=(800, 2)) * 1.0
     data = Sample(X, (X[:, 0] != X[:, 1]) * 1, np.ones(800), np.zeros(800, int))
     right = [
-        (model.chances(X).argmax(axis=1) == data.y).mean()
+        (model.probabilities(X).argmax(axis=1) == data.y).mean()
         for hidden in (1, 2)
         for model in frame_path(data, 2, [10.0], hidden_states=hidden, tolerance=1e-9)
     ]
@@ -64,7 +64,7 @@ def test_offsets_keep_a_listeners_habits_out_of_the_weights():
     without, kept_out = (next(frame_path(data, 2, [1.0], offsets=o)) for o in (False, True))
     assert abs(kept_out.weights_[0, 1]) < 0.3 < 1 < without.weights_[0, 1]
     calibrated = kept_out.calibrated(data, data.rates(2))
-    assert_allclose(calibrated.chances(X)[:, 1].mean(), y.mean(), rtol=1e-3)
+    assert_allclose(calibrated.probabilities(X)[:, 1].mean(), y.mean(), rtol=1e-3)
 
 
 def test_the_frame_wise_path_meets_the_optimality_conditions():
@@ -74,9 +74,13 @@ def test_the_frame_wise_path_meets_the_optimality_conditions():
     for penalty, weights in zip(ranking.penalties, ranking.weights, strict=True):
         scores, bias = data.X @ weights, 0.0
         for _ in range(30):
-            chances = 1 / (1 + np.exp(-scores - bias))
-            bias -= data.weights @ (chances - data.y) / (data.weights @ (chances * (1 - chances)))
-        pulls, used = data.X.T @ (data.weights * (chances - data.y)), weights != 0
+            probabilities = 1 / (1 + np.exp(-scores - bias))
+            bias -= (
+                data.weights
+                @ (probabilities - data.y)
+                / (data.weights @ (probabilities * (1 - probabilities)))
+            )
+        pulls, used = data.X.T @ (data.weights * (probabilities - data.y)), weights != 0
         assert_allclose(pulls[used], -penalty * np.sign(weights[used]), atol=0.15)
         assert (np.abs(pulls[~used]) <= penalty + 0.15).all()
 

@@ -5,9 +5,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django_htmx.http import HttpResponseClientRefresh
 
-from lmde_core.report.batch import batch_sections, verdicts
+from lmde_core.report.batch import batch_sections, best_settings
 from lmde_core.report.pages import sections_fragment
-from webapp.experiments.batches import points_of
+from webapp.experiments.batches import batch_runs
 from webapp.experiments.models import Batch
 from webapp.experiments.outputs import exhibit_file
 from webapp.experiments.views.listing import listing
@@ -18,7 +18,7 @@ from webapp.teams.access import get_project
 def batch_page(request: HttpRequest, batch_id: int, name: str = "") -> HttpResponse:
     batch = get_object_or_404(Batch, pk=batch_id)
     project = get_project(request, batch.project_id)
-    points, settings = points_of(batch)
+    points, settings = batch_runs(batch)
     shown = batch_sections(points, settings)
     if name:
         return exhibit_file(shown, name)
@@ -28,7 +28,7 @@ def batch_page(request: HttpRequest, batch_id: int, name: str = "") -> HttpRespo
     active = sum(counts.get(state, 0) for state in Run.ACTIVE)
     if "HX-Request" in request.headers and not active:
         return HttpResponseClientRefresh()
-    found = verdicts(points) if points else []
+    found = best_settings(points) if points else []
     context = listing(project, query, "-validation") | {
         "batch": batch,
         "counts": counts,

@@ -25,9 +25,11 @@ def timeline_page(request: HttpRequest, experiment_id: int, file: str = "") -> H
     if not experiment.results_digest:
         raise Http404
     results, storage = experiment.results(), ProjectStorage(experiment.project_id)
-    tallies = results.models[results.main].sessions
-    name = request.GET.get("name") or max(tallies, key=lambda name: tallies[name].backchannels > 0)
-    if name not in tallies:
+    hit_counts = results.models[results.main].sessions
+    name = request.GET.get("name") or max(
+        hit_counts, key=lambda name: hit_counts[name].backchannels > 0
+    )
+    if name not in hit_counts:
         raise Http404
     index, info = next((n, s) for n, s in enumerate(results.setup.sessions) if s.name == name)
     data = experiment.test_data or experiment.data
@@ -53,7 +55,7 @@ def timeline_page(request: HttpRequest, experiment_id: int, file: str = "") -> H
         "dataset": data.dataset,
         "session": session,
         "name": name,
-        "tallies": tallies,
+        "hit_counts": hit_counts,
         "has_live": LIVE in results.models,
         "media": session.playable(),
         "version": data.pk,
