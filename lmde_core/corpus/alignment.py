@@ -46,7 +46,8 @@ def beep_offsets(corpus: Corpus, clocks: Mapping[str, str]) -> tuple[dict[str, f
 def _offset(file: PlacedFile, media: list[PlacedFile], clocks: Mapping[str, str]) -> float | None:
     if file.entry.media:
         return file.entry.media.beep
-    if not (clock := clocks.get(suffix(file.entry.name))):
+    clock = clocks.get(suffix(file.entry.name))
+    if not clock:
         return 0.0
     origins = {normalise(name): origin for name, origin in file.entry.links.items()}
     alike = [other for other in media if suffix(other.entry.name) == clock]

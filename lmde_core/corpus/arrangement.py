@@ -98,13 +98,12 @@ class Arrangement(Record):
     def resolved(self, references: References) -> "Arrangement":
         """With files under their full names. What refers to no file stays as it is."""
         absent = {key: value for key, value in self.files.items() if not references.keys(key)}
-        tables = [
-            TableRule(
-                files=tuple(n for file in rule.files for n in references.files(file) or [file]),
-                columns=rule.columns,
-            )
-            for rule in self.tables
-        ]
+        tables = []
+        for rule in self.tables:
+            names = []
+            for reference in rule.files:
+                names += references.files(reference) or [reference]
+            tables.append(TableRule(files=tuple(names), columns=rule.columns))
         files = absent | references.resolve(self.files)
         return self.model_copy(update={"files": files, "tables": tuple(tables)})
 
@@ -174,9 +173,9 @@ class Arrangement(Record):
         """The session, person and kind that the pattern finds in a file's name."""
         bare = name.removesuffix(PurePosixPath(name).suffix)
         last = "/".join(bare.split("/")[-1 - self.pattern.count("/") :])
-        match = (
-            _compiled(self.pattern).fullmatch(last) if self.pattern and len(last) < 200 else None
-        )
+        if not self.pattern or len(last) >= 200:
+            return {}
+        match = _compiled(self.pattern).fullmatch(last)
         return match.groupdict() if match else {}
 
 
@@ -250,9 +249,9 @@ def read_dataset_settings(path: Path) -> DatasetSettings:
 
 
 def _with_normalised_keys(table: dict[str, Any]) -> dict[str, Any]:
-    return {
-        normalise(key): _with_normalised_keys(value)
-        if isinstance(value, dict) and normalise(key) not in _NAME_TABLES
-        else value
-        for key, value in table.items()
-    }
+    normalised = {}
+    for key, value in table.items():
+        if isinstance(value, dict) and normalise(key) not in _NAME_TABLES:
+            value = _with_normalised_keys(value)
+        normalised[normalise(key)] = value
+    return normalised

@@ -1,7 +1,7 @@
 """Files, put together into sessions."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -10,7 +10,7 @@ from lmde_core.annotations.naming import tier_key
 from lmde_core.annotations.tiers import normalise
 from lmde_core.corpus.arrangement import Arrangement, DatasetSettings, SessionSettings
 from lmde_core.corpus.entries import FileEntry, StreamKind
-from lmde_core.corpus.pairing import pair_files, session_name, suggest_pattern
+from lmde_core.corpus.pairing import Assignments, pair_files, session_name, suggest_pattern
 from lmde_core.corpus.references import References
 from lmde_core.corpus.session_table import SessionRow
 from lmde_core.corpus.sessions import PlacedFile, Session, Stream
@@ -75,12 +75,10 @@ class Corpus:
         rows = self._rows(good)
         offsets = {file: offset for entry in good for file, offset in entry.offsets.items()}
         listed = {file: row.name for row in rows.values() for file in row.files}
-        paired = pair_files(
-            [entry for entry in good if entry.parts],
-            self.arrangement,
-            self.references.resolve(listed),
-            self.references.resolve(offsets),
+        self.assignments = Assignments(
+            self.arrangement, self.references.resolve(listed), self.references.resolve(offsets)
         )
+        paired = pair_files([entry for entry in good if entry.parts], self.assignments)
         rows = self._after_renaming(rows, paired)
         self._check_names(rows, paired, offsets)
         changes = {normalise(name): change for name, change in self.arrangement.sessions.items()}
@@ -127,9 +125,8 @@ class Corpus:
         paired: dict[str, list[PlacedFile]],
         offsets: dict[str, float],
     ) -> None:
-        known = {normalise(session_name(entry.name)) for entry in self.bad} | set(
-            map(normalise, paired)
-        )
+        known = {normalise(session_name(entry.name)) for entry in self.bad}
+        known.update(map(normalise, paired))
         unused = [row.name for key, row in rows.items() if key not in known]
         unlisted = [name for name in paired if normalise(name) not in rows]
         if unused and unlisted:
@@ -163,32 +160,11 @@ class Corpus:
         changes = (change or SessionSettings()).model_dump(exclude_none=True)
         row = (row or SessionRow(name=name)).model_copy(update={"name": name, **changes})
         # The same file in two folders is one file.
-        session = Session(
-            row, list({(f.entry.digest, f.part, f.prefix): f for f in files}.values())
-        )
+        distinct = {(file.entry.digest, file.part, file.prefix): file for file in files}
+        session = Session(row, list(distinct.values()))
+        self.notes += _session_notes(session)
         if not session.has_usable_length:
-            self.notes.append(
-                f"{name} is left out: nothing in its files says how long it is."
-                if session.duration == 0
-                else f"{name} is left out: its length, {session.duration:g} s, is not within 0 to "
-                f"{limits.SESSION_SECONDS // 3600} hours."
-            )
             session.row = row.model_copy(update={"exclude": True})
-        last = max(file.content.last_end - file.offset for file in session.files)
-        if 0 < session.duration < last - _OVERHANG_SECONDS:
-            self.notes.append(
-                f"{name} lasts {session.duration:.0f} s, but its annotations go on to {last:.0f} s "
-                "and are cut there. Is a recording cut short, or paired or aligned wrongly?"
-            )
-        if session.clashes:
-            holders = {
-                stream.file.entry.name: None for clash in session.clashes for stream in clash
-            }
-            self.notes.append(
-                f"{' and '.join(holders)} each have a tier "
-                f"{some([quoted(clash[0].name) for clash in session.clashes])}. None is used: "
-                "rename or remove one, or say whose each file is."
-            )
         return session
 
     @cached_property
@@ -213,7 +189,7 @@ class Corpus:
         return [entry for entry in self.entries if entry.is_read_by_older_readers]
 
     def likely_pattern(self) -> str:
-        clashing = [s.file.entry.name for each in self.sessions for c in each.clashes for s in c]
+        clashing = [name for session in self.sessions for name in session.clashing_files()]
         return suggest_pattern([entry.name for entry in self.entries if entry.parts], clashing)
 
     def unused_notes(self) -> list[str]:
@@ -250,11 +226,16 @@ class Corpus:
                 overviews.setdefault(tier_key(name), first).add(session.name, stream)
         return overviews
 
+    def streams_named(self, name: str) -> list[Stream]:
+        """What the name means in each included session that has such a stream."""
+        streams = (session.find(name) for session in self.included)
+        return [stream for stream in streams if stream]
+
     def tier_named(self, name: str) -> TierOverview | None:
         """The overview that a mapping's name for a tier refers to."""
         if overview := self.tiers.get(tier_key(name)):
             return overview
-        meant = {stream.name for session in self.included if (stream := session.find(name))}
+        meant = {stream.name for stream in self.streams_named(name)}
         return next((tier for tier in self.tiers.values() if tier.spellings & meant), None)
 
     def check_usable(self) -> None:
@@ -262,3 +243,26 @@ class Corpus:
             raise InputError(self.blockers[0])
         if not self.included:
             raise InputError("no session with a readable annotation or media file was found")
+
+
+def _session_notes(session: Session) -> Iterator[str]:
+    name, duration = session.name, session.duration
+    if duration == 0:
+        yield f"{name} is left out: nothing in its files says how long it is."
+    elif not session.has_usable_length:
+        yield (
+            f"{name} is left out: its length, {duration:g} s, is not within 0 to "
+            f"{limits.SESSION_SECONDS // 3600} hours."
+        )
+    last = max(file.content.last_end - file.offset for file in session.files)
+    if 0 < duration < last - _OVERHANG_SECONDS:
+        yield (
+            f"{name} lasts {duration:.0f} s, but its annotations go on to {last:.0f} s "
+            "and are cut there. Is a recording cut short, or paired or aligned wrongly?"
+        )
+    if session.clashes:
+        yield (
+            f"{' and '.join(session.clashing_files())} each have a tier "
+            f"{some([quoted(clash[0].name) for clash in session.clashes])}. None is used: "
+            "rename or remove one, or say whose each file is."
+        )

@@ -9,6 +9,7 @@ from lmde_core.errors import InputError
 from lmde_core.record import Record
 from lmde_core.wording import counted, quoted, some
 
+_ROLES = ("[speaker]", "[listener]")
 _KINDS = {
     "audio": "audio",
     "face": "face",
@@ -40,19 +41,18 @@ class Direction(Record):
 def _wanted(mapping: TierMapping) -> dict[str, str]:
     """Each name that the mapping uses, with the kind of stream that it must be."""
     others = [*mapping.target.tier, *mapping.conditions()]
-    if mapping.scope.floor and (words := mapping.listener_words()):
+    words = mapping.listener_words() if mapping.scope.floor else None
+    if words:
         others.append(words)
-    inputs = {
-        t: _KINDS.get(part, "tier")
-        for part, tiers in mapping.speaker.parts().items()
-        for t in tiers
-    }
+    inputs = {}
+    for part, tiers in mapping.speaker.parts().items():
+        inputs |= dict.fromkeys(tiers, _KINDS.get(part, "tier"))
     return inputs | dict.fromkeys(others, "tier")
 
 
 def _stream(session: Session, mapping: TierMapping, other_way: bool, name: str) -> Stream | None:
     # Names by role already follow sessions.csv, so `swap` must not turn them round again.
-    by_role = "[speaker]" in name or "[listener]" in name
+    by_role = any(role in name for role in _ROLES)
     meant: str | None = name
     if other_way != (session.row.swap and not by_role):
         # A tier of conditions, such as the parts of a task, may belong to neither person.
@@ -85,42 +85,45 @@ def _listeners_streams(
         return []
     found = [_stream(session, mapping, other_way, each) for each in dict.fromkeys(names) if each]
     streams = [s for s in found if s and s is not own and s.summary.kind == own.summary.kind]
-    if name == speaker.audio and not streams and (channel := session.other_channel(own)):
-        return [channel]
+    if name == speaker.audio and not streams:
+        channel = session.other_channel(own)
+        return [channel] if channel else []
     return streams
 
 
+def _ways(mapping: TierMapping) -> list[bool]:
+    """For each direction of a session, whether it is the other way round."""
+    return [False, True] if mapping.both_directions else [False]
+
+
 def directions_of(session: Session, mapping: TierMapping) -> list[Direction]:
-    directions = []
-    for other_way in (False, True) if mapping.both_directions else (False,):
-        roles = {"speaker": "listener", "listener": "speaker"} if other_way else {}
-        streams = _streams(session, mapping, other_way)
-        words = streams.get(mapping.speaker.words or "")
-        directions.append(
-            Direction(
-                name=f"{session.name} (reversed)" if other_way else session.name,
-                recording=session.name,
-                duration=session.duration,
-                columns={roles.get(column, column): v for column, v in session.columns.items()},
-                language=normalise(session.columns.get("language", mapping.language)),
-                speech=words.summary.fingerprint if words else "",
-                sources={
-                    name: s.source(
-                        _listeners_streams(session, mapping, other_way, name, s),
-                        is_pitch=name == mapping.speaker.pitch,
-                    )
-                    for name, s in streams.items()
-                },
-            )
-        )
-    return directions
+    return [_direction(session, mapping, other_way) for other_way in _ways(mapping)]
+
+
+def _direction(session: Session, mapping: TierMapping, other_way: bool) -> Direction:
+    streams = _streams(session, mapping, other_way)
+    sources = {}
+    for name, stream in streams.items():
+        listeners = _listeners_streams(session, mapping, other_way, name, stream)
+        sources[name] = stream.source(listeners, is_pitch=name == mapping.speaker.pitch)
+    roles = {"speaker": "listener", "listener": "speaker"} if other_way else {}
+    words = streams.get(mapping.speaker.words or "")
+    return Direction(
+        name=f"{session.name} (reversed)" if other_way else session.name,
+        recording=session.name,
+        duration=session.duration,
+        columns={roles.get(column, column): value for column, value in session.columns.items()},
+        language=normalise(session.columns.get("language", mapping.language)),
+        speech=words.summary.fingerprint if words else "",
+        sources=sources,
+    )
 
 
 def check_mapping(corpus: Corpus, mapping: TierMapping) -> None:
     """Refuse a mapping that names what is not there, or that would give the answer away."""
     sessions = corpus.included
     for name, kind in _wanted(mapping).items():
-        kinds = {stream.summary.kind for s in sessions if (stream := s.find(name))}
+        kinds = {stream.summary.kind for stream in corpus.streams_named(name)}
         if kind in kinds:
             continue
         if kinds:
@@ -137,20 +140,20 @@ def check_mapping(corpus: Corpus, mapping: TierMapping) -> None:
             if mapping.counterpart(name) is None:
                 raise InputError(f"to swap roles, the target {quoted(name)} needs a counterpart")
     for session in sessions:
-        for other_way in (False, True) if mapping.both_directions else (False,):
+        for other_way in _ways(mapping):
             _check_inputs(session, mapping, _streams(session, mapping, other_way))
 
 
 def _check_inputs(session: Session, mapping: TierMapping, streams: dict[str, Stream]) -> None:
     targets = [streams[name] for name in mapping.target.tier if name in streams]
+    target_roles = [role for role in _ROLES if any(role in target.by_role for target in targets)]
     listeners = {name for target in targets for name in mapping.names_of(target.participant)}
     for stream in (streams[name] for name in mapping.speaker.tiers() if name in streams):
         if any(stream is target for target in targets):
             raise InputError(
                 f"in {session.name}, {quoted(stream.name)} is both the target and an input"
             )
-        roles = ("[speaker]", "[listener]")
-        same_role = any(r in stream.by_role and r in t.by_role for r in roles for t in targets)
+        same_role = any(role in stream.by_role for role in target_roles)
         owner = stream.participant or owner_in_name(stream.name)
         theirs = same_role or any(is_persons(owner, listener) for listener in listeners)
         if theirs and not mapping.allow_listener_inputs:
@@ -168,7 +171,8 @@ def usable_directions(corpus: Corpus, mapping: TierMapping, notes: list[str]) ->
         direction for session in corpus.included for direction in directions_of(session, mapping)
     ]
     if mapping.scope.floor:
-        if not (voice := mapping.speaker.words or mapping.speaker.audio):
+        voice = mapping.speaker.words or mapping.speaker.audio
+        if not voice:
             raise InputError("to know who holds the floor, the speaker's words or audio are needed")
         needed.append(voice)
     requirements = {
@@ -177,20 +181,21 @@ def usable_directions(corpus: Corpus, mapping: TierMapping, notes: list[str]) ->
         **{f"the tier {quoted(name)}": [name] for name in needed},
     }
     for what, names in requirements.items():
-        if lacking := [
-            direction.name for direction in directions if direction.sources.keys().isdisjoint(names)
-        ]:
+        kept, lacking = [], []
+        for direction in directions:
+            if direction.sources.keys().isdisjoint(names):
+                lacking.append(direction.name)
+            else:
+                kept.append(direction)
+        if lacking:
             notes.append(f"Left out for lack of {what}: {some(lacking)}.")
-        directions = [
-            direction for direction in directions if not direction.sources.keys().isdisjoint(names)
-        ]
+        directions = kept
     for name in [*inputs, *mapping.target.tier]:
         if lacking := [direction.name for direction in directions if name not in direction.sources]:
             notes.append(f"The tier {quoted(name)} counts as missing in {some(lacking)}.")
     words = mapping.speaker.words
-    estimated = [
-        s for s in corpus.included if words and (t := s.find(words)) and t.summary.estimated
-    ]
+    transcripts = corpus.streams_named(words) if words else []
+    estimated = [stream for stream in transcripts if stream.summary.estimated]
     if estimated:
         notes.append(f"Word times are estimated in {counted(len(estimated), 'session')}.")
     if mapping.allow_listener_inputs:

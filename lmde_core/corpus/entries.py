@@ -21,6 +21,7 @@ StreamKind = Literal["tier", "series", "audio", "face"]
 # Goes up when files are read better than before, so that a dataset can offer to read its own again.
 READERS_VERSION = 2
 HIDDEN, BACKUP, PAPERWORK = "hidden file", "backup or preferences", "README or licence"
+LABEL_LENGTH = 80  # characters of a label that a summary keeps
 _LABELS_KEPT = 40
 _PHRASE_SHARE = 0.2  # of labels with several words, above which a tier holds utterances
 
@@ -52,7 +53,9 @@ class StreamSummary(Record):
             name=name,
             participant=tier.participant,
             count=len(tier.annotations),
-            labels={label[:80]: count for label, count in labels.most_common(_LABELS_KEPT)},
+            labels={
+                label[:LABEL_LENGTH]: count for label, count in labels.most_common(_LABELS_KEPT)
+            },
             distinct=len(labels),
             sketch=sketch_of(tier.annotations),
             fingerprint=hashlib.sha256(spoken).hexdigest()[:16] if len(labels) >= 20 else "",
@@ -96,8 +99,10 @@ class Content(Record):
             name = "video sound" if media.video else "audio"
             if track:
                 name += f" track {track + 1}"
-            is_mix = (channels if track else media.channels) > 1
-            names = [f"{name} mix" if is_mix else name] if channels else []
+            first_channels = channels if track else media.channels
+            names = []
+            if channels:
+                names.append(f"{name} mix" if first_channels > 1 else name)
             if channels > 1:
                 names += [f"{name} channel {n}" for n in range(1, channels + 1)]
             streams += [

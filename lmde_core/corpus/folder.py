@@ -38,14 +38,11 @@ def open_corpus(location: Path) -> Iterator[tuple[Corpus, Store]]:
         if location.is_file() and suffix(location.name) == ".zip":
             entries = list(survey_archive(location.name, location, keep, store))
         else:
-            root = location if location.is_dir() else location.parent
-            files = (
-                [p for p in location.rglob("*") if p.is_file()] if location.is_dir() else [location]
-            )
-            entries = [
-                survey_file(p.relative_to(root).as_posix(), p.absolute, store) for p in files
-            ]
-            paths.update((e.digest, p.absolute()) for e, p in zip(entries, files, strict=True))
+            entries = []
+            for name, path in _files(location).items():
+                entry = survey_file(name, path.absolute, store)
+                paths[entry.digest] = path.absolute()
+                entries.append(entry)
         corpus = Corpus(entries)
         arrangement = corpus.arrangement
         if any(needs_other_columns(entry, arrangement) for entry in entries):
@@ -54,3 +51,11 @@ def open_corpus(location: Path) -> Iterator[tuple[Corpus, Store]]:
                 for e in entries
             )
         yield corpus, store
+
+
+def _files(location: Path) -> dict[str, Path]:
+    """By their names within the corpus."""
+    if not location.is_dir():
+        return {location.name: location}
+    paths = (path for path in location.rglob("*") if path.is_file())
+    return {path.relative_to(location).as_posix(): path for path in paths}

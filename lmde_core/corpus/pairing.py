@@ -14,6 +14,7 @@ from lmde_core.corpus.entries import FileEntry
 from lmde_core.corpus.sessions import PlacedFile, offset_key
 
 T = TypeVar("T")
+_NO_SETTINGS = FileSettings()
 _UNNAMED_SHEET = re.compile(r"(sheet|tabelle|feuil|feuille|hoja|foglio|blad|planilha|ark) ?\d*")
 
 
@@ -33,55 +34,70 @@ def _is_named_sheet(entry: FileEntry, part: str) -> bool:
     return by_sheet and not _UNNAMED_SHEET.fullmatch(normalise(part))
 
 
-def pair_files(
-    entries: Sequence[FileEntry],
-    arrangement: Arrangement,
-    listed: Mapping[str, str],
-    offsets: Mapping[str, float],
-) -> dict[str, list[PlacedFile]]:
+class Assignments:
+    """What the user has said about each file, readable or not. Files go by their full names.
+
+    `listed` is the session that sessions.csv has a file under, and `offsets` is offsets.csv.
+    """
+
+    def __init__(
+        self, arrangement: Arrangement, listed: Mapping[str, str], offsets: Mapping[str, float]
+    ) -> None:
+        self.arrangement = arrangement
+        self._settings = _by_normalised_name(arrangement.files)
+        self._listed = listed
+        self._offsets = _by_normalised_name(offsets)
+
+    def _settings_of(self, name: str) -> FileSettings:
+        return self._settings.get(normalise(name), _NO_SETTINGS)
+
+    def chosen_session(self, name: str) -> str | None:
+        return self._settings_of(name).session or self._listed.get(name)
+
+    def session(self, name: str) -> str:
+        """As far as it can be told without the file's content."""
+        return self.chosen_session(name) or self.arrangement.session_in(name)
+
+    def person_and_prefix(self, name: str) -> tuple[str, str]:
+        """Whose the file is, and what goes before the names of its streams."""
+        found = self.arrangement.name_parts(name)
+        person = self._settings_of(name).person or found.get("person", "")
+        return person, f"{person} {found.get('kind', '')}".strip()
+
+    def offset(self, name: str) -> float | None:
+        """Of a file, or of one session's share of it."""
+        typed = self._settings_of(name).offset
+        return self._offsets.get(normalise(name)) if typed is None else typed
+
+
+def pair_files(entries: Sequence[FileEntry], assigned: Assignments) -> dict[str, list[PlacedFile]]:
     """Each session's files, by the session's name.
 
-    A file's session is, in this order: the one set for it, the one that sessions.csv has `listed`
-    it under, what its own session column says, what the pattern finds, and its name. Files go by
-    their full names.
+    A file's session is, in this order: the one set for it, the one that sessions.csv lists it
+    under, what its own session column says, what the pattern finds, and its name.
     """
-    settings, listed_offsets = _by_normalised_name(arrangement.files), _by_normalised_name(offsets)
-    own = {e.name: settings.get(normalise(e.name), FileSettings()) for e in entries}
-    found = {entry.name: arrangement.name_parts(entry.name) for entry in entries}
-    chosen = {e.name: own[e.name].session or listed.get(e.name) for e in entries}
-    named = {e.name: arrangement.session_in(e.name) for e in entries}
-    namesakes = Counter(map(normalise, named.values()))
-    annotated = {normalise(named[entry.name]) for entry in entries if not entry.media}
-    lone_parts = Counter(
-        normalise(p) for entry in entries if len(entry.parts) == 1 for p in entry.parts
-    )
+    named = {e.name: normalise(assigned.arrangement.session_in(e.name)) for e in entries}
+    namesakes = Counter(named.values())
+    annotated = {named[entry.name] for entry in entries if not entry.media}
+    lone_parts: Counter[str] = Counter()
     linkers = defaultdict(list)
     for entry in entries:
+        if len(entry.parts) == 1:
+            lone_parts.update(map(normalise, entry.parts))
         for media in entry.links:
             linkers[normalise(media)].append(entry)
-
-    def offset(entry: FileEntry) -> float | None:
-        typed = own[entry.name].offset
-        return listed_offsets.get(normalise(entry.name)) if typed is None else typed
 
     sessions: dict[str, list[PlacedFile]] = defaultdict(list)
     spellings: dict[str, str] = {}
     for entry in entries:
-        name, start = chosen[entry.name] or named[entry.name], offset(entry)
-        alone = not chosen[entry.name] and namesakes[normalise(name)] == 1
-        for linker in linkers.get(entry.base_name, []):
-            theirs = chosen[linker.name] or named[linker.name]
-            if (
-                not chosen[entry.name]
-                and normalise(name) not in annotated
-                and len(linkers[entry.base_name]) == 1
-            ):
-                name = theirs
-            if start is None and normalise(theirs) == normalise(name):
-                origins = _by_normalised_name(linker.links)
-                start = (offset(linker) or 0.0) + origins[entry.base_name]
-        person = own[entry.name].person or found[entry.name].get("person", "")
-        prefix = f"{person} {found[entry.name].get('kind', '')}".strip()
+        name = assigned.session(entry.name)
+        goes_by_name = not assigned.chosen_session(entry.name)
+        alone = goes_by_name and namesakes[named[entry.name]] == 1
+        own_linkers = linkers.get(entry.base_name, [])
+        if goes_by_name and named[entry.name] not in annotated and len(own_linkers) == 1:
+            name = assigned.session(own_linkers[0].name)
+        start = _file_offset(entry, name, own_linkers, assigned)
+        person, prefix = assigned.person_and_prefix(entry.name)
         for part in entry.parts:
             # A lone id inside a file matters only if the file's own name pairs with nothing.
             own_sheet = _is_named_sheet(entry, part) and lone_parts[normalise(part)] == 1
@@ -89,15 +105,25 @@ def pair_files(
             inside = len(entry.parts) > 1 or (alone and known)
             session = session_name(part) if inside else name
             session = spellings.setdefault(normalise(session), session)
-            key = offset_key(entry, part)
-            shifts = [
-                settings.get(normalise(key), FileSettings()).offset,
-                listed_offsets.get(normalise(key)),
-                start,
-            ]
-            shift = next((shift for shift in shifts if shift is not None), 0.0)
-            sessions[session].append(PlacedFile(entry, part, person, prefix, shift))
+            offset = assigned.offset(offset_key(entry, part))
+            if offset is None:
+                offset = start
+            sessions[session].append(PlacedFile(entry, part, person, prefix, offset))
     return sessions
+
+
+def _file_offset(
+    entry: FileEntry, session: str, linkers: Sequence[FileEntry], assigned: Assignments
+) -> float:
+    """Its own, or else what follows from the first file of its session that links to it."""
+    own = assigned.offset(entry.name)
+    if own is not None:
+        return own
+    for linker in linkers:
+        if normalise(assigned.session(linker.name)) == normalise(session):
+            origin = _by_normalised_name(linker.links)[entry.base_name]
+            return (assigned.offset(linker.name) or 0.0) + origin
+    return 0.0
 
 
 def suggest_pattern(names: Sequence[str], clashing: Iterable[str] = ()) -> str:
@@ -108,7 +134,8 @@ def suggest_pattern(names: Sequence[str], clashing: Iterable[str] = ()) -> str:
     stems = {normalise(PurePosixPath(name).stem) for name in names}
     for mark in "._- ":
         split = [stem.rpartition(mark) for stem in stems if mark in stem]
-        heads, endings = Counter(s[0] for s in split), Counter(s[2] for s in split)
+        heads = Counter(head for head, _, _ in split)
+        endings = {ending for _, _, ending in split}
         if len(endings) == 2 and 2 * len(split) > len(stems) and max(heads.values()) == 2:
             return f"{{session}}{mark}{{person}}"
     return ""

@@ -63,7 +63,8 @@ def read_session_table(path: Path) -> list[SessionRow]:
     ):
         cells = dict(zip(names, values, strict=True))
         cells.pop("duration", None)
-        if not (session := cells.pop("session")):
+        session = cells.pop("session")
+        if not session:
             raise InputError(f"line {line}: the session's name is empty")
         if duration is not None and not 0 < duration <= limits.SESSION_SECONDS:
             raise InputError(

@@ -82,9 +82,11 @@ class PlacedFile:
 
 @dataclass(frozen=True)
 class Stream:
+    """A tier, track or audio channel of a session. A mapping may use any of its three names."""
+
     name: str
-    by_role: str
-    general: str
+    by_role: str  # such as `[listener]_head`
+    general: str  # such as `P#_head`
     summary: StreamSummary
     file: PlacedFile
     participant: str
@@ -138,6 +140,10 @@ class Session:
         """The one stream that `name` can mean."""
         return self._by_key.get(tier_key(name))
 
+    def clashing_files(self) -> list[str]:
+        names = (stream.file.entry.name for clash in self.clashes for stream in clash)
+        return list(dict.fromkeys(names))
+
     def other_channel(self, stream: Stream) -> Stream | None:
         """Of a stereo track."""
         track, channel = divmod(stream.summary.channel, TRACK_STEP)
@@ -165,9 +171,13 @@ class Session:
     @property
     def duration(self) -> float:
         """As sessions.csv gives it, else the media's, else a stated end, else the last event's."""
-        media = [f.entry.media.duration - f.offset for f in self.files if f.entry.media]
-        stated = [end - f.offset for f in self.files if (end := f.content.stated_end) is not None]
-        last = [file.content.last_end - file.offset for file in self.files]
+        media, stated, last = [], [], []
+        for file in self.files:
+            if file.entry.media:
+                media.append(file.entry.media.duration - file.offset)
+            if file.content.stated_end is not None:
+                stated.append(file.content.stated_end - file.offset)
+            last.append(file.content.last_end - file.offset)
         return self.row.duration or max(media or stated or last)
 
     @property

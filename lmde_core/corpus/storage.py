@@ -35,10 +35,10 @@ class Store(Workspace):
         """A copy for each session, so that reading one never costs a table that holds them all."""
         self.cache.mkdir(parents=True, exist_ok=True)
         for part, document in (whole.parts or {"": whole}).items():
-            draft = self.cache / f".partial-{uuid.uuid4().hex}"
-            draft.write_bytes(_as_bytes(document))
-            append_checksum(draft)
-            draft.replace(self._copy(name, digest, layout, part))
+            partial = self.cache / f".partial-{uuid.uuid4().hex}"
+            partial.write_bytes(_as_bytes(document))
+            append_checksum(partial)
+            partial.replace(self._copy(name, digest, layout, part))
 
     def document(self, source: Source) -> Document:
         """The tiers and tracks that the source's file has for the source's session."""
@@ -56,7 +56,9 @@ def _as_bytes(document: Document) -> bytes:
     """A line of JSON, then every time and value as a double."""
     tiers, numbers = {}, [np.zeros(0)]
     for name, tier in document.tiers.items():
-        starts, ends, labels = zip(*tier.annotations, strict=True) if tier.annotations else [()] * 3
+        starts, ends, labels = (
+            zip(*tier.annotations, strict=True) if tier.annotations else ((), (), ())
+        )
         tiers[name] = (labels, tier.participant, tier.estimated, tier.share, tier.uncoded)
         numbers.append(np.array(starts + ends, float))
     numbers += [row for track in document.series.values() for row in (track.times, track.values)]

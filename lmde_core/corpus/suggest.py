@@ -46,8 +46,9 @@ def suggest_parts(
     candidates = [t for t in used if not _is_speakers(t) and _evidence(t)]
     target = max(candidates, key=lambda t: (_is_listeners(t), _evidence(t)), default=None)
     values = _backchannel_labels(target) if target else []
-    if target is None and (target := _listeners_transcript(used)):
-        values = _spoken_labels(target)
+    if target is None:
+        target = _listeners_transcript(used)
+        values = _spoken_labels(target) if target else []
     offers = defaultdict(list)
     listeners = {_owner(tier) for tier in used if tier.name in leaky} - {""}
     honest = [tier for tier in used if tier.name not in leaky and _owner(tier) not in listeners]

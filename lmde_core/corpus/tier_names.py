@@ -7,8 +7,14 @@ from lmde_core.corpus.sessions import Session, Stream
 
 def streams_of(session: Session, direction: Direction) -> dict[str, Stream]:
     """The stream that stands for each of the mapping's names."""
-    streams = {(s.file.entry.name, s.file.part, s.summary.name): s for s in session.streams}
-    return {name: streams[s.file.name, s.part, s.name] for name, s in direction.sources.items()}
+    streams = {
+        (stream.file.entry.name, stream.file.part, stream.summary.name): stream
+        for stream in session.streams
+    }
+    return {
+        name: streams[source.file.name, source.part, source.name]
+        for name, source in direction.sources.items()
+    }
 
 
 def listeners_tiers(session: Session, direction: Direction, mapping: TierMapping) -> str:

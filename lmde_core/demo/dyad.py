@@ -54,8 +54,12 @@ class Dyad:
         if nod:
             self._add("speaker head", time - 0.3, time + 0.3, "nod")
         favoured = clause[-1].text in _FAVOURED_WORDS
-        odds = self._eagerness + 1.7 * pause + 1.6 * low + 1.8 * glance + 1.4 * nod + 1.5 * favoured
-        if self._chance(1 / (1 + np.exp(-odds))):
+        log_odds = self._eagerness
+        cues = [(pause, 1.7), (low, 1.6), (glance, 1.8), (nod, 1.4), (favoured, 1.5)]
+        for present, weight in cues:
+            if present:
+                log_odds += weight
+        if self._chance(1 / (1 + np.exp(-log_odds))):
             self._nods.append(time + self._random.normal(0.35, 0.18))
         return time + (uniform(0.25, 1.5) if pause else 0.0)
 
@@ -103,6 +107,7 @@ class Dyad:
         """Annotations on one tier may not overlap."""
         kept: list[Annotation] = []
         for annotation in sorted(annotations):
-            if (kept[-1].end if kept else 0) <= annotation.start < annotation.end <= self.duration:
+            reached = kept[-1].end if kept else 0
+            if reached <= annotation.start < annotation.end <= self.duration:
                 kept.append(annotation)
         return kept

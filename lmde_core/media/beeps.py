@@ -9,6 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from lmde_core.media.sound import SAMPLE_RATE, Samples, sound
 
 SEARCH_SECONDS = 30.0
+_POINTED_SECONDS = 3  # searched after a moment that the user has pointed at
 _WINDOW, _HOP = 512, 160  # samples
 _LOWEST_HZ = 350  # above mains hum and most voices' fundamentals
 _SHORTEST_WINDOWS = 8
@@ -22,11 +23,13 @@ def find_beep(path: Path, since: float = 0.0, or_any_sound: bool = False) -> flo
 
     With `or_any_sound`, for a user who has pointed just before it, a clap or ding will do too.
     """
+    wanted = (_POINTED_SECONDS if or_any_sound else SEARCH_SECONDS) * SAMPLE_RATE
     blocks, size = [np.zeros(0, np.float32)], 0
     with closing(sound(path, 0, since)) as stream:
         for block in stream:
             blocks.append(block)
-            if (size := size + len(block)) >= (3 if or_any_sound else SEARCH_SECONDS) * SAMPLE_RATE:
+            size += len(block)
+            if size >= wanted:
                 break
     samples = np.concatenate(blocks)
     if len(samples) < _WINDOW + _HOP * _SHORTEST_WINDOWS:

@@ -48,7 +48,8 @@ def wav_outruns_header(file: BinaryIO) -> bool:
     position, name = 12, b""
     for _ in range(_MOST_CHUNKS):
         file.seek(position)
-        if len(head := file.read(8)) < 8:
+        head = file.read(8)
+        if len(head) < 8:
             return False
         past_sound = name == b"data"
         name, length = struct.unpack("<4sI", head)

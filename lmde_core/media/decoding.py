@@ -48,7 +48,9 @@ class StreamClock:
 
     def __init__(self, origin: float, restarts: bool) -> None:
         self.now = 0.0
-        self._origin, self._restarts, self._started = origin, restarts, False
+        self._origin = origin
+        self._restarts = restarts
+        self._started = False
 
     def place(self, stamp: float | None, seconds: float) -> float:
         if stamp is not None:
@@ -58,7 +60,8 @@ class StreamClock:
                 self._origin += jump
             elif not self._started or abs(jump) > _JITTER_SECONDS:
                 self.now += jump
-        start, self._started = self.now, True
+        self._started = True
+        start = self.now
         self.now += seconds
         if self.now > limits.SESSION_SECONDS + _WARM_UP_SECONDS:
             raise InputError(f"longer than {limits.SESSION_SECONDS // 3600} hours")
@@ -69,11 +72,13 @@ class AudioTrack:
     """Decodes one audio stream. A damaged packet leaves a gap of its own length."""
 
     def __init__(self, stream: av.AudioStream, clock: StreamClock) -> None:
-        self.stream, self.stated_channels = stream, stream.codec_context.layout.nb_channels
+        self.stream = stream
+        self.stated_channels = stream.codec_context.layout.nb_channels
         self.start = self.end = 0.0
         self.seconds_by_channels: dict[int, float] = defaultdict(float)
         self._clock = clock
-        self._run, self._format = 0, ("", "", 0)
+        self._run = 0
+        self._format = ("", "", 0)
         self._frame_seconds = 0.0
         self._good_bytes = self._bad_bytes = 0
 
@@ -104,7 +109,8 @@ class AudioTrack:
         layout = frame.layout
         form = (frame.format.name, layout.name, frame.sample_rate)
         if start != self.end or form != self._format:
-            self._run, self._format = self._run + 1, form
+            self._run += 1
+            self._format = form
         self.end = self._clock.now
         self.seconds_by_channels[layout.nb_channels] += self._frame_seconds
         return TimedFrame(start, self._run, frame)
@@ -165,13 +171,14 @@ class MediaFile:
         self._origin = (container.start_time or 0) / av.time_base
         is_bare = self._format in _BARE  # its length may be a guess from the bit rate
         self.stated_length = 0.0 if is_bare else (container.duration or 0) / av.time_base
-        self.tracks = [
-            BareAudioTrack(stream, self._clock(), file)
-            if is_bare
-            else AudioTrack(stream, self._clock())
-            for stream in container.streams.audio
-            if stream.codec_context
-        ]
+        self.tracks: list[AudioTrack] = []
+        for stream in container.streams.audio:
+            if not stream.codec_context:
+                continue
+            if is_bare:
+                self.tracks.append(BareAudioTrack(stream, self._clock(), file))
+            else:
+                self.tracks.append(AudioTrack(stream, self._clock()))
         self._undecodable = len(container.streams.audio) - len(self.tracks)
         if self._undecodable and not self.tracks:
             raise InputError("its sound is in a codec that cannot be decoded; convert it to WAV")

@@ -59,8 +59,11 @@ def probe(path: Path) -> MediaInfo:
 
     with opened(path) as media:
         media.scan()
-        stated, tracks, warnings = media.stated_length, media.tracks, media.warnings()
-        duration, video = media.length(), bool(media.pictures)
+        stated = media.stated_length
+        duration = media.length()
+        tracks = media.tracks
+        video = bool(media.pictures)
+        warnings = media.warnings()
     if abs(stated - duration) < _PADDING_SECONDS and stated and duration:
         duration = stated
     elif stated > duration:

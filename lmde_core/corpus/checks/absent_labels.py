@@ -9,12 +9,12 @@ from lmde_core.annotations.scripts import letters
 from lmde_core.annotations.tiers import normalise
 from lmde_core.corpus.checks.misspelt_labels import DirectionLabels, check_spelling
 from lmde_core.corpus.corpus import Corpus
-from lmde_core.corpus.sessions import Stream
+from lmde_core.corpus.entries import LABEL_LENGTH
+from lmde_core.corpus.sessions import Session, Stream
 from lmde_core.corpus.storage import Store
 from lmde_core.errors import InputError
 from lmde_core.wording import listed, quoted, some
 
-_CUT_AT = 80  # characters of a label that a summary keeps
 _MOST_SEARCHED = 5000
 
 
@@ -22,30 +22,52 @@ def check_labels(corpus: Corpus, mapping: TierMapping, store: Store | None = Non
     """A summary keeps only a tier's commonest labels. Without a `store` in which to look for the
     others, a label that may be among those passes."""
     target, scope = mapping.target, mapping.scope
-    wanted = [(target.tier, target.values, False), (target.tier, target.words, True)]
+    _check_values(corpus, mapping, target.tier, target.values, store)
+    _check_words(corpus, mapping, store)
     if scope.tier:
-        wanted.append(((scope.tier,), scope.values, False))
-    for tiers, values, spoken in wanted:
-        streams = _streams(corpus, mapping, tiers) if values else []
-        if not streams:  # a missing tier has its own message
-            continue
-        absent, known = list(values), dict[str, None]()
-        for labels in _labels(streams, store):
-            if labels is None:
-                absent = []
-            elif spoken:
-                words = _words(labels)
-                known |= words
-                absent = [] if any(_is_said(value, words) for value in values) else absent
-            else:
-                known |= dict.fromkeys(labels)
-                absent = [value for value in absent if normalise(value) not in known]
-            if not absent:
-                break
-        else:
-            raise InputError(_refusal(tiers, absent, [*known][:_MOST_SEARCHED], spoken))
-        if not spoken:
-            _check_each_session(_directions(corpus, mapping, tiers), values, store)
+        _check_values(corpus, mapping, [scope.tier], scope.values, store)
+
+
+def _check_values(
+    corpus: Corpus,
+    mapping: TierMapping,
+    tiers: Sequence[str],
+    values: Sequence[str],
+    store: Store | None,
+) -> None:
+    """Every one of the values must occur."""
+    streams = _streams(corpus, mapping, tiers) if values else []
+    if not streams:  # a missing tier has its own message
+        return
+    absent = list(values)
+    known: dict[str, None] = {}
+    for labels in _labels(streams, store):
+        if labels is None:
+            break
+        known |= dict.fromkeys(labels)
+        absent = [value for value in absent if normalise(value) not in known]
+        if not absent:
+            break
+    else:
+        raise InputError(_refusal(tiers, absent, list(known)[:_MOST_SEARCHED], spoken=False))
+    _check_each_session(_directions(corpus, mapping, tiers), values, store)
+
+
+def _check_words(corpus: Corpus, mapping: TierMapping, store: Store | None) -> None:
+    """At least one of the target's words must be said."""
+    target = mapping.target
+    streams = _streams(corpus, mapping, target.tier) if target.words else []
+    if not streams:
+        return
+    known: dict[str, None] = {}
+    for labels in _labels(streams, store):
+        if labels is None:
+            return
+        words = _words(labels)
+        if any(_is_said(word, words) for word in target.words):
+            return
+        known |= words
+    raise InputError(_refusal(target.tier, target.words, list(known)[:_MOST_SEARCHED], spoken=True))
 
 
 def _check_each_session(
@@ -56,37 +78,45 @@ def _check_each_session(
         for _, streams in directions
     ):
         return
-    coded = []
+    labelled = []
     for session, streams in directions:
         parts = list(_labels(streams, store))
         if None in parts:
             return
-        coded.append(DirectionLabels(session, {label for part in parts for label in part or ()}))
-    check_spelling(coded, values)
+        labelled.append(DirectionLabels(session, {label for part in parts for label in part or ()}))
+    check_spelling(labelled, values)
 
 
 def _directions(
     corpus: Corpus, mapping: TierMapping, tiers: Sequence[str]
 ) -> list[tuple[str, list[Stream]]]:
     """Each listener's streams, with the session's name."""
-    found, swapped = [], [mapping.counterpart(name) or name for name in tiers]
+    swapped = [mapping.counterpart(name) or name for name in tiers]
+    found = []
     for session in corpus.included:
-        sides = [swapped if session.row.swap else tiers]
-        for names in [tiers, swapped] if mapping.both_directions else sides:
-            streams = [s for n in names if (s := session.find(n)) and s.summary.kind == "tier"]
-            if streams:
+        if mapping.both_directions:
+            sides = [tiers, swapped]
+        else:
+            sides = [swapped if session.row.swap else tiers]
+        for names in sides:
+            if streams := _tiers_named(session, names):
                 found.append((session.name, streams))
     return found
 
 
 def _streams(corpus: Corpus, mapping: TierMapping, tiers: Sequence[str]) -> list[Stream]:
+    counterparts = [name for name in map(mapping.counterpart, tiers) if name]
     streams = []
     for session in corpus.included:
-        names = list(tiers)
+        streams += _tiers_named(session, tiers)
         if mapping.both_directions or session.row.swap:
-            names += filter(None, map(mapping.counterpart, tiers))
-        streams += [s for name in names if (s := session.find(name)) and s.summary.kind == "tier"]
+            streams += _tiers_named(session, counterparts)
     return streams
+
+
+def _tiers_named(session: Session, names: Sequence[str]) -> list[Stream]:
+    streams = map(session.find, names)
+    return [stream for stream in streams if stream and stream.summary.kind == "tier"]
 
 
 def _labels(streams: Sequence[Stream], store: Store | None) -> Iterator[Collection[str] | None]:
@@ -94,7 +124,9 @@ def _labels(streams: Sequence[Stream], store: Store | None) -> Iterator[Collecti
     yield {label: None for stream in streams for label in stream.summary.labels}
     for stream in streams:
         kept = stream.summary.labels
-        if len(kept) >= stream.summary.distinct and all(len(label) < _CUT_AT for label in kept):
+        if len(kept) >= stream.summary.distinct and all(
+            len(label) < LABEL_LENGTH for label in kept
+        ):
             continue
         if store is None:
             yield None
@@ -105,8 +137,12 @@ def _labels(streams: Sequence[Stream], store: Store | None) -> Iterator[Collecti
 
 def _words(labels: Collection[str]) -> dict[str, None]:
     """Cut both at spaces and at marks, so that no way of reading a transcript finds more."""
-    pieces = (piece for label in labels for piece in (*label.split(), *re.split(r"[\W\d_]", label)))
-    return dict.fromkeys(filter(None, map(letters, dict.fromkeys(pieces))))
+    pieces = []
+    for label in labels:
+        pieces += label.split()
+        pieces += re.split(r"[\W\d_]", label)
+    words = map(letters, dict.fromkeys(pieces))
+    return {word: None for word in words if word}
 
 
 def _is_said(phrase: str, words: Collection[str]) -> bool:
@@ -121,8 +157,9 @@ def _is_said(phrase: str, words: Collection[str]) -> bool:
     return ends[-1] == len(text) or any(text in word for word in words if not word.isascii())
 
 
-def _refusal(tiers: Sequence[str], absent: list[str], known: list[str], spoken: bool) -> str:
-    where, what = listed([quoted(tier) for tier in tiers], "or"), some([*map(quoted, absent)])
+def _refusal(tiers: Sequence[str], absent: Sequence[str], known: list[str], spoken: bool) -> str:
+    where = listed([quoted(tier) for tier in tiers], "or")
+    what = some([quoted(value) for value in absent])
     noun = "word" if spoken else "label"
     cause = f"none of the words {what} occurs" if spoken else f"nothing is labelled {what}"
     near = [match for value in absent[:5] for match in get_close_matches(normalise(value), known)]

@@ -2,6 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +22,12 @@ _HOLDERS_COMPARED = 6  # of one hash; in a crowd of copies, each need only meet 
 MappedCorpus = tuple[Corpus, Sequence[Direction], TierMapping]
 
 
+class _SketchedTier(NamedTuple):
+    direction: int  # its index
+    is_target: bool
+    sketch: str
+
+
 def with_copies_marked(parts: Sequence[MappedCorpus], notes: list[str]) -> list[list[Direction]]:
     """Each part's directions, with `copy_of` and `speech` equal wherever their content is.
 
@@ -27,55 +35,70 @@ def with_copies_marked(parts: Sequence[MappedCorpus], notes: list[str]) -> list[
     listeners to one story, are tied as by a stimulus.
     """
     directions = [direction for _, own, _ in parts for direction in own]
-    places, sketches = [], []
-    identities: list[list[object]] = []
-    for corpus, own, mapping in parts:
-        known = {
-            (entry.digest, part, stream.name): stream.sketch
-            for entry in corpus.entries
-            for part, content in entry.parts.items()
-            for stream in content.streams
-        }
-        for direction in own:
-            keys = {n: (s.file.digest, s.part, s.name) for n, s in direction.sources.items()}
-            for name in {*mapping.target.tier, *mapping.speaker.tiers()} & keys.keys():
-                places.append((len(identities), name in mapping.target.tier))
-                sketches.append(known.get(keys[name], ""))
-            # Measurements are never equal by chance, but two short tiers may be.
-            measured = [keys[n] for n, source in direction.sources.items() if source.kind != "tier"]
-            identities.append(
-                [*measured, frozenset(keys.values()), direction.speech or len(identities)]
-            )
-
-    same_target, same_input, ties = set[tuple[int, int]](), set[tuple[int, int]](), []
-    for one, other in _overlapping(sketches):
-        (first, is_target), (second, also_target) = places[one], places[other]
-        if directions[first].recording != directions[second].recording:
-            ties.append(pair := (min(first, second), max(first, second)))
-            if is_target == also_target:
-                (same_target if is_target else same_input).add(pair)
+    tiers, identities = _evidence(parts)
+    same_target, same_input, ties = set(), set(), []
+    for one, other in _overlapping([tier.sketch for tier in tiers]):
+        first, second = tiers[one], tiers[other]
+        if directions[first.direction].recording == directions[second.direction].recording:
+            continue
+        pair = (min(first.direction, second.direction), max(first.direction, second.direction))
+        ties.append(pair)
+        if first.is_target and second.is_target:
+            same_target.add(pair)
+        elif not first.is_target and not second.is_target:
+            same_input.add(pair)
     alike = _leaders(identities, [])
-    copies = [
-        pair for pair in same_target if pair in same_input or alike[pair[0]] == alike[pair[1]]
-    ]
+    copies = [(a, b) for a, b in same_target if (a, b) in same_input or alike[a] == alike[b]]
     originals = _leaders([[direction.recording] for direction in directions], copies)
     contents = _leaders(identities, ties)
-
     notes += _notes(directions, originals, contents)
+    marked = _marked(directions, originals, contents)
+    return [list(islice(marked, len(own))) for _, own, _ in parts]
+
+
+def _evidence(parts: Sequence[MappedCorpus]) -> tuple[list[_SketchedTier], list[list[object]]]:
+    """Every mapped tier, and for each direction the keys that only the same content shares."""
+    tiers = []
+    identities: list[list[object]] = []
+    for corpus, directions, mapping in parts:
+        sketches = _sketches(corpus)
+        mapped = {*mapping.target.tier, *mapping.speaker.tiers()}
+        for direction in directions:
+            index = len(identities)
+            keys, measured = [], []
+            for name, source in direction.sources.items():
+                key = (source.file.digest, source.part, source.name)
+                keys.append(key)
+                if name in mapped:
+                    is_target = name in mapping.target.tier
+                    tiers.append(_SketchedTier(index, is_target, sketches.get(key, "")))
+                # Measurements are never equal by chance, but two short tiers may be.
+                if source.kind != "tier":
+                    measured.append(key)
+            identities.append([*measured, frozenset(keys), direction.speech or index])
+    return tiers, identities
+
+
+def _sketches(corpus: Corpus) -> dict[tuple[str, str, str], str]:
+    """By the file's digest, its part and the stream's name."""
+    sketches = {}
+    for entry in corpus.entries:
+        for part, content in entry.parts.items():
+            for stream in content.streams:
+                sketches[entry.digest, part, stream.name] = stream.sketch
+    return sketches
+
+
+def _marked(
+    directions: Sequence[Direction], originals: Sequence[int], contents: Sequence[int]
+) -> Iterator[Direction]:
     sharers = Counter(contents)
-    marked = (
-        direction.model_copy(
-            update={
-                "copy_of": name if name != direction.recording else "",
-                "speech": f"like {directions[content].name}"
-                if sharers[content] > 1
-                else direction.speech,
-            }
-        )
-        for direction, original, content in zip(directions, originals, contents, strict=True)
-        for name in [directions[original].recording]
-    )
-    return [[next(marked) for _ in own] for _, own, _ in parts]
+    for direction, original, content in zip(directions, originals, contents, strict=True):
+        recording = directions[original].recording
+        update = {"copy_of": recording if recording != direction.recording else ""}
+        if sharers[content] > 1:
+            update["speech"] = f"like {directions[content].name}"
+        yield direction.model_copy(update=update)
 
 
 def _leaders(keys: Sequence[Iterable[object]], pairs: Iterable[tuple[int, int]]) -> list[int]:
@@ -122,11 +145,12 @@ def _notes(
             f"These sessions are copies or near-copies: {some(sets, 8)}. Each set stays on one "
             "side of every split, but counts several times; exclude the extra ones."
         )
-    unexplained = {
-        f"({some(sorted({direction.recording for direction, _ in own}))})": None
-        for own in alike.values()
-        if len({direction.columns.get("stimulus") or original for direction, original in own}) > 1
-    }
+    unexplained: dict[str, None] = {}
+    for own in alike.values():
+        reasons = {direction.columns.get("stimulus") or original for direction, original in own}
+        if len(reasons) > 1:
+            recordings = sorted({direction.recording for direction, _ in own})
+            unexplained[f"({some(recordings)})"] = None
     if unexplained:
         yield (
             "These sessions share much of their speech or annotations, and count as one group "

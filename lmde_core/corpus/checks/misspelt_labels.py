@@ -20,21 +20,26 @@ class DirectionLabels(NamedTuple):
     labels: Collection[str]
 
 
-def check_spelling(coded: Sequence[DirectionLabels], values: Sequence[str]) -> None:
+def check_spelling(directions: Sequence[DirectionLabels], values: Sequence[str]) -> None:
     wanted = [normalise(value) for value in values]
-    lacking = [each for each in coded if set(wanted).isdisjoint(each.labels)]
-    # A label that occurs beside a wanted one means something else.
-    others = {
-        label for each in coded if not set(wanted).isdisjoint(each.labels) for label in each.labels
-    }
-    suspects = {label for each in lacking for label in each.labels} - others
-    slips = dict(_slips(sorted(suspects), wanted))
+    lacking = []
+    suspects: set[str] = set()
+    others: set[str] = set()  # a label that occurs beside a wanted one means something else
+    for direction in directions:
+        if set(wanted).isdisjoint(direction.labels):
+            lacking.append(direction)
+            suspects.update(direction.labels)
+        else:
+            others.update(direction.labels)
+    slips = dict(_slips(sorted(suspects - others), wanted))
     if not slips:
         return
-    sessions = dict.fromkeys(e.session for e in lacking if not slips.keys().isdisjoint(e.labels))
-    found, meant = (some([*map(quoted, dict.fromkeys(x))]) for x in (slips, slips.values()))
+    sessions = [session for session, labels in lacking if not slips.keys().isdisjoint(labels)]
+    where = some(list(dict.fromkeys(sessions)))
+    found = some([quoted(label) for label in slips])
+    meant = some([quoted(value) for value in dict.fromkeys(slips.values())])
     raise InputError(
-        f"in {some([*sessions])}, nothing is labelled {meant}, but there is {found}. Add that to "
+        f"in {where}, nothing is labelled {meant}, but there is {found}. Add that to "
         "the mapping’s labels (values), correct it in the files, or exclude those sessions"
     )
 

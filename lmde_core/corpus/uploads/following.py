@@ -26,9 +26,8 @@ def follow_change(edits: Arrangement, before: Corpus, after: Corpus) -> Arrangem
     same_tables = _tables_about(before) == _tables_about(after)
     for session in after.sessions:
         key = normalise(session.name)
-        origins = {
-            normalise(homes[f.key].name): homes[f.key] for f in session.files if f.key in homes
-        }
+        former = [homes[file.key] for file in session.files if file.key in homes]
+        origins = {normalise(origin.name): origin for origin in former}
         if not origins or key in origins or key in sessions:
             settings = known.get(key, SessionSettings())
         else:
@@ -48,13 +47,7 @@ def _waiting(known: dict[str, SessionSettings], corpus: Corpus) -> dict[str, Ses
     names = set()
     if any(entry.table and entry.table.given.session for entry in unread):  # it may hold any
         names = set(known) - {normalise(session.name) for session in corpus.sessions}
-    listed = {file: row.name for e in corpus.entries for row in e.rows for file in row.files}
-    listed = corpus.references.resolve(listed)
-    for entry in unread:
-        chosen = corpus.arrangement.files.get(entry.name, FileSettings()).session
-        names.add(
-            normalise(chosen or listed.get(entry.name) or corpus.arrangement.session_in(entry.name))
-        )
+    names.update(normalise(corpus.assignments.session(entry.name)) for entry in unread)
     return {name: settings for name, settings in known.items() if name in names}
 
 
@@ -89,7 +82,8 @@ def stated_in(entry: FileEntry, before: Corpus, after: Corpus) -> Arrangement:
     earlier = {normalise(row.name): row for other in before.entries for row in other.rows}
     sessions = {}
     for row in entry.rows:
-        name, old = session_name(row.name), earlier.get(normalise(row.name))
+        name = session_name(row.name)
+        old = earlier.get(normalise(row.name))
         files |= dict.fromkeys(row.files, FileSettings(session=name[:200]))
         sessions[name] = SessionSettings(
             exclude=row.exclude if row.exclude != bool(old and old.exclude) else None,
@@ -103,10 +97,8 @@ def inherit_columns(edits: Arrangement, old: FileEntry, new: FileEntry) -> Arran
     columns = edits.table_layout(old.name)
     if columns == TableLayout() or not (old.table and new.table) or new.has_chosen_columns:
         return edits
-    old_header, new_header = (
-        set(map(normalise, old.table.header)),
-        set(map(normalise, new.table.header)),
-    )
+    old_header = set(map(normalise, old.table.header))
+    new_header = set(map(normalise, new.table.header))
     if new_header and columns.sheet != EVERY_SHEET:  # it has one sheet, whatever its name
         columns = columns.model_copy(update={"sheet": None})
     if new_header and old_header - new_header:

@@ -42,7 +42,8 @@ class DatasetFiles:
             self.add(file)
 
     def add(self, file: Arrival) -> None:
-        entry, paths = file.entry, self._namesakes[family_of(file.entry)]
+        entry = file.entry
+        paths = self._namesakes[family_of(entry)]
         held = paths.get(normalise(entry.name))
         if held is None or held.entry.problem or not entry.problem:
             paths[normalise(entry.name)] = file
@@ -99,7 +100,8 @@ class DatasetFiles:
             return True
         if path in tails(other) or other in tails(path):
             return True
-        (top, _, rest), (other_top, _, other_rest) = path.partition("/"), other.partition("/")
+        top, _, rest = path.partition("/")
+        other_top, _, other_rest = other.partition("/")
         return (top, other_top) in self._copied and rest == other_rest
 
     def _same_place(self, path: str, other: str) -> bool:

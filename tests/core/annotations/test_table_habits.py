@@ -6,7 +6,7 @@ import pytest
 from lmde_core.annotations.readers import read_document
 from lmde_core.annotations.tables.columns import TableLayout
 from lmde_core.corpus.arrangement import Arrangement
-from lmde_core.corpus.pairing import pair_files
+from lmde_core.corpus.pairing import Assignments, pair_files
 from lmde_core.corpus.survey import survey_file
 from lmde_core.errors import InputError
 from tests.core.annotations.test_table_layouts import tiers
@@ -80,7 +80,7 @@ def test_a_lone_sheet_names_its_session(tmp_path, sheet, session):
     path = save(tmp_path / "c.xlsx", "start,end,label\n1,2,nod", sheet)
     entry = survey_file("c.xlsx", path.absolute, layout=TableLayout(sheet="*"))
     assert entry.stream_names == ["label"]
-    assert list(pair_files([entry], Arrangement(), {}, {})) == [session]
+    assert list(pair_files([entry], Assignments(Arrangement(), {}, {}))) == [session]
 
 
 @pytest.mark.parametrize(
