@@ -29,7 +29,9 @@ class Target(Record):
 
     def gestures(self) -> list[str]:
         """Its kinds of backchannel: the listed values and "spoken", or else the tiers."""
-        kinds = [*dict.fromkeys(map(normalise, self.values)), *[SPOKEN] * bool(self.words)]
+        kinds = list(dict.fromkeys(map(normalise, self.values)))
+        if self.words:
+            kinds.append(SPOKEN)
         return kinds if len(kinds) > 1 else list(self.tier)
 
 
@@ -64,8 +66,15 @@ class SpeakerTiers(Record):
 
     def parts(self) -> dict[str, tuple[str, ...]]:
         """The tiers of each part."""
-        parts = {**dict(self), "thresholds": tuple(rule.track for rule in self.thresholds)}
-        return {part: (t,) if isinstance(t, str) else t or () for part, t in parts.items()}
+        parts: dict[str, tuple[str, ...]] = {}
+        for part, value in self:
+            if part == "thresholds":
+                parts[part] = tuple(rule.track for rule in value)
+            elif isinstance(value, str):
+                parts[part] = (value,)
+            else:
+                parts[part] = value or ()
+        return parts
 
     def transcripts(self) -> tuple[str, ...]:
         """The tiers that have an annotation for each word."""
@@ -99,10 +108,8 @@ class TierMapping(Record):
 
     def names_of(self, person: str) -> set[str]:
         """All that a person is called, normalised."""
-        names, pairs = (
-            {normalise(person)},
-            [{normalise(a), normalise(b)} for a, b in self.same_person.items()],
-        )
+        names = {normalise(person)}
+        pairs = [{normalise(one), normalise(other)} for one, other in self.same_person.items()]
         while more := {name for pair in pairs if pair & names for name in pair} - names:
             names |= more
         return names - {""}

@@ -89,5 +89,7 @@ def people_named(names: Iterable[str]) -> dict[str, str]:
     sharers = Counter(tier_key(rest) for _, rest in pairs.values())
     people = {first for first, rest in pairs.values() if sharers[tier_key(rest)] > 1}
     return {
-        n: first for n, (first, _) in pairs.items() if first in people or _PERSON.fullmatch(first)
+        name: first
+        for name, (first, _) in pairs.items()
+        if first in people or _PERSON.fullmatch(first)
     }

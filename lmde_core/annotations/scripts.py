@@ -57,7 +57,7 @@ def without_edges(text: str) -> str:
 
 
 def normalise_word(text: str) -> str:
-    """Without case. Unicode folds Turkish İ to an i with a second dot."""
+    """Without case. Unicode's lower case of Turkish İ is an i with a second dot."""
     return normalise(text).replace("i\u0307", "i")
 
 
@@ -87,7 +87,9 @@ def dictionary_words(text: str) -> Iterator[tuple[str, bool]]:
     cuts hiragana too finely: うんどう (exercise) into うん (yeah) and どう (how).
     """
     before = ""
-    for word in filter(None, map(without_edges, WordBreaker(text, "und"))):
+    for word in map(without_edges, WordBreaker(text, "und")):
+        if not word:
+            continue
         responses = _RESPONSE.match(before) and _RESPONSE.match(word)
         yield word, bool(before and _HIRAGANA.match(word) and not responses)
         before = word

@@ -44,7 +44,7 @@ def _wanted(mapping: TierMapping) -> dict[str, str]:
     words = mapping.listener_words() if mapping.scope.floor else None
     if words:
         others.append(words)
-    inputs = {}
+    inputs: dict[str, str] = {}
     for part, tiers in mapping.speaker.parts().items():
         inputs |= dict.fromkeys(tiers, _KINDS.get(part, "tier"))
     return inputs | dict.fromkeys(others, "tier")

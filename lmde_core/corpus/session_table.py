@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lmde_core import limits
-from lmde_core.annotations.tables.delimited import Table, read_table
+from lmde_core.annotations.tables.delimited import read_table
 from lmde_core.annotations.tables.numbers import NOT_GIVEN, UNITS, header_unit, header_words
+from lmde_core.annotations.tables.table import Table
 from lmde_core.annotations.tiers import normalise
 from lmde_core.errors import InputError
 from lmde_core.record import Record

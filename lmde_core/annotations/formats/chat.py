@@ -56,12 +56,16 @@ class _Utterance:
     words: list[UnplacedText] = field(default_factory=list)
     behaviour: list[_Record] = field(default_factory=list)
 
+    def bullets(self) -> list[bool]:
+        """Whether each stretch has one."""
+        return [stretch.end is not None for stretch in self.stretches]
+
 
 def read_chat(path: Path) -> Document:
     document = Document()
     records = _records(path, document)
     utterances = _utterances(records, document)
-    timed = [n for n, u in enumerate(utterances) if any(s.end is not None for s in u.stretches)]
+    timed = [index for index, utterance in enumerate(utterances) if any(utterance.bullets())]
     if not timed:
         raise InputError(
             "no utterance has a time bullet such as 500_2100; link the transcript to its recording"
@@ -69,7 +73,7 @@ def read_chat(path: Path) -> Document:
     # Nothing bounds the speech after the last bullet, and linking often stops part of the way.
     utterances, unlinked = utterances[: timed[-1] + 1], utterances[timed[-1] + 1 :]
     _add_tiers(document, utterances)
-    guessed = [u.number for u in utterances if any(s.end is None for s in u.stretches)]
+    guessed = [u.number for u in utterances if not all(u.bullets())]
     note_lines(document, guessed, "Speech without a bullet is placed between its neighbours")
     hosts = [u.number for u in utterances if any(_INTERPOSED.search(s.text) for s in u.stretches)]
     note_lines(document, hosts, "Words interposed with &* are timed by their place in the text")
@@ -83,9 +87,9 @@ def _records(path: Path, document: Document) -> list[_Record]:
     stray = []
     for number, line in numbered_lines(path):
         if found := _RECORD.match(line):
-            records.append(
-                _Record(number, (found[1] or found[3]).strip(), [found[2] or found[4] or ""])
-            )
+            name = found[1] or found[3]
+            text = found[2] or found[4] or ""
+            records.append(_Record(number, name.strip(), [text]))
         elif records and (line[:1].isspace() or _BULLET.fullmatch(line.strip())):
             records[-1].lines.append(line)
         elif line.strip():
@@ -102,8 +106,10 @@ def _utterances(records: Sequence[_Record], document: Document) -> list[_Utteran
         if name.startswith("*"):
             speaker = record.name[1:]
             utterances.append(_Utterance(record.number, speaker, _stretches(record, speaker)))
-        elif name.startswith("%") and not (utterances and _attach(record, utterances[-1])):
-            unread[name] = None
+        elif name.startswith("%"):
+            attached = bool(utterances) and _attach(record, utterances[-1])
+            if not attached:
+                unread[name] = None
     if unread:
         document.notes.append(f"These dependent tiers are not read: {some(list(unread), 12)}.")
     return utterances
@@ -118,7 +124,10 @@ def _attach(record: _Record, utterance: _Utterance) -> bool:
         if times:
             utterance.words = _words(stretches)
             _time_if_untimed(utterance, min(times), max(times))
-    elif name in ("%snd", "%mov") and (found := _SOUND_TIER.match(record.text.strip("\x15"))):
+    elif name in ("%snd", "%mov"):
+        found = _SOUND_TIER.match(record.text.strip("\x15"))
+        if not found:
+            return False
         _time_if_untimed(utterance, int(found[1]) / 1000, int(found[2]) / 1000)
     elif name in _BEHAVIOUR_TIERS:
         utterance.behaviour.append(record)
@@ -149,11 +158,10 @@ def _stretches(record: _Record, speaker: str) -> list[UnplacedText]:
         if end < start:
             raise InputError(f"line {record.number}: a bullet ends before it starts")
         said = text[position : bullet.start()]
-        pieces.append(
-            UnplacedText(start, end, said, speaker)
-            if end
-            else UnplacedText(None, None, said, speaker)
-        )
+        if end:
+            pieces.append(UnplacedText(start, end, said, speaker))
+        else:
+            pieces.append(UnplacedText(None, None, said, speaker))
         position = bullet.end()
     pieces.append(UnplacedText(None, None, text[position:], speaker))
     if any("\x15" in piece.text for piece in pieces):
@@ -168,11 +176,10 @@ def _words(stretches: Sequence[UnplacedText]) -> list[UnplacedText]:
         texts = _TOKEN.findall(stretch.text)
         last = max((n for n, text in enumerate(texts) if _has_words(text)), default=0)
         for n, text in enumerate(texts):
-            tokens.append(
-                stretch._replace(text=text)
-                if n == last
-                else UnplacedText(None, None, text, stretch.speaker)
-            )
+            if n == last:
+                tokens.append(stretch._replace(text=text))
+            else:
+                tokens.append(UnplacedText(None, None, text, stretch.speaker))
     return _with_their_marks(tokens)
 
 
@@ -230,9 +237,15 @@ def _add_tiers(document: Document, utterances: Sequence[_Utterance]) -> None:
 
 def _link_media(document: Document, records: Sequence[_Record]) -> None:
     """CHAT names a recording without its extension."""
-    declared = [r.text.split(",")[0] for r in records if r.name.lower() == "@media"]
-    in_bullets = [b[1] for r in records if '"_' in r.text for b in _BULLET.finditer(r.text) if b[1]]
-    names = list({normalise(name): name.strip(' \t"') for name in in_bullets or declared}.values())
+    declared, in_bullets = [], []
+    for record in records:
+        text = record.text
+        if record.name.lower() == "@media":
+            declared.append(text.split(",")[0])
+        if '"_' in text:
+            in_bullets += [bullet[1] for bullet in _BULLET.finditer(text) if bullet[1]]
+    spellings = {normalise(name): name.strip(' \t"') for name in in_bullets or declared}
+    names = list(spellings.values())
     if len(names) > 1:
         document.notes.append(f"Times in several recordings are read as one’s: {some(names)}.")
     elif names and Path(names[0]).suffix.lower() in MEDIA_TYPES:

@@ -154,7 +154,8 @@ def write_elan(path: Path, tiers: Mapping[str, Sequence[Annotation]]) -> None:
     eaf = Eaf(author="LMDE")
     eaf.remove_tier("default")
     for name, annotations in tiers.items():
-        eaf.add_tier(tier := _writable(name))
+        tier = _writable(name)
+        eaf.add_tier(tier)
         for start, end, label in annotations:
             eaf.add_annotation(tier, *_milliseconds(start, end), _writable(label))
     eaf.adocument["DATE"] = _now()
@@ -169,8 +170,10 @@ def _complete(root: Element) -> Element:
         root.attrib.setdefault(name, value)
     place = len(root.findall("LICENSE"))
     for tag in ("HEADER", "TIME_ORDER"):
-        if (element := root.find(tag)) is None:
-            root.insert(place, element := Element(tag))
+        element = root.find(tag)
+        if element is None:
+            element = Element(tag)
+            root.insert(place, element)
         place = list(root).index(element) + 1
     return root[place - 1]
 
@@ -181,25 +184,25 @@ def with_added_tiers(path: Path, tiers: Mapping[str, Sequence[Annotation]]) -> b
     order = _complete(root)
     taken = {value for element in root.iter() for value in element.attrib.values()}
 
-    def fresh(pattern: str) -> Iterator[str]:
-        return (name for n in count(1) if (name := pattern.format(n)) not in taken)
+    def fresh(prefix: str) -> Iterator[str]:
+        names = (f"{prefix}{number}" for number in count(1))
+        return (name for name in names if name not in taken)
 
-    slots, ids, kind = fresh("ts{}"), fresh("a{}"), next(fresh("prediction{}"))
+    slots, ids = fresh("ts"), fresh("a")
+    kind = next(fresh("prediction"))
     place = max(n for n, child in enumerate(root, 1) if child.tag in ("TIME_ORDER", "TIER"))
     added, last = [], "a0"
     for title, annotations in tiers.items():
         name = _writable(title)
-        unique = (
-            name
-            if name not in taken
-            else next(fresh(name.replace("{", "{{").replace("}", "}}") + " {}"))
-        )
-        added.append(Element("TIER", TIER_ID=unique, LINGUISTIC_TYPE_REF=kind))
+        if name in taken:
+            name = next(fresh(f"{name} "))
+        added.append(Element("TIER", TIER_ID=name, LINGUISTIC_TYPE_REF=kind))
         for start, end, label in annotations:
             ends = {f"TIME_SLOT_REF{n}": next(slots) for n in (1, 2)}
             for slot, time in zip(ends.values(), _milliseconds(start, end), strict=True):
                 SubElement(order, "TIME_SLOT", TIME_SLOT_ID=slot, TIME_VALUE=str(time))
-            last, holder = next(ids), SubElement(added[-1], "ANNOTATION")
+            last = next(ids)
+            holder = SubElement(added[-1], "ANNOTATION")
             annotation = SubElement(holder, "ALIGNABLE_ANNOTATION", ends, ANNOTATION_ID=last)
             SubElement(annotation, "ANNOTATION_VALUE").text = _writable(label)
     root[place:place] = [

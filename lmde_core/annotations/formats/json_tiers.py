@@ -1,6 +1,7 @@
 """Tells the layouts of JSON apart, and reads and writes the one that `lmde inspect` prints."""
 
 import json
+import math
 import re
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 from pydantic import BaseModel, ValidationError
 
 from lmde_core.annotations.formats import speech_services, whisper
-from lmde_core.annotations.formats.whisper import lists
+from lmde_core.annotations.formats.whisper import is_list_with
 from lmde_core.annotations.text import decode
 from lmde_core.annotations.tiers import Annotation, Document
 from lmde_core.errors import InputError, NotAnnotations, explain
@@ -72,24 +73,24 @@ def _text(data: bytes) -> str:
 
 
 def _transcript(values: Any) -> Document | None:
-    if lists(values, "text", "start", "end"):
+    if is_list_with(values, "text", "start", "end"):
         return whisper.read_list(values)
-    if lists(values, "word", "start", "end"):
+    if is_list_with(values, "word", "start", "end"):
         return whisper.read_words({"words": values})
     if not isinstance(values, dict):
         return None
     results = values["results"] if isinstance(values.get("results"), dict) else {}
     if values.get("segments") is not None:
         return whisper.read_segments(values)
-    if values.get("chunks") is not None or lists(values.get("speakers"), "timestamp"):
+    if values.get("chunks") is not None or is_list_with(values.get("speakers"), "timestamp"):
         return whisper.read_chunks(values)
-    if lists(values.get("transcription"), "offsets"):
+    if is_list_with(values.get("transcription"), "offsets"):
         return whisper.read_whisper_cpp(values)
-    if lists(results.get("items"), "alternatives") or results.get("channel_labels"):
+    if is_list_with(results.get("items"), "alternatives") or results.get("channel_labels"):
         return speech_services.read_amazon(values)
-    if lists(results.get("channels"), "alternatives"):
+    if is_list_with(results.get("channels"), "alternatives"):
         return speech_services.read_deepgram(values)
-    if lists(values.get("monologues"), "elements"):
+    if is_list_with(values.get("monologues"), "elements"):
         return speech_services.read_rev(values)
     if whisper.has_words(values):
         if values.keys() & {"audio_url", "acoustic_model", "audio_duration"}:
@@ -121,17 +122,17 @@ def _add_tiers(document: Document, content: _Tiers) -> None:
 def as_json(document: Document) -> dict[str, Any]:
     """The form that `read_json` reads back. Several sessions' names go before their tiers'."""
     parts = document.parts or {"": document}
-    prefixed = [(f"{name} " if len(parts) > 1 else "", part) for name, part in parts.items()]
-    every = {p + name: tier for p, part in prefixed for name, tier in part.tiers.items()}
-    tiers = {name: tier.annotations for name, tier in every.items() if not tier.share}
-    shares = {name: tier.annotations for name, tier in every.items() if tier.share}
-    series = {
-        prefix + name: [
-            [time, None if value != value else value]
-            for time, value in zip(track.times.tolist(), track.values.tolist(), strict=True)
-        ]
-        for prefix, part in prefixed
-        for name, track in part.series.items()
-    }
+    every_tier, series = {}, {}
+    for session, part in parts.items():
+        prefix = f"{session} " if len(parts) > 1 else ""
+        for name, tier in part.tiers.items():
+            every_tier[prefix + name] = tier
+        for name, track in part.series.items():
+            samples = zip(track.times.tolist(), track.values.tolist(), strict=True)
+            series[prefix + name] = [
+                [t, None if math.isnan(value) else value] for t, value in samples
+            ]
+    tiers = {name: tier.annotations for name, tier in every_tier.items() if not tier.share}
+    shares = {name: tier.annotations for name, tier in every_tier.items() if tier.share}
     optional = {"by_speaker": shares, "series": series}
     return {"tiers": tiers} | {key: value for key, value in optional.items() if value}

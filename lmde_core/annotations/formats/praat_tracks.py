@@ -14,7 +14,8 @@ def read_praat_track(path: Path) -> Document:
     text = decode(path.read_bytes())
     values = TextValues(text)
     try:
-        kind = values.string() and values.string() if "ooTextFile" in text[:100] else ""
+        file_type = values.string() if "ooTextFile" in text[:100] else ""
+        kind = values.string() if file_type else ""
         name = kind.split(" ")[0].removesuffix("Tier").lower()
         if name not in ("pitch", "intensity"):
             raise InputError("not a Praat pitch or intensity object; use “Save as text file”")

@@ -8,7 +8,22 @@ from lmde_core.annotations.tables.numbers import looks_numeric
 from lmde_core.annotations.tiers import Document
 from lmde_core.errors import InputError
 
+# The places of a record's fields. RTTM saved as .txt is read as a table, by the same places.
+TYPE, RECORDING, START, DURATION, WORD, SPEAKER = 0, 1, 3, 4, 5, 7
 _KINDS = {"SPEAKER": "", "LEXEME": "words", "NON-LEX": "sounds"}
+RECORD_TYPES = {
+    *_KINDS,
+    "NON-SPEECH",
+    "SEGMENT",
+    "NOSCORE",
+    "NO_RT_METADATA",
+    "FILLER",
+    "EDIT",
+    "IP",
+    "SU",
+    "CB",
+    "A/P",
+}
 _NOT_GIVEN = "<NA>"
 
 
@@ -18,12 +33,13 @@ def read_rttm(path: Path) -> Document:
     unread = []
     for number, line in numbered_lines(path):
         fields = line.split()
-        if not fields or fields[0].startswith((";;", "#")) or fields[0].upper() == "SPKR-INFO":
+        if not fields or fields[TYPE].startswith((";;", "#")):
             continue
-        if fields[0].upper() in _KINDS:
+        record_type = fields[TYPE].upper()
+        if record_type in _KINDS:
             speech = _speech(number, fields)
-            found[fields[1], _KINDS[fields[0].upper()]].append(speech)
-        else:
+            found[fields[RECORDING], _KINDS[record_type]].append(speech)
+        elif record_type != "SPKR-INFO":
             unread.append(number)
     if not found:
         raise InputError("not RTTM: no line begins with SPEAKER or LEXEME")
@@ -37,17 +53,20 @@ def read_rttm(path: Path) -> Document:
 
 def _speech(number: int, fields: list[str]) -> TimedText:
     try:
-        start, duration = (float(field.replace(",", ".")) for field in fields[3:5])
+        start, duration = (float(fields[place].replace(",", ".")) for place in (START, DURATION))
         # Confidence and look-ahead follow the name, so more fields mean a name with spaces.
-        speaker = " ".join([fields[7], *fields[8:-2]])
+        speaker = " ".join([fields[SPEAKER], *fields[SPEAKER + 1 : -2]])
     except (ValueError, IndexError):
         raise InputError(
             f"line {number}: expected type, recording, channel, start, duration, word, subtype, "
             "speaker"
         ) from None
-    if fields[0].upper() == "SPEAKER" and looks_numeric(fields[5]):
+    if fields[TYPE].upper() == "SPEAKER" and looks_numeric(fields[WORD]):
         raise InputError(f"line {number}: a field too many; a recording’s name may have no spaces")
     if duration < 0:
         raise InputError(f"line {number}: the duration is negative")
-    word, speaker = ("" if field.upper() == _NOT_GIVEN else field for field in (fields[5], speaker))
-    return TimedText(start, round(start + duration, 9), word, speaker)
+    return TimedText(start, round(start + duration, 9), _given(fields[WORD]), _given(speaker))
+
+
+def _given(field: str) -> str:
+    return "" if field.upper() == _NOT_GIVEN else field

@@ -61,15 +61,14 @@ def _is_like_a_name(name: str) -> bool:
 def speakers_named(subtitles: Sequence[Sequence[str]]) -> set[str]:
     """The prefixes that are speakers, going by all the subtitles' lines."""
     first = [_opening(lines) for lines in subtitles]
-    later = [prefix for lines in subtitles for line in lines[1:] if (prefix := prefix_of(line))]
+    later = [prefix for lines in subtitles for prefix in _later(lines)]
     opening = [prefix for prefix in first if prefix]
     certain = {prefix.name for prefix in opening + later if prefix.certain}
-    if len({p.name for p in opening}) == len(opening) and all(
-        _is_a_number(p.name) for p in opening
-    ):
+    opening_names = {prefix.name for prefix in opening}
+    if len(opening_names) == len(opening) and all(map(_is_a_number, opening_names)):
         return certain  # a list
     if len(opening) >= 0.9 * len(subtitles):
-        return certain | {p.name for p in opening} | _interjecting(subtitles)
+        return certain | opening_names | _interjecting(subtitles)
     uses = Counter(prefix.name for prefix in opening if not prefix.bracketed)
     likely = {name for name in uses if _is_like_a_name(name)}
     recurring = {name for name, count in uses.items() if count > 1}
@@ -91,17 +90,22 @@ def _opening(lines: Sequence[str]) -> SpeakerPrefix | None:
     return prefix
 
 
+def _later(lines: Sequence[str]) -> list[SpeakerPrefix]:
+    return [prefix for prefix in map(prefix_of, lines[1:]) if prefix]
+
+
 def _interjecting(subtitles: Sequence[Sequence[str]]) -> set[str]:
     """Those who speak only further down in someone else's subtitle, written as that one is."""
     names = set()
     for lines in subtitles:
-        if opening := _opening(lines):
-            for prefix in filter(None, map(prefix_of, lines[1:])):
-                alike = (prefix.bracketed, bool(prefix.rest)) == (
-                    opening.bracketed,
-                    bool(opening.rest),
-                )
-                listed = _is_a_number(prefix.name) and not _is_a_number(opening.name)
-                if alike and not listed and _is_like_a_name(prefix.name):
-                    names.add(prefix.name)
+        opening = _opening(lines)
+        if not opening:
+            continue
+        for prefix in _later(lines):
+            alike = prefix.bracketed == opening.bracketed and bool(prefix.rest) == bool(
+                opening.rest
+            )
+            listed = _is_a_number(prefix.name) and not _is_a_number(opening.name)
+            if alike and not listed and _is_like_a_name(prefix.name):
+                names.add(prefix.name)
     return names

@@ -173,9 +173,10 @@ def recognised(**kinds: list[TimedText]) -> Document:
     for kind, speech in kinds.items():
         add_speech(document, kind, speech)
         own = by_speaker(speech)
-        for speaker in speakers if several else ():
-            name = f"{speaker or UNKNOWN} {kind}"
-            add_speech(document, name, own.get(speaker, []), speaker, share=True)
+        if several:
+            for speaker in speakers:
+                name = f"{speaker or UNKNOWN} {kind}"
+                add_speech(document, name, own.get(speaker, []), speaker, share=True)
         if several and "" in own:
             document.notes.append(
                 f"{len(own['']):,} of the {kind} have no speaker, and are in “{UNKNOWN} {kind}”."

@@ -110,15 +110,12 @@ def _punctuated(items: Iterable[tuple[UnplacedText, bool]]) -> list[TimedText]:
 
 
 def _amazon_words(items: list[_AmazonItem], channel: str = "") -> list[TimedText]:
-    return _punctuated(
-        (
-            UnplacedText(
-                i.start_time, i.end_time, i.text, channel or i.channel_label or i.speaker_label
-            ),
-            i.type == "punctuation",
-        )
-        for i in items
-    )
+    pieces = []
+    for item in items:
+        speaker = channel or item.channel_label or item.speaker_label
+        text = UnplacedText(item.start_time, item.end_time, item.text, speaker)
+        pieces.append((text, item.type == "punctuation"))
+    return _punctuated(pieces)
 
 
 def read_amazon(values: dict[str, Any]) -> Document:
@@ -161,10 +158,10 @@ def read_deepgram(values: dict[str, Any]) -> Document:
 
 
 def read_rev(values: dict[str, Any]) -> Document:
-    return recognised(
-        words=_punctuated(
-            (UnplacedText(e.ts, e.end_ts, e.value, speaker_name(turn.speaker)), e.type == "punct")
-            for turn in _Rev.model_validate(values).monologues
-            for e in turn.elements
-        )
-    )
+    pieces = []
+    for turn in _Rev.model_validate(values).monologues:
+        speaker = speaker_name(turn.speaker)
+        for element in turn.elements:
+            text = UnplacedText(element.ts, element.end_ts, element.value, speaker)
+            pieces.append((text, element.type == "punct"))
+    return recognised(words=_punctuated(pieces))

@@ -88,7 +88,8 @@ def _take_identifier(before: list[Line], previous: Subtitle | None) -> str:
         return ""
     last = filled[-1]
     text = before[last][1].strip()
-    set_apart = not before[last - 1][1].strip() if last else previous is None
+    follows_blank = last > 0 and not before[last - 1][1].strip()
+    set_apart = follows_blank or (last == 0 and previous is None)
     count = previous.identifier if previous else "0"
     next_number = count.isdecimal() and len(count) < 10 and text == str(int(count) + 1)
     if next_number or (set_apart and last == len(before) - 1):
@@ -102,6 +103,12 @@ def _blocks(lines: list[Line], padded: bool, text_at: int = 0) -> list[list[Line
 
     A line of spaces is part of a subtitle, unless the file is `padded` and has none emptier.
     """
-    runs = groupby(lines, lambda line: bool(line[1].strip() if padded else line[1]))
-    blocks = [[line for line in run if line[1].strip()] for _, run in runs]
-    return [b for b in blocks if b and (b[0][0] == text_at or not _NO_SUBTITLE.match(b[0][1]))]
+    blocks = []
+    for _, run in groupby(lines, lambda line: bool(line[1].strip() if padded else line[1])):
+        block = [(number, text) for number, text in run if text.strip()]
+        if not block:
+            continue
+        number, text = block[0]
+        if number == text_at or not _NO_SUBTITLE.match(text):
+            blocks.append(block)
+    return blocks

@@ -43,6 +43,10 @@ class _Share:
     text: str
     alone: bool = True
 
+    def segment(self) -> TimedText:
+        start, end = self.subtitle.start, self.subtitle.end
+        return TimedText(start, end, _plain(self.text), self.speaker, estimated=not self.alone)
+
 
 def read_subtitles(path: Path) -> Document:
     lines = numbered_lines(path)
@@ -51,26 +55,12 @@ def read_subtitles(path: Path) -> Document:
         raise InputError("no cue: expected times such as 00:01:02.500 --> 00:01:04.000")
     document = Document()
     note_lines(document, stray, "Text outside any cue is not read")
-    subtitles = [
-        replace(subtitle, lines=_unstyled(subtitle.lines))
-        for subtitle in _without_highlights(subtitles)
-    ]
-    subtitles = [
-        subtitle
-        for subtitle in _without_rolling([subtitle for subtitle in subtitles if subtitle.lines])
-        if subtitle.lines
-    ]
-    shares = [
-        share
-        for share in _voices(subtitles) or _prefixed(subtitles, document)
-        if _plain(share.text)
-    ]
-    segments = [
-        TimedText(
-            s.subtitle.start, s.subtitle.end, _plain(s.text), s.speaker, estimated=not s.alone
-        )
-        for s in shares
-    ]
+    subtitles = _without_highlights(subtitles)
+    subtitles = [replace(subtitle, lines=_unstyled(subtitle.lines)) for subtitle in subtitles]
+    subtitles = _with_text(_without_rolling(_with_text(subtitles)))
+    shares = _voices(subtitles) or _prefixed(subtitles, document)
+    shares = [share for share in shares if _plain(share.text)]
+    segments = [share.segment() for share in shares]
     timed = any(_STAMP.search(share.text) for share in shares)
     words = [word for share in shares for word in _words(share)] if timed else []
     if any(share.speaker for share in shares):
@@ -85,6 +75,10 @@ def read_subtitles(path: Path) -> Document:
         if words:
             add_speech(document, "words", words)
     return document
+
+
+def _with_text(subtitles: Sequence[Subtitle]) -> list[Subtitle]:
+    return [subtitle for subtitle in subtitles if subtitle.lines]
 
 
 def _unstyled(lines: Sequence[str]) -> list[str]:
@@ -109,9 +103,8 @@ def _without_highlights(subtitles: Sequence[Subtitle]) -> list[Subtitle]:
 
 
 def _highlights_again(previous: Subtitle, subtitle: Subtitle) -> bool:
-    if previous.lines == subtitle.lines or not any(
-        "<u>" in x for x in previous.lines + subtitle.lines
-    ):
+    underlined = any("<u>" in line for line in previous.lines + subtitle.lines)
+    if previous.lines == subtitle.lines or not underlined:
         return False
     return previous.end == subtitle.start and _unstyled(previous.lines) == _unstyled(subtitle.lines)
 

@@ -161,11 +161,12 @@ def _read_by_tier(values: _Values) -> Document:
     for _ in range(values.count() if values.exists() else 0):
         name, intervals = _tier_head(values)
         count = values.count()
-        items = (
-            values.plain_intervals(count) if intervals and isinstance(values, TextValues) else None
-        )
+        items = None
+        if intervals and isinstance(values, TextValues):
+            items = values.plain_intervals(count)
         if items is None:
-            items = [item for _ in range(count) if (item := _item(values, intervals))]
+            read = (_item(values, intervals) for _ in range(count))
+            items = [item for item in read if item]
         document.add(name, items)
     if values.more():
         values.exists()

@@ -14,13 +14,14 @@ from lmde_core.annotations.tables.columns import (
     is_comment_column,
     is_time_header,
 )
-from lmde_core.annotations.tables.delimited import Table, note_on, read_table
+from lmde_core.annotations.tables.delimited import read_table
 from lmde_core.annotations.tables.ditto import with_dittos
 from lmde_core.annotations.tables.guessing.choice import choose_layout, filled_from
 from lmde_core.annotations.tables.guessing.spaces import spaced_layout
 from lmde_core.annotations.tables.other_events import split_events
 from lmde_core.annotations.tables.ranges import with_ranges_split
 from lmde_core.annotations.tables.status_rows import whole_events
+from lmde_core.annotations.tables.table import Table, note_on
 from lmde_core.annotations.tables.workbook import is_workbook
 from lmde_core.annotations.tiers import Annotation, Document, normalise
 from lmde_core.arrays import Floats
@@ -83,50 +84,73 @@ def _add_tiers(parts: dict[str, Document], table: Table, layout: TableLayout) ->
         labels = {"label": blank}
     if len(groups) * (len(labels) + len(series)) > limits.TIERS_PER_TABLE:
         raise InputError(f"more than {limits.TIERS_PER_TABLE:,} tiers; check the columns taken")
-    # ELAN's participant only describes a tier; a speaker column tells tiers apart.
-    describes = layout.tier and (
-        not table.headed or normalise(layout.speaker or "") == "participant"
-    )
-    shared = {
-        tier
-        for tier, count in Counter(tier for _, tier in {key[1:] for key in groups}).items()
-        if count > 1
-    }
-
     # Its tier goes by the owner's name alone, whatever other columns a copy of the table has.
     main = layout.main_label or next((c for c in labels if normalise(c) in GENERIC_LABELS), None)
     flags = {column for column, cells in labels.items() if _is_flag(cells, column == main)}
-    every_row = _column_for_every_row(layout, [*labels], main)
+    every_row = _column_for_every_row(layout, list(labels), main)
     if every_row in flags:
         every_row = None
     if not layout.time and not series and not every_row:
         unlabelled = zip(table.lines, *labels.values(), strict=True)
         notes += note_on([line for line, *cells in unlabelled if not any(cells)], _NO_LABEL)
+    owners = _owner_names(table, layout, {(speaker, tier) for _, speaker, tier in groups})
     for (session, speaker, tier), rows in groups.items():
-        owner = [speaker if tier in shared or not describes else "", tier]
-        rows = sorted(rows, key=starts.__getitem__) if layout.time else rows
+        owner = owners[speaker, tier]
+        if layout.time:
+            rows = sorted(rows, key=starts.__getitem__)
         for column, cells in labels.items():
-            plain = any(owner) and (column == main or (tier and len(labels) == 1))
-            name = " ".join(
-                filter(None, [*owner, "" if plain else column if table.headed else "labels"])
-            )
+            if owner and (column == main or (tier and len(labels) == 1)):
+                name = owner
+            else:
+                name = _joined(owner, column if table.headed else "labels")
             values = [cells[row] for row in rows]
-            if not layout.time:
+            if layout.time:
+                annotations, uncoded = _from_frames(starts[rows], values)
+                parts[session].add(name, annotations, speaker).uncoded = uncoded
+            else:
+                off = _labels_of_nothing(column in flags, column == every_row)
                 spans = zip(starts[rows].tolist(), ends[rows].tolist(), values, strict=True)
-                off = set() if column == every_row else {""}
-                if column in flags:
-                    off = _OFF | _MISSING
                 annotations = [Annotation(*span) for span in spans if normalise(span[2]) not in off]
                 parts[session].add(name, annotations, speaker)
-            else:
-                runs = _runs(starts[rows], values)
-                coded = [run for run in runs if normalise(run.label) not in _MISSING]
-                on = [run for run in coded if normalise(run.label) not in _OFF]
-                parts[session].add(name, on, speaker).uncoded = _gaps(coded)
         for column, numbers in series.items():
-            name = " ".join(filter(None, [*owner, column]))
-            parts[session].add_series(name, (starts[rows] + ends[rows]) / 2, numbers[rows], speaker)
+            middles = (starts[rows] + ends[rows]) / 2
+            parts[session].add_series(_joined(owner, column), middles, numbers[rows], speaker)
     return notes
+
+
+def _joined(first: str, second: str) -> str:
+    return f"{first} {second}" if first and second else first or second
+
+
+def _owner_names(
+    table: Table, layout: TableLayout, owners: set[tuple[str, str]]
+) -> dict[tuple[str, str], str]:
+    """For each speaker and tier, what the names of its tiers begin with."""
+    # ELAN's participant only describes a tier; a speaker column tells tiers apart.
+    is_participant = not table.headed or normalise(layout.speaker or "") == "participant"
+    speakers_of = Counter(tier for _, tier in owners)
+    names = {}
+    for speaker, tier in owners:
+        if layout.tier and is_participant and speakers_of[tier] == 1:
+            names[speaker, tier] = tier
+        else:
+            names[speaker, tier] = _joined(speaker, tier)
+    return names
+
+
+def _labels_of_nothing(is_flag: bool, takes_every_row: bool) -> set[str]:
+    """The labels that give no annotation."""
+    if is_flag:
+        return _OFF | _MISSING
+    return set() if takes_every_row else {""}
+
+
+def _from_frames(
+    times: Floats, values: list[str]
+) -> tuple[list[Annotation], list[tuple[float, float]]]:
+    """The stretches in which something happens, and those of which nothing is known."""
+    coded = [run for run in _runs(times, values) if normalise(run.label) not in _MISSING]
+    return [run for run in coded if normalise(run.label) not in _OFF], _gaps(coded)
 
 
 def _column_for_every_row(layout: TableLayout, labels: list[str], main: str | None) -> str | None:
@@ -156,10 +180,11 @@ def _gaps(coded: list[Annotation]) -> list[tuple[float, float]]:
 
 
 def _check_times(table: Table, starts: Floats, ends: Floats) -> None:
-    for cause, wrong in {
+    faults = {
         "a time is missing": np.isnan(starts + ends),
         "the end is before the start": ends < starts,
-    }.items():
+    }
+    for cause, wrong in faults.items():
         if wrong.any():
             raise InputError(f"line {table.lines[wrong.argmax()]}: {cause}")
 
@@ -175,16 +200,18 @@ def _grouped(
     spellings: list[dict[str, str]] = [{}, {}, {}]
     groups = defaultdict(list)
     for row, key in enumerate(zip(sessions, speakers, tiers, strict=True)):
-        a, b, c = (
+        session, speaker, tier = (
             seen.setdefault(normalise(part), part)
             for seen, part in zip(spellings, key, strict=True)
         )
-        groups[a, b, c].append(row)
+        groups[session, speaker, tier].append(row)
     present = {key[:2] for key in groups}
     counts = Counter(speaker for _, speaker in present)
     every = list(spellings[0].values())
     for speaker, tier in dict.fromkeys(key[1:] for key in groups):
-        for session in every if len(groups) <= limits.TIERS_PER_TABLE else ():
+        if len(groups) > limits.TIERS_PER_TABLE:
+            break  # the table is refused anyway
+        for session in every:
             if (session, speaker) in present or 2 * counts[speaker] > len(every):
                 groups.setdefault((session, speaker, tier), [])
     return groups

@@ -88,7 +88,7 @@ class _Cpp(BaseModel):
     transcription: list[_CppSegment]
 
 
-def lists(values: object, *keys: str) -> bool:
+def is_list_with(values: object, *keys: str) -> bool:
     """Whether this is a list of objects, some of which have these keys."""
     if not isinstance(values, list):
         return False
@@ -116,7 +116,7 @@ def read_segments(values: dict[str, Any]) -> Document:
 
 
 def has_words(values: dict[str, Any]) -> bool:
-    return any(lists(values.get("words"), text, "start", "end") for text in ("word", "text"))
+    return any(is_list_with(values.get("words"), text, "start", "end") for text in ("word", "text"))
 
 
 def read_words(values: dict[str, Any]) -> Document:
@@ -154,7 +154,7 @@ def _timed(words: list[_Word], segment: TimedText) -> list[TimedText]:
 
 def read_chunks(values: dict[str, Any]) -> Document:
     """Hugging Face's pipeline, and insanely-fast-whisper, which repeats chunks with speakers."""
-    diarised = lists(values.get("speakers"), "timestamp")
+    diarised = is_list_with(values.get("speakers"), "timestamp")
     content = _Chunks.model_validate(
         {"chunks": values.get("chunks") or [], "speakers": values["speakers"] if diarised else []}
     )
@@ -172,17 +172,17 @@ def read_whisper_cpp(values: dict[str, Any]) -> Document:
         segments.append(whole)
         own = _token_words(segment.tokens, whole)
         # With voice detection, tokens can be timed in audio from which the silences are cut.
-        if any(
-            not start - _TOKEN_SLACK_SECONDS <= w.start <= end + _TOKEN_SLACK_SECONDS for w in own
-        ):
-            own, adrift = [], adrift + 1
+        earliest, latest = start - _TOKEN_SLACK_SECONDS, end + _TOKEN_SLACK_SECONDS
+        if not all(earliest <= word.start <= latest for word in own):
+            own = []
+            adrift += 1
         words += own or [whole._replace(estimated=True)]
     if any(token.offsets for segment in written for token in segment.tokens):
         document = recognised(segments=segments, words=words)
     elif _are_tokens(written):
         tokens = [
-            UnplacedText(s.start, s.end, w.text, s.speaker)
-            for s, w in zip(segments, written, strict=True)
+            UnplacedText(segment.start, segment.end, token.text, segment.speaker)
+            for segment, token in zip(segments, written, strict=True)
         ]
         document = recognised(segments=segments, words=_mended_words(tokens, 0.0, 0.0))
     else:

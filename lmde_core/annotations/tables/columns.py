@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from lmde_core.annotations.tables.delimited import Table
 from lmde_core.annotations.tables.numbers import UNITS, header_unit, header_words, looks_numeric
+from lmde_core.annotations.tables.table import Table
 from lmde_core.annotations.tiers import normalise
 from lmde_core.arrays import Floats
 from lmde_core.errors import InputError
@@ -80,10 +80,16 @@ class TableLayout(Record):
 
     @property
     def time_columns(self) -> list[str]:
-        names = [self.time] if self.time else [self.start, self.end or self.duration]
-        if not self.time and not self.start:
-            names = [self.end, self.duration] if self.end and self.duration else []
+        if self.time:
+            return [self.time]
+        if not self.start:
+            return [self.end, self.duration] if self.end and self.duration else []
+        names = [self.start, self.end or self.duration]
         return [name for name in names if name]
+
+    @property
+    def owner_columns(self) -> list[str]:
+        return [name for name in (self.session, self.speaker, self.tier) if name]
 
     @property
     def label_columns(self) -> list[str]:
@@ -112,7 +118,9 @@ class TableLayout(Record):
             return first, first
         if not self.start:
             return (first - others[0]).round(9), first
-        return first, others[0] if self.end else (first + others[0]).round(9)
+        if self.end:
+            return first, others[0]
+        return first, (first + others[0]).round(9)
 
 
 def is_whole_minute(cell: str) -> bool:

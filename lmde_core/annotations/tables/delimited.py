@@ -3,19 +3,17 @@
 import csv
 import io
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 from lmde_core.annotations.tables.numbers import (
-    NOT_GIVEN,
-    Spelling,
     lone_unit,
     looks_numeric,
     read_numbers,
-    spelling,
 )
+from lmde_core.annotations.tables.table import Table, note_on
 from lmde_core.annotations.tables.workbook import (
     PADDING,
     NumberedRow,
@@ -24,66 +22,17 @@ from lmde_core.annotations.tables.workbook import (
     read_sheets,
 )
 from lmde_core.annotations.text import decode
-from lmde_core.arrays import Floats
 from lmde_core.errors import InputError
 from lmde_core.wording import quoted, some
 
 EVERY_SHEET = "*"  # Excel allows no such name
 SHEET_COLUMN = "sheet"
 _SEPARATORS = "\t,;| "
-_HEADER_WITHIN_ROWS, _USUAL_WITHIN_ROWS, _SAMPLE_ROWS = 60, 30, 200
+_HEADER_WITHIN_ROWS = 60
+_USUAL_WITHIN_ROWS = 30
 _PROVENANCE = ("#file:", '"#file:', "```")
 _COMMENT = ("# ", ";;", *_PROVENANCE)
 IsHeader = Callable[[list[str]], bool]
-
-
-@dataclass(frozen=True)
-class Table:
-    """Rows are as long as the header. Where the file has none, columns are named by number.
-
-    Attributes:
-        notes: what the file holds besides these rows.
-        sheets: a workbook's filled sheets, if it has several or every one was asked for.
-    """
-
-    header: list[str]
-    rows: list[list[str]]
-    lines: list[int]
-    separator: str
-    headed: bool
-    notes: tuple[str, ...] = ()
-    sheets: tuple[str, ...] = ()
-    _numbers: dict[object, Floats] = field(default_factory=dict, init=False, repr=False)
-
-    def column(self, name: str) -> list[str]:
-        index = self.header.index(name)
-        return [row[index] for row in self.rows]
-
-    def numbers(
-        self, name: str, unit: float | None = None, frame_rate: float | None = None
-    ) -> Floats:
-        key = (name, unit, frame_rate)
-        if key not in self._numbers:
-            cells = self.column(name)
-            self._numbers[key] = read_numbers(cells, self.lines, self.separator, unit, frame_rate)
-        return self._numbers[key]
-
-    def spellings(self, name: str) -> set[Spelling | None]:
-        """The ways in which a column's filled cells are written. None stands for text."""
-        return {spelling(cell) for cell in set(self.column(name)) if cell.lower() not in NOT_GIVEN}
-
-    def only(self, rows: Sequence[int]) -> "Table":
-        return replace(self, rows=[self.rows[n] for n in rows], lines=[self.lines[n] for n in rows])
-
-    def sample(self) -> "Table":
-        return self.only(range(min(len(self.rows), _SAMPLE_ROWS)))
-
-
-def note_on(lines: Sequence[int], what: str) -> list[str]:
-    """The note that says `what` of these lines, if there are any."""
-    if not lines:
-        return []
-    return [f"{'line' if len(lines) == 1 else 'lines'} {some([*map(str, lines)])}: {what}"]
 
 
 def read_table(
@@ -125,7 +74,9 @@ def _table(rows: list[NumberedRow], separator: str, first: int, header: list[str
     headed = bool(header)
     body, notes = _body(rows, first, header, has_comments=bool(separator))
     if units := _units(header, body):
-        header = [f"{n} ({units[i]})" if i in units else n for i, n in enumerate(header)]
+        header = list(header)
+        for index, unit in units.items():
+            header[index] += f" ({unit})"
         notes += note_on([body.pop(0)[0]], "read as the units of the columns")
     if not headed:
         header = [""] * max((len(row) for _, row in body), default=0)
@@ -146,11 +97,12 @@ def _units(header: list[str], body: list[NumberedRow]) -> dict[int, str]:
     if len(body) < 2 or any(map(looks_numeric, body[0][1])):
         return {}
     columns = enumerate(zip(header, body[0][1], body[1][1], strict=False))
-    return {
-        index: unit
-        for index, (_, cell, below) in columns
-        if (unit := lone_unit(cell)) and looks_numeric(below)
-    }
+    units = {}
+    for index, (_, cell, below) in columns:
+        unit = lone_unit(cell)
+        if unit and looks_numeric(below):
+            units[index] = unit
+    return units
 
 
 def _body(
@@ -198,7 +150,9 @@ def _ends_in_total(body: list[NumberedRow]) -> bool:
         columns = [read_numbers([row[n] for _, row in body], lines, ";", 1.0) for n in timed]
     except (InputError, IndexError):
         return True
-    return any(c[-1] < c[-2] or abs(c[:-1].sum() - c[-1]) < 0.01 for c in columns)
+    return any(
+        times[-1] < times[-2] or abs(times[:-1].sum() - times[-1]) < 0.01 for times in columns
+    )
 
 
 def _workbook_table(
@@ -264,8 +218,8 @@ def _locate(
     if found := list(headers(marks)):
         _, separator, (line, row) = max(found, key=lambda header: header[0])
         return separator, line, row
-    separator = "\t" if "\t" in marks else ";" if ";" in marks else marks[0]
-    separator = max([separator, *marks], key=lambda mark: width(readings[mark]) > 1)
+    preferred = [mark for mark in ("\t", ";") if mark in marks]
+    separator = max([*preferred[:1], *marks], key=lambda mark: width(readings[mark]) > 1)
     usual = width(readings[separator])
     line, row = next(
         (r for r in readings[separator] if len(r[1]) >= usual - 1 and sum(map(bool, r[1])) > 1),
@@ -311,10 +265,13 @@ def _spaced_rows(text: str, text_column: int) -> Iterator[NumberedRow]:
 
 
 def _tab_cells(line: str) -> list[str]:
+    cells = line.rstrip("\n").split("\t")
+    return [_unquoted(cell) for cell in cells] if '"' in line else cells
+
+
+def _unquoted(cell: str) -> str:
     """ELAN quotes nothing, so only a cell that is quoted from end to end loses its quotes."""
-    return [
-        cell[1:-1].replace('""', '"')
-        if len(cell) > 1 and cell[0] == cell[-1] == '"' and '"' not in cell[1:-1].replace('""', "")
-        else cell
-        for cell in line.rstrip("\n").split("\t")
-    ]
+    inner = cell[1:-1]
+    if len(cell) > 1 and cell[0] == cell[-1] == '"' and '"' not in inner.replace('""', ""):
+        return inner.replace('""', '"')
+    return cell

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from lmde_core.annotations.tables.columns import TableLayout
-from lmde_core.annotations.tables.delimited import Table, note_on
+from lmde_core.annotations.tables.table import Table, note_on
 from lmde_core.wording import quoted
 
 
@@ -20,7 +20,7 @@ def ditto_columns(table: Table, layout: TableLayout) -> tuple[str, ...]:
     """Those written only where they change. If a name is repeated, a blank may mean nobody."""
     found = []
     outer: list[list[str]] = []
-    for name in filter(None, (layout.session, layout.speaker, layout.tier)):
+    for name in layout.owner_columns:
         cells = table.column(name)
         if "" in cells and cells[0]:
             written = [key for key in zip(*outer, cells, strict=True) if key[-1]]

@@ -75,14 +75,16 @@ def read_numbers(
         for cell in cells
     }
     texts = [plain[cell] for cell in cells]
-    numbers = {row: match for row, text in enumerate(texts) if (match := _NUMBER.fullmatch(text))}
+    matches = map(_NUMBER.fullmatch, texts)
+    numbers = {row: match for row, match in enumerate(matches) if match}
     decimal = _decimal_mark({match[1]: lines[row] for row, match in numbers.items()}, separator)
+    thousands = "." if decimal == "," else ","
     values = np.full(len(cells), np.nan)
     for row, text in enumerate(texts):
         try:
             if row in numbers:
                 digits, written = numbers[row].groups()
-                number = float(digits.replace("." if decimal == "," else ",", "").replace(",", "."))
+                number = float(digits.replace(thousands, "").replace(",", "."))
                 if unit and abs(number) > _NO_TIME:
                     raise ValueError(text)
                 values[row] = number * (UNITS[_UNIT_WORDS[written]] if written else unit or 1.0)

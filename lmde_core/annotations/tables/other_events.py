@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from lmde_core.annotations.tables.columns import TableLayout, core_name, role_of
-from lmde_core.annotations.tables.delimited import Table
 from lmde_core.annotations.tables.numbers import NOT_GIVEN
+from lmde_core.annotations.tables.table import Table
 from lmde_core.errors import InputError
 from lmde_core.wording import quoted
 

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from lmde_core.annotations.tables.columns import TableLayout, core_name, role_of
-from lmde_core.annotations.tables.delimited import Table
 from lmde_core.annotations.tables.numbers import header_unit, looks_numeric
+from lmde_core.annotations.tables.table import Table
 
 _DASH = re.compile(r"-->|[-–—]| to ")
 _NAMES = ("range", "span", "interval", "period", "timespan", "timestamps")

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from lmde_core.annotations.tables.columns import TableLayout, is_comment_column
-from lmde_core.annotations.tables.delimited import Table, note_on
+from lmde_core.annotations.tables.table import Table, note_on
 from lmde_core.annotations.tiers import normalise
 from lmde_core.arrays import Floats
 from lmde_core.errors import InputError
@@ -67,8 +67,7 @@ def _stops(table: Table, layout: TableLayout, statuses: list[str], times: Floats
     One behaviour may run twice at once with different modifiers, so a stop prefers its own.
     """
     codes = [name for name in layout.label_columns if not is_comment_column(name)]
-    owners = [name for name in (layout.session, layout.speaker, layout.tier) if name]
-    behaviour = [table.header.index(name) for name in owners + codes[:1]]
+    behaviour = [table.header.index(name) for name in layout.owner_columns + codes[:1]]
     modifiers = [table.header.index(name) for name in codes[1:]]
     running: dict[tuple[str, ...], dict[tuple[str, ...], int]] = defaultdict(dict)
     stops = {}

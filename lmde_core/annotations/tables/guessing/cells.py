@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from lmde_core.annotations.tables.delimited import Table
 from lmde_core.annotations.tables.numbers import NOT_GIVEN, looks_numeric
+from lmde_core.annotations.tables.table import Table
 from lmde_core.arrays import Floats
 
 _ANY_RATE = 1000  # at which a timecode is right to the second

@@ -16,7 +16,7 @@ from lmde_core.annotations.tables.columns import (
     core_name,
     role_of,
 )
-from lmde_core.annotations.tables.delimited import EVERY_SHEET, SHEET_COLUMN, Table
+from lmde_core.annotations.tables.delimited import EVERY_SHEET, SHEET_COLUMN
 from lmde_core.annotations.tables.ditto import ditto_columns, with_dittos
 from lmde_core.annotations.tables.guessing.cells import holds_measurements, holds_times, same_times
 from lmde_core.annotations.tables.guessing.doubts import check_columns, no_times
@@ -26,6 +26,7 @@ from lmde_core.annotations.tables.guessing.restarts import session_column
 from lmde_core.annotations.tables.guessing.units import with_unit
 from lmde_core.annotations.tables.numbers import header_words, lone_unit
 from lmde_core.annotations.tables.other_events import events_among
+from lmde_core.annotations.tables.table import Table
 from lmde_core.annotations.tiers import normalise
 from lmde_core.errors import InputError
 from lmde_core.wording import quoted
@@ -55,11 +56,10 @@ def guess_layout(table: Table, given: TableLayout) -> TableLayout:
         roles = {name: role_of(name) for name in table.header}
         uses = Counter(roles.values())
         plain = [name for name, role in roles.items() if not role]
-        layout = given.model_copy(
-            update=dict.fromkeys((*ROLES, *LISTS))
-            | {role: name for name, role in roles.items() if role and uses[role] == 1}
-            | {"labels": tuple(name for name in plain if not _is_bookkeeping(table, name))}
-        )
+        update: dict[str, Any] = dict.fromkeys((*ROLES, *LISTS))
+        update |= {role: name for name, role in roles.items() if role and uses[role] == 1}
+        update["labels"] = tuple(name for name in plain if not _is_bookkeeping(table, name))
+        layout = given.model_copy(update=update)
     return layout.model_copy(update={"sheets": table.sheets})
 
 
@@ -70,9 +70,8 @@ def _spelt_as_in(table: Table, given: TableLayout) -> TableLayout:
         for name in table.header
         if lone_unit(name.rpartition(" (")[2])
     }
-    names |= {normalise(name): name for name in table.header} | {
-        name: name for name in table.header
-    }
+    names |= {normalise(name): name for name in table.header}
+    names |= {name: name for name in table.header}
 
     def find(name: str) -> str:
         if name and normalise(name) not in names:
@@ -121,17 +120,24 @@ def _with_columns(table: Table, given: TableLayout) -> TableLayout:
             layout = layout.model_copy(update={"session": session_column(table, layout)})
         if layout.ditto is None:
             layout = layout.model_copy(update={"ditto": ditto_columns(table, layout) or None})
-    taken = {*layout.uses(), *spare}
-    rest = [n for n in table.header if n not in taken and not _is_bookkeeping(table, n)]
-    undecided = layout.time_columns and (layout.labels is None or layout.series is None)
-    measured = [
-        name
-        for name in (rest if undecided else ())
-        if (layout.time or core_name(name) not in _WORDS) and holds_measurements(table, name)
-    ]
-    labels = tuple(name for name in rest if name not in measured)
-    layout = filled_from(layout, TableLayout(labels=labels, series=tuple(measured)))
+    layout = filled_from(layout, _labels_and_series(table, layout, spare))
     return layout.model_copy(update={role: getattr(layout, role) or "" for role in NAMED_ROLES})
+
+
+def _labels_and_series(table: Table, layout: TableLayout, spare: list[str]) -> TableLayout:
+    """The columns that have no role, sorted into the two."""
+    taken = {*layout.uses(), *spare}
+    undecided = layout.time_columns and (layout.labels is None or layout.series is None)
+    labels, series = [], []
+    for name in table.header:
+        if name in taken or _is_bookkeeping(table, name):
+            continue
+        may_be_series = undecided and (layout.time or core_name(name) not in _WORDS)
+        if may_be_series and holds_measurements(table, name):
+            series.append(name)
+        else:
+            labels.append(name)
+    return TableLayout(labels=tuple(labels), series=tuple(series))
 
 
 def _other_events(table: Table, layout: TableLayout) -> TableLayout:
@@ -178,7 +184,8 @@ def _by_name(table: Table, layout: TableLayout) -> tuple[TableLayout, list[str]]
         status = layout.status or (status_column(table) if layout.status is None else "")
         logged = bool(layout.status) or statuses_in(table, status) >= {"start", "stop"}
         if logged or chosen["end"] or any(holds_times(sample, n) for n in candidates["end"]):
-            chosen["start"], chosen["status"] = None, status if logged else layout.status
+            chosen["start"] = None
+            chosen["status"] = status if logged else layout.status
             choose("start", among="time")
     if not chosen["start"]:
         choose("time")
@@ -189,7 +196,7 @@ def _by_name(table: Table, layout: TableLayout) -> tuple[TableLayout, list[str]]
     layout = layout.model_copy(update=chosen)
     if not layout.time_columns and not layout.other_events:
         frames = [name for name in table.header if core_name(name) in ("frame", "frame number")]
-        layout = layout.model_copy(update={"time": "".join(frames[:1])})
+        layout = layout.model_copy(update={"time": frames[0] if frames else ""})
     return layout, [name for role in TIME_ROLES for name in candidates[role]]
 
 
@@ -212,9 +219,8 @@ def _is_bookkeeping(table: Table, name: str) -> bool:
         return True
     # openSMILE repeats its input's name in every frame.
     framed = any(role_of(other) == "time" for other in table.header)
-    return None not in table.sample().spellings(name) or (
-        framed and len(set(table.column(name))) < 2
-    )
+    is_numeric = None not in table.sample().spellings(name)
+    return is_numeric or (framed and len(set(table.column(name))) < 2)
 
 
 def _numbers_rows(cells: list[str]) -> bool:

@@ -5,10 +5,10 @@ from itertools import pairwise
 import numpy as np
 
 from lmde_core.annotations.tables.columns import TableLayout, role_of
-from lmde_core.annotations.tables.delimited import Table
 from lmde_core.annotations.tables.guessing.cells import rough_times
 from lmde_core.annotations.tables.guessing.restarts import check_restarts
 from lmde_core.annotations.tables.numbers import DATE_AND_TIME, NO_DATES
+from lmde_core.annotations.tables.table import Table
 from lmde_core.errors import InputError, NotAnnotations
 from lmde_core.wording import quoted
 
@@ -50,7 +50,7 @@ def check_columns(table: Table, layout: TableLayout, given: TableLayout) -> None
 def _check_times(table: Table, layout: TableLayout) -> None:
     column = layout.time_columns[0]
     cells = table.column(column)
-    owners = [table.column(name) for name in (layout.session, layout.speaker, layout.tier) if name]
+    owners = [table.column(name) for name in layout.owner_columns]
     if cells[0] and len(set(cells)) == 1 and len(set(zip(*owners, strict=True))) < len(cells):
         raise InputError(
             f"every row of {quoted(column)} is {quoted(cells[0])}; which column holds the times?"

@@ -3,13 +3,14 @@
 import numpy as np
 
 from lmde_core.annotations.tables.columns import TableLayout
-from lmde_core.annotations.tables.delimited import SHEET_COLUMN, Table
+from lmde_core.annotations.tables.delimited import SHEET_COLUMN
 from lmde_core.annotations.tables.guessing.cells import (
     holds_measurements,
     holds_times,
     rough_times,
     same_times,
 )
+from lmde_core.annotations.tables.table import Table
 
 _MOST_SPEAKERS, _MOST_TIERS = 8, 20
 
@@ -29,7 +30,8 @@ def layout_by_position(table: Table) -> tuple[TableLayout, list[str]]:
     count = _spellings(sample, times)
     roles = {"start": times[0], "end": "", "duration": ""}
     if len(times) > count:
-        roles["duration" if _is_duration(sample, times[0], times[count]) else "end"] = times[count]
+        role = "duration" if _is_duration(sample, times[0], times[count]) else "end"
+        roles[role] = times[count]
     spare = times + [name for name in before if _is_row_number(sample, name)]
     before = [name for name in before if name not in spare]
     # ELAN's export of several files ends each row with the file's name, its path, or both.
@@ -42,23 +44,34 @@ def layout_by_position(table: Table) -> tuple[TableLayout, list[str]]:
         if name not in files and any(table.column(name)) and not holds_measurements(sample, name)
     ]
     from_elan = len(times) > 2 or (len(before) > 1 and bool(after))
-    if before and (from_elan or texts or not _holds_words(table, before[0])):
-        roles["tier"] = before[0]
-        roles["speaker"] = "".join(before[1:2])
-    pair = texts if "tier" in roles else before + texts
-    if len(before) == 2 and not from_elan and _holds_words(table, before[1]):
-        roles["tier"], roles["speaker"], pair = "", "", before
-    if len(pair) > 1 and not roles.get("speaker"):
-        alone = len(pair) == 2 and not roles.get("tier")
-        for speaker, text in ((pair[0], pair[1]), (pair[1], pair[0])):
-            said = table.column(text)
-            # Among several short codes, one that repeats is no sign of a speaker.
-            spoken = alone or any(" " in cell for cell in said)
-            if spoken and holds_speakers(table.column(speaker), said):
-                roles |= {"speaker": speaker, "main_label": text}
-                break
+    roles |= _owner_roles(table, before, texts, from_elan)
     program = "ELAN" if from_elan and roles.get("tier") else None
     return TableLayout.model_validate(roles | {"program": program}), spare + files
+
+
+def _owner_roles(
+    table: Table, before: list[str], texts: list[str], from_elan: bool
+) -> dict[str, str]:
+    """The tier and the speaker, among the columns `before` the times and the `texts` after them."""
+    roles = {}
+    if len(before) == 2 and not from_elan and _holds_words(table, before[1]):
+        roles = {"tier": "", "speaker": ""}
+        pair = before
+    elif before and (from_elan or texts or not _holds_words(table, before[0])):
+        roles = {"tier": before[0], "speaker": before[1] if len(before) > 1 else ""}
+        pair = texts
+    else:
+        pair = before + texts
+    if len(pair) < 2 or roles.get("speaker"):
+        return roles
+    alone = len(pair) == 2 and not roles.get("tier")
+    for speaker, text in ((pair[0], pair[1]), (pair[1], pair[0])):
+        said = table.column(text)
+        # Among several short codes, one that repeats is no sign of a speaker.
+        spoken = alone or any(" " in cell for cell in said)
+        if spoken and holds_speakers(table.column(speaker), said):
+            return roles | {"speaker": speaker, "main_label": text}
+    return roles
 
 
 def holds_speakers(cells: list[str], texts: list[str]) -> bool:

@@ -5,14 +5,13 @@ import re
 import numpy as np
 
 from lmde_core import limits
+from lmde_core.annotations.formats import rttm
 from lmde_core.annotations.tables.columns import TableLayout, is_comment_column, role_of
-from lmde_core.annotations.tables.delimited import Table
 from lmde_core.annotations.tables.numbers import header_words
 from lmde_core.annotations.tables.status_rows import STATUSES
+from lmde_core.annotations.tables.table import Table
 from lmde_core.annotations.tiers import normalise
 
-_RTTM_TYPES = {"SPEAKER", "LEXEME", "NON-LEX", "NON-SPEECH", "SEGMENT", "NOSCORE", "FILLER"}
-_RTTM_TYPES |= {"EDIT", "IP", "SU", "CB", "A/P", "NO_RT_METADATA"}
 SWITCHBOARD_LINE = re.compile(r"sw\d{4}[AB]-\S+\s+[\d.]+\s+[\d.]+\s")
 SWITCHBOARD = TableLayout(
     program="Switchboard",
@@ -46,9 +45,9 @@ def status_column(table: Table) -> str:
 
 
 def statuses_in(table: Table, column: str) -> set[str | None]:
-    return (
-        {STATUSES.get(normalise(cell)) for cell in set(table.column(column))} if column else set()
-    )
+    if not column:
+        return set()
+    return {STATUSES.get(normalise(cell)) for cell in set(table.column(column))}
 
 
 def _first(names: dict[str, str], *wanted: str) -> str:
@@ -111,15 +110,16 @@ def _candor(table: Table, names: dict[str, str]) -> TableLayout | None:
     if not {"turn id", "speaker", "start", "stop", "utterance"} <= names.keys():
         return None
     backchannel = ("backchannel", "backchannel speaker", "backchannel start", "backchannel stop")
+    other_events: tuple[str, ...] = ()
+    if names.keys() >= set(backchannel):
+        other_events = tuple(names[name] for name in backchannel)
     return TableLayout(
         program="CANDOR",
         start=names["start"],
         end=names["stop"],
         labels=(names["utterance"],),
         series=(),
-        other_events=tuple(map(names.__getitem__, backchannel))
-        if names.keys() >= set(backchannel)
-        else (),
+        other_events=other_events,
     )
 
 
@@ -156,20 +156,21 @@ def _datavyu(table: Table, names: dict[str, str]) -> TableLayout | None:
 
 
 def _rttm(table: Table) -> TableLayout | None:
-    if len(table.header) < 8:
+    columns = table.header
+    if len(columns) <= rttm.SPEAKER:
         return None
-    types = set(map(str.upper, table.column("column 1")))
-    if "SPEAKER" not in types or not types <= _RTTM_TYPES:
+    types = set(map(str.upper, table.column(columns[rttm.TYPE])))
+    if "SPEAKER" not in types or not types <= rttm.RECORD_TYPES:
         return None
     return TableLayout(
         program="RTTM",
-        start="column 4",
+        start=columns[rttm.START],
         end="",
-        duration="column 5",
-        session=_if_several(table, "column 2"),
-        speaker="column 8",
-        tier="column 1" if len(types) > 1 else "",
-        labels=("column 6",) if len(types) > 1 else (),
+        duration=columns[rttm.DURATION],
+        session=_if_several(table, columns[rttm.RECORDING]),
+        speaker=columns[rttm.SPEAKER],
+        tier=columns[rttm.TYPE] if len(types) > 1 else "",
+        labels=(columns[rttm.WORD],) if len(types) > 1 else (),
         series=(),
         unit="s",
     )

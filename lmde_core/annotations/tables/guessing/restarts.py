@@ -11,10 +11,10 @@ from lmde_core.annotations.tables.columns import (
     core_name,
     is_comment_column,
 )
-from lmde_core.annotations.tables.delimited import Table
 from lmde_core.annotations.tables.ditto import filled_down
 from lmde_core.annotations.tables.guessing.cells import rough_times
 from lmde_core.annotations.tables.numbers import header_words
+from lmde_core.annotations.tables.table import Table
 from lmde_core.annotations.tiers import normalise
 from lmde_core.errors import InputError
 from lmde_core.wording import quoted
@@ -57,8 +57,9 @@ def _steps(table: Table, layout: TableLayout) -> _Steps:
     times = rough_times(table, layout.time_columns[0])
     if (np.diff(times) > 0).all():
         return _Steps(table, [], [])
-    names = [name for name in (layout.session, layout.speaker, layout.tier) if name]
-    owners = [filled_down(table.column(name)) for name in names] or [[""] * len(times)]
+    owners = [filled_down(table.column(name)) for name in layout.owner_columns] or [
+        [""] * len(times)
+    ]
     latest: dict[tuple[str, ...], int] = {}
     rows = []
     for row, owner in enumerate(zip(*owners, strict=True)):

@@ -1,7 +1,6 @@
 """Tables whose cells are separated by spaces, and whose last cell holds spaces too."""
 
 from lmde_core.annotations.tables.columns import TableLayout
-from lmde_core.annotations.tables.delimited import Table
 from lmde_core.annotations.tables.guessing.positions import holds_speakers
 from lmde_core.annotations.tables.guessing.programs import (
     SWITCHBOARD,
@@ -9,6 +8,7 @@ from lmde_core.annotations.tables.guessing.programs import (
     known_layout,
 )
 from lmde_core.annotations.tables.numbers import looks_numeric
+from lmde_core.annotations.tables.table import Table
 
 
 def spaced_layout(table: Table) -> TableLayout | None:

@@ -5,10 +5,10 @@ import re
 import numpy as np
 
 from lmde_core.annotations.tables.columns import TableLayout, Unit, is_whole_minute
-from lmde_core.annotations.tables.delimited import Table
 from lmde_core.annotations.tables.guessing.cells import rough_times
 from lmde_core.annotations.tables.numbers import NTSC_RATE, THOUSANDS, header_unit, header_words
 from lmde_core.annotations.tables.other_events import split_events
+from lmde_core.annotations.tables.table import Table
 from lmde_core.annotations.tiers import normalise
 from lmde_core.arrays import Floats
 from lmde_core.errors import InputError
@@ -68,7 +68,8 @@ def _median(values: Floats) -> float:
 
 def _unit(table: Table, layout: TableLayout) -> Unit | None:
     columns = layout.time_columns
-    words, stated = header_words(columns[0]), [header_unit(name) for name in columns]
+    words = header_words(columns[0])
+    stated = [header_unit(name) for name in columns]
     if not stated[0] and not {"frame", "frames"}.isdisjoint(words):
         timed = any(word.startswith("time") for word in words)
         if not timed and not (rough_times(table, columns[0]) % 1 > 0).any():
@@ -79,17 +80,21 @@ def _unit(table: Table, layout: TableLayout) -> Unit | None:
         like_elan = not table.headed and layout.tier and (layout.program or table.separator == "\t")
         if like_elan and not 0 < _median(_lengths(*layout.spans(table))) < _LONG_INTERVAL:
             return "ms"  # ELAN writes its seconds with decimals
-    if set(stated) == {"ms", None} and table.sample().spellings(columns[stated.index(None)]) <= {
-        "whole",
-        "decimal",
-    }:
-        first, second = (rough_times(table, name) for name in columns)
-        if layout.end and layout.start:
-            # In one unit a start and its end are close; in two, a thousand times apart.
-            return "ms" if np.nansum(first) <= np.nansum(second) < 100 * np.nansum(first) else None
-        if stated[0] and _median(second[second > 0]) >= _LONG_INTERVAL:
-            return "ms"
+    if set(stated) == {"ms", None} and _both_in_milliseconds(table, layout, stated.index(None)):
+        return "ms"
     return None
+
+
+def _both_in_milliseconds(table: Table, layout: TableLayout, unstated: int) -> bool:
+    """One of two time columns says that it holds milliseconds, and the `unstated` one nothing."""
+    columns = layout.time_columns
+    if not table.sample().spellings(columns[unstated]) <= {"whole", "decimal"}:
+        return False
+    first, second = (rough_times(table, name) for name in columns)
+    if layout.end and layout.start:
+        # In one unit a start and its end are close; in two, a thousand times apart.
+        return bool(np.nansum(first) <= np.nansum(second) < 100 * np.nansum(first))
+    return unstated == 1 and _median(second[second > 0]) >= _LONG_INTERVAL
 
 
 def _check_thousands(table: Table, column: str) -> None:
@@ -112,7 +117,8 @@ def _check_bare_numbers(table: Table, layout: TableLayout) -> None:
     if len(layout.time_columns) > 1 and not header_unit(layout.time_columns[1]):
         lengths, least = _lengths(starts, ends), _LONG_INTERVAL
     else:
-        lengths, least = np.diff(np.unique(starts)), _LONG_FRAME if layout.time else _LONG_PAUSE
+        lengths = np.diff(np.unique(starts))
+        least = _LONG_FRAME if layout.time else _LONG_PAUSE
     whole = _is_whole(table, column) and not (lengths % 1).any()
     phases = starts.min() == 0 and not layout.time and not (np.append(starts, ends) % 60).any()
     long = (ends > _LONG_SESSION).any()
@@ -158,7 +164,8 @@ def _brief_behaviour(
     """A brief behaviour that would last long three times in four, and for how long."""
     if not (lengths >= _LONG_FOR_BRIEF).any():
         return None
-    for column in filter(None, [layout.tier, *layout.label_columns]):
+    columns = [layout.tier, *layout.label_columns] if layout.tier else layout.label_columns
+    for column in columns:
         cells = [normalise(cell) for cell in table.column(column)]
         distinct = set(cells)
         kinds = {name: {name} for name in sorted(distinct) if _BRIEF.fullmatch(name)}
