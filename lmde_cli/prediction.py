@@ -2,14 +2,12 @@
 
 import math
 from argparse import Namespace
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from lmde_cli.corpus import checked_corpus, tell, tell_unused
-from lmde_core.annotations.formats.elan import read_elan
 from lmde_core.applying.corpus import CorpusPredictor
-from lmde_core.applying.export import COLUMNS, TIER, PredictionFiles
+from lmde_core.applying.export import PredictionFiles, check_replaceable, file_name
 from lmde_core.applying.inputs import likely_names
 from lmde_core.applying.outcome import SessionOutcome
 from lmde_core.errors import InputError
@@ -33,7 +31,7 @@ def predict(arguments: Namespace) -> None:
             likely_names(predictor.header.mapping, own),
             arguments.expressiveness,
             write=partial(_write, out),
-            check=partial(_check_replaceable, out),
+            check=partial(check_replaceable, out),
         )
     tell_unused(corpus)
     for session in outcome.sessions:
@@ -47,8 +45,9 @@ def predict(arguments: Namespace) -> None:
     if outcome.is_sparse:
         tell(f"That is far fewer than in training. {advice}")
     trained = " by a model of simulated data" if predictor.header.simulated else ""
-    mode, sessions = "live" if arguments.live else "offline", len(outcome.written)
-    print(f"Wrote {mode} predictions{trained} for {counted(sessions, 'session')} to {out}")
+    mode = "live" if arguments.live else "offline"
+    sessions = counted(len(outcome.written), "session")
+    print(f"Wrote {mode} predictions{trained} for {sessions} to {out}")
 
 
 def _line(session: SessionOutcome) -> str:
@@ -60,17 +59,7 @@ def _line(session: SessionOutcome) -> str:
     return f"{session.name}: {'; '.join([*parts, *session.problems])}"
 
 
-def _check_replaceable(folder: Path, stems: Sequence[str]) -> None:
-    """Only earlier predictions may be overwritten, never someone's annotations."""
-    for stem in stems:
-        table, elan = folder / f"{stem}.csv", folder / f"{stem}.eaf"
-        if table.exists() and not table.read_bytes().startswith(",".join(COLUMNS).encode()):
-            raise InputError(f"{table} is not a prediction and would be lost; choose another --out")
-        if elan.exists() and not all(tier.startswith(TIER) for tier in read_elan(elan).tiers):
-            raise InputError(f"{elan} holds other tiers, which would be lost; choose another --out")
-
-
 def _write(folder: Path, stem: str, files: PredictionFiles) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    files.write_csv(folder / f"{stem}.csv")
-    files.write_elan(folder / f"{stem}.eaf")
+    for file_format in ("csv", "elan"):
+        files.write(file_format, folder / file_name(stem, file_format))

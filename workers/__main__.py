@@ -13,9 +13,13 @@ import uuid
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
-from importlib import import_module
 
 from workers import READY, SECONDS_TO_STOP
+
+
+def load_solvers() -> None:
+    """Import numba and the chain's kernels now, and not when someone has just pressed Run."""
+    import lmde_core.models.crf  # noqa: F401
 
 
 def work(report: Callable[[str], None]) -> None:
@@ -39,8 +43,8 @@ def work(report: Callable[[str], None]) -> None:
     tasks.watch.trains = "--uploads-only" not in sys.argv
     tasks.watch.database.share()
     threading.Thread(target=stop_with_parent, daemon=True).start()
-    if tasks.watch.trains:  # now, and not when someone has just pressed Run
-        import_module("lmde_core.selection.search")
+    if tasks.watch.trains:
+        load_solvers()
     tasks.watch.start()
     setup_logging.connect(lambda **_: None, weak=False)  # or Celery would replace our level
     worker_ready.connect(lambda **_: report(READY), weak=False)

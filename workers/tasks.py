@@ -2,7 +2,6 @@
 
 import errno
 import logging
-from collections.abc import Callable
 
 from django.db import InterfaceError, OperationalError, close_old_connections
 
@@ -13,24 +12,12 @@ from webapp.jobs import queue
 from webapp.jobs.broker import TASK, app
 from webapp.jobs.models import Job
 from webapp.operations.installation import check_version, plan_again
-from workers.importing import import_demo, import_uploads, renew_readings, reread_tables
-from workers.predicting import apply_model
-from workers.stepping import perform_step, plan_experiment
+from workers.handlers import handle, load_handlers
 from workers.watch import Watch
 
 logger = logging.getLogger(__name__)
 watch = Watch()
-
-# Each does the slow work, and returns what must be committed together with the job's end.
-_WORK: dict[str, Callable[[Job], Callable[[], None]]] = {
-    Job.Kind.IMPORT: import_uploads,
-    Job.Kind.REREAD: reread_tables,
-    Job.Kind.RENEW: renew_readings,
-    Job.Kind.DEMO: import_demo,
-    Job.Kind.PLAN: plan_experiment,
-    Job.Kind.PREDICT: apply_model,
-    Job.Kind.STEP: perform_step,
-}
+load_handlers()
 
 
 def run_job(pk: int) -> None:
@@ -41,7 +28,7 @@ def run_job(pk: int) -> None:
     logger.info("%s started, attempt %d", job, job.attempts)
     try:
         with watch.over(job):
-            commit = _WORK[job.kind](job)
+            commit = handle(job)
             with watch.database.turn():
                 queue.finish(job, commit)
         logger.info("%s ended", job)

@@ -7,13 +7,14 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from django.conf import settings
 from django.db import connection
 from django.utils import timezone
 
 from lmde_core.errors import InputError
-from lmde_core.interruption import stopping_on
+from lmde_core.interruption import reporting_to, stopping_on
 from webapp.jobs import queue
 from webapp.jobs.broker import tidy_broker
 from webapp.jobs.models import Job, Worker
@@ -22,27 +23,34 @@ from webapp.teams.models import Project
 from workers import OTHER_VERSION
 from workers.cache import trim_cache
 from workers.database import Database
+from workers.progress import ProgressWriter
 
 _BEAT_SECONDS = 0.5  # also how soon a cancelled step stops
 _TRIM_SECONDS = 600
 logger = logging.getLogger(__name__)
 
 
+class _RunningJob(NamedTuple):
+    job: Job
+    stop: threading.Event
+
+
 class Watch(threading.Thread):
     def __init__(self) -> None:
         super().__init__(daemon=True)
-        self.name, self.trains = f"{socket.gethostname()} {os.getpid()}", True
-        self._current: tuple[Job, threading.Event] | None = None
+        self.name = f"{socket.gethostname()} {os.getpid()}"
+        self.trains = True
+        self._current: _RunningJob | None = None
         self._next: dict[str, float] = {}
         self.database = Database()
 
     @contextmanager
     def over(self, job: Job) -> Iterator[None]:
-        """Keep the job's claim alive, and interrupt the work if the claim is lost."""
+        """Keep the job's claim alive, record its progress, and stop it if the claim is lost."""
         stop = threading.Event()
-        self._current = (job, stop)
+        self._current = _RunningJob(job, stop)
         try:
-            with stopping_on(stop):
+            with stopping_on(stop), reporting_to(ProgressWriter(job, self.database)):
                 yield
         finally:
             self._current = None
@@ -50,7 +58,7 @@ class Watch(threading.Thread):
     def hand_back(self) -> None:
         with self.database.turn():
             if current := self._current:
-                queue.hand_back(current[0])
+                queue.hand_back(current.job)
             Worker.objects.filter(name=self.name).delete()
 
     def run(self) -> None:
@@ -77,8 +85,9 @@ class Watch(threading.Thread):
         return True
 
     def _report(self) -> None:
-        if (current := self._current) and not queue.beat(current[0]):
-            current[1].set()
+        current = self._current
+        if current and not queue.beat(current.job):
+            current.stop.set()
         if self._is_due("report", min(settings.JOB_TIMEOUT_SECONDS / 4, 2)):
             check_version()
             state = {"trains": self.trains, "busy": bool(current), "seen": timezone.now()}

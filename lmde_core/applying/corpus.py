@@ -13,6 +13,7 @@ from lmde_core.corpus.corpus import Corpus
 from lmde_core.corpus.storage import Store
 from lmde_core.errors import InputError
 from lmde_core.features.recording import Loader
+from lmde_core.interruption import checkpoint
 from lmde_core.live.listener import Listener, predict_live
 from lmde_core.pipeline.bundle import Bundle
 from lmde_core.study.predictor import Predictor
@@ -80,17 +81,23 @@ class CorpusPredictor:
                     problems=tuple(map(str, problems)),
                 )
             )
+            checkpoint(len(sessions) / len(inputs))
         found = [(each.direction.name, each.problems) for each in inputs]
         if not any(each.file for each in sessions):
             raise nothing_known(found)
-        for each in sessions:
-            if not each.file:
-                found.append((each.name, [Problem("the model knows nothing, so it was skipped")]))
-            elif not each.predicted:
-                found.append((each.name, [Problem("no peak reached the threshold")]))
         return Outcome(
             sessions=tuple(sessions),
-            notes=tuple(as_notes(found)),
+            notes=tuple(as_notes([*found, *_without_predictions(sessions)])),
             expressiveness=expressiveness,
             trained_per_minute=self._trained_per_minute,
         )
+
+
+def _without_predictions(sessions: Sequence[SessionOutcome]) -> list[tuple[str, list[Problem]]]:
+    found = []
+    for session in sessions:
+        if not session.file:
+            found.append((session.name, [Problem("the model knows nothing, so it was skipped")]))
+        elif not session.predicted:
+            found.append((session.name, [Problem("no peak reached the threshold")]))
+    return found

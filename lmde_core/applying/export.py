@@ -11,18 +11,35 @@ from pathlib import Path
 
 import numpy as np
 
-from lmde_core.annotations.formats.elan import with_added_tiers, write_elan
+from lmde_core.annotations.formats.elan import read_elan, with_added_tiers, write_elan
 from lmde_core.annotations.formats.textgrid import write_textgrid
 from lmde_core.annotations.readers import suffix
 from lmde_core.annotations.tiers import Annotation
 from lmde_core.corpus.sessions import Session
 from lmde_core.corpus.storage import Store
+from lmde_core.errors import InputError
 from lmde_core.frame_rate import FRAME_RATE
 from lmde_core.study.prediction import Prediction
 
+EXTENSIONS = {"csv": ".csv", "textgrid": ".TextGrid", "elan": ".eaf"}  # by format
 TIER = "predicted backchannels"
 COLUMNS = ("time", "probability", "predicted")
 _LONGEST_STEM = 230  # bytes; with a number and an extension it stays within the usual 255
+
+
+def file_name(stem: str, file_format: str) -> str:
+    return stem + EXTENSIONS[file_format]
+
+
+def check_replaceable(folder: Path, stems: Sequence[str]) -> None:
+    """Only earlier predictions may be overwritten, never someone's annotations."""
+    for stem in stems:
+        table = folder / file_name(stem, "csv")
+        if table.exists() and not table.read_bytes().startswith(",".join(COLUMNS).encode()):
+            raise InputError(f"{table} is not a prediction and would be lost; choose another --out")
+        elan = folder / file_name(stem, "elan")
+        if elan.exists() and not all(tier.startswith(TIER) for tier in read_elan(elan).tiers):
+            raise InputError(f"{elan} holds other tiers, which would be lost; choose another --out")
 
 
 def file_stems(sessions: Sequence[str]) -> list[str]:
@@ -31,7 +48,8 @@ def file_stems(sessions: Sequence[str]) -> list[str]:
     A session may be named inside a table, with any character. Those whose names need no change
     keep them, and the others get a number where they would clash.
     """
-    stems, taken = [_safe(name) for name in sessions], set[str]()
+    stems = [_safe(name) for name in sessions]
+    taken: set[str] = set()
     copies: Counter[str] = Counter()
     for index in sorted(range(len(stems)), key=lambda index: stems[index] != sessions[index]):
         stem, key = stems[index], _as_compared(stems[index])
@@ -61,14 +79,17 @@ class PredictionFiles:
     session: Session
     store: Store
 
-    def write_csv(self, path: Path) -> None:
-        path.write_text(prediction_csv(self.prediction), "utf-8")
+    def write(self, file_format: str, path: Path, with_own_tiers: bool = False) -> None:
+        """`with_own_tiers` puts the predictions into a copy of the session's own ELAN file."""
+        if file_format == "csv":
+            path.write_text(prediction_csv(self.prediction), "utf-8")
+        elif file_format == "textgrid":
+            tiers = prediction_tiers(self.prediction, self.seconds)
+            write_textgrid(path, tiers, self.session.duration + self.seconds)
+        else:
+            self._write_elan(path, with_own_tiers)
 
-    def write_textgrid(self, path: Path) -> None:
-        tiers = prediction_tiers(self.prediction, self.seconds)
-        write_textgrid(path, tiers, self.session.duration + self.seconds)
-
-    def write_elan(self, path: Path, with_own_tiers: bool = False) -> None:
+    def _write_elan(self, path: Path, with_own_tiers: bool) -> None:
         """On the clock of the session's own ELAN file, if it has one, so that the two line up."""
         own = next((file for file in self.session.files if suffix(file.entry.name) == ".eaf"), None)
         tiers = prediction_tiers(self.prediction, self.seconds, own.offset if own else 0.0)
@@ -80,11 +101,10 @@ class PredictionFiles:
 
 def prediction_csv(prediction: Prediction) -> str:
     """A row a frame. Each gesture adds its own two columns."""
-    names, columns = (
-        list(COLUMNS),
-        [[f"{n / FRAME_RATE:.4f}" for n in range(len(prediction.probabilities))]],
-    )
-    names += [f"{column} {gesture}" for gesture in prediction.gestures for column in COLUMNS[1:]]
+    names = list(COLUMNS)
+    for gesture in prediction.gestures:
+        names += [f"{column} {gesture}" for column in COLUMNS[1:]]
+    columns = [[f"{frame / FRAME_RATE:.4f}" for frame in range(len(prediction.probabilities))]]
     for each in (prediction, *prediction.gestures.values()):
         decisions = np.zeros(len(each.probabilities), int)
         decisions[each.frames] = 1

@@ -44,7 +44,8 @@ def test_a_refusal_is_one_line(arguments, cause):
 def test_reading_and_serving_never_import_numba():
     script = (
         "import sys, django, lmde_core; assert 'numpy' not in sys.modules; django.setup();"
-        "import lmde_cli.inspection, webapp.urls; assert 'numba' not in sys.modules"
+        "import lmde_cli.inspection, webapp.urls, workers.tasks, workers.__main__ as worker;"
+        "assert 'numba' not in sys.modules; worker.load_solvers(); assert 'numba' in sys.modules"
     )
     environment = {**os.environ, "DJANGO_SETTINGS_MODULE": "webapp.settings"}
     assert subprocess.run([sys.executable, "-c", script], env=environment).returncode == 0

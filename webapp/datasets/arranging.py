@@ -13,9 +13,9 @@ from lmde_core.corpus.corpus import Corpus
 from lmde_core.corpus.entries import FileEntry
 from lmde_core.corpus.survey import needs_other_columns
 from lmde_core.corpus.uploads.following import follow_change
+from webapp.datasets.imports import queue_reading
+from webapp.datasets.kinds import REREAD
 from webapp.datasets.models import Dataset
-from webapp.jobs import queue
-from webapp.jobs.models import Job
 from webapp.teams.models import User
 
 
@@ -49,7 +49,7 @@ def changing(dataset_id: int, user: User) -> Iterator[Change]:
             change.edits = followed
             corpus = change.corpus()
         if tables_to_reread(corpus):
-            queue_rereading(dataset, user, Job.Kind.REREAD)
+            queue_reading(REREAD, dataset, user)
         _copy_summary(dataset, corpus)
 
 
@@ -63,11 +63,6 @@ def tables_to_reread(corpus: Corpus) -> list[FileEntry]:
     """A readable version is left as it is while a newer one waits for its columns."""
     newest = {entry.name: entry for entry in corpus.entries}
     return [entry for entry in newest.values() if needs_other_columns(entry, corpus.arrangement)]
-
-
-def queue_rereading(dataset: Dataset, user: User, kind: Job.Kind) -> None:
-    job = Job(kind=kind, title="Read the files again", payload=str(dataset.pk))
-    dataset.imports.add(queue.submit(dataset.project, user, [job]))
 
 
 def _copy_summary(dataset: Dataset, corpus: Corpus) -> None:

@@ -1,4 +1,4 @@
-"""Takes uploads in, for the workers to read."""
+"""Takes uploads in, and has the workers read a dataset's files."""
 
 from collections.abc import Sequence
 
@@ -6,10 +6,12 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
 from lmde_core.errors import InputError
+from webapp.datasets.kinds import DEMO, IMPORT, DatasetPayload
 from webapp.datasets.models import Dataset, Upload
 from webapp.datasets.receiving import ReceivedFile
 from webapp.jobs import queue
-from webapp.jobs.models import Job, Run
+from webapp.jobs.models import Run
+from webapp.jobs.registry import JobKind
 from webapp.teams.models import Project, User
 
 
@@ -31,9 +33,7 @@ def _keep(file: "UploadedFile[bytes]") -> str:
 def _queue_import(dataset: Dataset, user: User, files: Sequence[tuple[str, str]]) -> Run:
     if dataset.pk is None:
         dataset.save()
-    job = Job(kind=Job.Kind.IMPORT, title="Read the uploaded files", payload=str(dataset.pk))
-    run = queue.submit(dataset.project, user, [job])
-    dataset.imports.add(run)
+    run = queue_reading(IMPORT, dataset, user)
     Upload.objects.bulk_create(
         Upload(dataset=dataset, run=run, name=name, digest=digest) for name, digest in files
     )
@@ -45,6 +45,12 @@ def queue_demo(user: User) -> Project:
     User.objects.filter(pk=user.pk).update(has_had_demo=True)
     project = Project.start(user, "Demo (simulated)")
     dataset = Dataset.objects.create(project=project, name="Storytelling demo", simulated=True)
-    job = Job(kind=Job.Kind.DEMO, title="Simulate the demo corpus", payload=str(dataset.pk))
-    dataset.imports.add(queue.submit(project, user, [job]))
+    queue_reading(DEMO, dataset, user)
     return project
+
+
+def queue_reading(kind: JobKind[DatasetPayload], dataset: Dataset, user: User) -> Run:
+    """The dataset's pages wait until it has ended."""
+    run = queue.submit(dataset.project, user, [kind.job(DatasetPayload(dataset_id=dataset.pk))])
+    dataset.imports.add(run)
+    return run

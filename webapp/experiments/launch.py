@@ -19,9 +19,11 @@ from lmde_core.study.recipes import changed
 from lmde_core.study.spec import Spec
 from webapp.common.storage import ProjectStorage
 from webapp.datasets.models import Dataset
+from webapp.experiments.kinds import PLAN
 from webapp.experiments.models import Experiment
 from webapp.jobs import queue
 from webapp.jobs.models import Job, Run
+from webapp.jobs.registry import NoPayload
 from webapp.teams.models import User
 
 MOST_RUNS = 2000
@@ -153,7 +155,7 @@ def launch(dataset: Dataset, user: User, spec: Spec, name: str = "") -> Experime
 
 
 def _planning_job(run: Run) -> Job:
-    return Job(run=run, kind=Job.Kind.PLAN, title="Plan the steps", cost=0, state=Job.State.READY)
+    return PLAN.job(NoPayload(), run=run, cost=0, state=Job.State.READY)
 
 
 @transaction.atomic

@@ -53,17 +53,7 @@ class Run(models.Model):
 
 
 class Job(models.Model):
-    class Kind(models.TextChoices):
-        IMPORT = "import"
-        REREAD = "reread"  # tables whose columns were chosen
-        RENEW = "renew"  # files that an earlier version read
-        DEMO = "demo"
-        PLAN = "plan"
-        STEP = "step"
-        PREDICT = "predict"
-
-    # These have workers of their own, so that an upload never waits for training.
-    QUICK = (Kind.IMPORT, Kind.REREAD, Kind.RENEW, Kind.DEMO)
+    """What one worker does at a time. `webapp.jobs.registry` has its kinds."""
 
     class State(models.TextChoices):
         WAITING = "waiting"  # for other jobs
@@ -76,12 +66,13 @@ class Job(models.Model):
     UNDER_WAY = (State.SENT, State.RUNNING)
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="jobs")
-    kind = models.CharField(max_length=12, choices=Kind)
+    kind = models.CharField(max_length=40)
     key = models.CharField(max_length=64, blank=True)
     needs = models.JSONField(default=list)  # keys of jobs in the same run
-    payload = models.TextField(blank=True)
+    payload = models.TextField(blank=True)  # JSON, until its run ends
     title = models.CharField(max_length=200)
     cost = models.FloatField(default=1.0)
+    progress = models.FloatField(default=0.0)  # the share of its cost that it has reported as done
     state = models.CharField(max_length=12, choices=State, default=State.WAITING, db_index=True)
     attempts = models.PositiveSmallIntegerField(default=0)
     seconds = models.FloatField(default=0.0)  # that it took

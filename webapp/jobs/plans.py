@@ -9,6 +9,7 @@ from lmde_core.errors import InputError
 from lmde_core.pipeline.graph import Plan
 from webapp.common.storage import ProjectStorage
 from webapp.jobs import queue
+from webapp.jobs.kinds import STEP, StepPayload
 from webapp.jobs.models import Job, Run
 from webapp.teams.models import Project, User
 
@@ -17,17 +18,17 @@ _RETRY_AFTER = timedelta(minutes=1)
 
 def step_jobs(project_id: int, plan: Plan) -> list[Job]:
     """A step whose output is in the cache is done already. The last one always runs."""
-    workspace, jobs, waiting = ProjectStorage(project_id).workspace(), [], set()
+    workspace = ProjectStorage(project_id).workspace()
     last = next(reversed(plan.steps))
+    jobs, waiting = [], set()
     for key, planned in plan.steps.items():
-        job = Job(kind=Job.Kind.STEP, key=key, title=planned.title[:200], cost=planned.cost)
+        fields = {"key": key, "title": planned.title[:200], "cost": planned.cost}
         if key != last and workspace.refresh(key):
-            job.state = Job.State.DONE
+            jobs.append(Job(kind=STEP.name, state=Job.State.DONE, **fields))
         else:
-            job.needs = [need for need in planned.needs if need in waiting]
-            job.payload = planned.step.as_text()
+            needs = [need for need in planned.needs if need in waiting]
+            jobs.append(STEP.job(StepPayload(step=planned.step.as_text()), needs=needs, **fields))
             waiting.add(key)
-        jobs.append(job)
     return jobs
 
 

@@ -6,6 +6,7 @@ touches several jobs locks their run first.
 
 import logging
 import uuid
+from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from typing import Any
@@ -18,6 +19,7 @@ from django.utils import timezone
 
 from webapp.jobs.broker import QUEUE, QUICK_QUEUE, TASK, app, waiting_tasks
 from webapp.jobs.models import Job, Run, Worker
+from webapp.jobs.registry import quick_kinds
 from webapp.teams.models import Project, User
 
 MOST_ATTEMPTS = 3
@@ -26,9 +28,8 @@ logger = logging.getLogger(__name__)
 
 @transaction.atomic
 def submit(project: Project, user: User, jobs: Sequence[Job], **fields: Any) -> Run:
-    run = Run.objects.create(
-        project=project, user=user, **{"work": sum(j.cost for j in jobs)} | fields
-    )
+    fields.setdefault("work", sum(job.cost for job in jobs))
+    run = Run.objects.create(project=project, user=user, **fields)
     add_jobs(run, jobs)
     transaction.on_commit(dispatch)
     return run
@@ -45,16 +46,21 @@ def add_jobs(run: Run, jobs: Sequence[Job]) -> None:
 def dispatch() -> None:
     """Hand Celery every ready import, and a few steps a user, so that nobody waits for long."""
     ready = Job.objects.filter(state=Job.State.READY).order_by("run__priority", "run", "pk")
-    _send(ready.filter(kind__in=Job.QUICK), QUICK_QUEUE)
-    under_way = Job.objects.filter(state__in=Job.UNDER_WAY).exclude(kind__in=Job.QUICK)
+    _send(ready.filter(kind__in=quick_kinds()), QUICK_QUEUE)
+    _send_in_turns(ready.exclude(kind__in=quick_kinds()))
+
+
+def _send_in_turns(ready: QuerySet[Job]) -> None:
+    under_way = Job.objects.filter(state__in=Job.UNDER_WAY).exclude(kind__in=quick_kinds())
     held = list(under_way.values_list("run__user", "run__project", "key"))
+    held_by = Counter(user for user, _, _ in held)
     # A step that two runs share waits for its twin, and then finds the output in the cache.
     twins = {(project, key) for _, project, key in held if key}
-    steps = ready.exclude(kind__in=Job.QUICK)
     share = settings.STEPS_PER_USER or live_workers().filter(trains=True).count() + 1
-    for user in steps.order_by().values_list("run__user", flat=True).distinct():
-        room, chosen = max(share, 2) - sum(holder == user for holder, *_ in held), list[int]()
-        theirs = steps.filter(run__user=user).values_list("pk", "run__project", "key")
+    for user in ready.order_by().values_list("run__user", flat=True).distinct():
+        room = max(share, 2) - held_by[user]
+        chosen: list[int] = []
+        theirs = ready.filter(run__user=user).values_list("pk", "run__project", "key")
         for pk, project, key in theirs[: 20 * max(room, 0)]:
             if len(chosen) < room and (not key or (project, key) not in twins):
                 chosen.append(pk)
@@ -103,9 +109,17 @@ def beat(job: Job) -> bool:
     return bool(_held(job).update(touched=timezone.now()))
 
 
+@transaction.atomic
 def report_progress(job: Job, share: float) -> None:
-    """For a job that is its run's only one."""
-    Run.objects.filter(jobs__in=_held(job)).update(work_done=F("work") * share)
+    """Count this share of the job's cost as done, in place of what any attempt reported before."""
+    if _lock(job.run_id) and _held(job).update(progress=share):
+        _count_as_done(job, share)
+
+
+def _count_as_done(job: Job, share: float) -> None:
+    gain = job.cost * (share - job.progress)
+    Run.objects.filter(pk=job.run_id).update(work_done=Least(F("work_done") + gain, "work"))
+    job.progress = share
 
 
 def hand_back(job: Job) -> None:
@@ -123,7 +137,7 @@ def finish(job: Job, commit: Callable[[], None]) -> None:
     seconds = (timezone.now() - job.touched).total_seconds() if job.touched else 0.0
     if not _lock(job.run_id) or not _held(job).update(state=Job.State.DONE, seconds=seconds):
         return
-    Run.objects.filter(pk=job.run_id).update(work_done=Least(F("work_done") + job.cost, "work"))
+    _count_as_done(job, 1.0)
     commit()
     jobs = Job.objects.filter(run=job.run_id)
     open_jobs = list(jobs.exclude(state=Job.State.DONE).values_list("pk", "key", "needs"))
@@ -131,6 +145,7 @@ def finish(job: Job, commit: Callable[[], None]) -> None:
     free = [pk for pk, _, needs in open_jobs if open_keys.isdisjoint(needs)]
     jobs.filter(pk__in=free, state=Job.State.WAITING).update(state=Job.State.READY)
     if not open_jobs:
+        Run.objects.filter(pk=job.run_id).update(work_done=F("work"))  # whatever was rounded off
         _end([job.run_id], Run.State.FINISHED)
     transaction.on_commit(dispatch)
 
@@ -157,10 +172,8 @@ def cancel(run: Run) -> None:
 @transaction.atomic
 def cancel_all(runs: QuerySet[Run]) -> None:
     active = Run.objects.filter(pk__in=runs.values("pk"), state__in=Run.ACTIVE)
-    _end(
-        list(active.select_for_update().order_by("pk").values_list("pk", flat=True)),
-        Run.State.CANCELLED,
-    )
+    locked = active.select_for_update().order_by("pk").values_list("pk", flat=True)
+    _end(list(locked), Run.State.CANCELLED)
 
 
 @transaction.atomic

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from webapp.common.storage import ProjectStorage
+from webapp.datasets.kinds import IMPORT
 from webapp.datasets.models import Dataset, Snapshot, SourceFile, Upload
 from webapp.experiments.models import Application, Batch, Experiment
 from webapp.jobs import queue
@@ -48,7 +49,7 @@ class Freeing:
         Snapshot.objects.filter(dataset__project=self._project, **unused).delete()
         # An import may have just unpacked the same content. `lmde check --clean` gets those later.
         importing = Job.objects.filter(
-            run__project=self._project, run__state__in=Run.ACTIVE, kind=Job.Kind.IMPORT
+            run__project=self._project, run__state__in=Run.ACTIVE, kind=IMPORT.name
         )
         if not importing.exists():
             for digest in self._before - files_in_use(self._project):

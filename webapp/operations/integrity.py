@@ -11,6 +11,7 @@ from django.conf import settings
 
 from webapp.common.storage import ProjectStorage
 from webapp.jobs.models import Job, Run
+from webapp.jobs.registry import quick_kinds
 from webapp.operations.housekeeping import files_in_use
 from webapp.teams.models import Project
 
@@ -49,7 +50,7 @@ def removable(found: Sequence[Finding]) -> set[Path]:
     With the wrong database every file looks orphaned. So there are none while a file is missing,
     and none in a project that this database knows no file of.
     """
-    importing = Job.objects.filter(kind__in=Job.QUICK, run__state__in=Run.ACTIVE)
+    importing = Job.objects.filter(kind__in=quick_kinds(), run__state__in=Run.ACTIVE)
     if importing.exists() or any(finding.kind == "missing" for finding in found):
         return set()
     known = {path.parent.parent for path in needed_files()}

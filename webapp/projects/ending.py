@@ -5,13 +5,14 @@ from typing import NamedTuple
 from django.contrib.auth import SESSION_KEY
 from django.contrib.sessions.models import Session
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from lmde_core.errors import InputError
 from lmde_core.wording import counted, listed, some
 from webapp.experiments.models import ShareLink
 from webapp.jobs import queue
 from webapp.jobs.models import Run
+from webapp.jobs.registry import kinds_taking_turns
 from webapp.teams.models import Invitation, Membership, Project, Role, SignInLink, User
 
 
@@ -45,9 +46,9 @@ def _end_invitations(members: QuerySet[Membership]) -> int:
 
 
 def _cancel(runs: QuerySet[Run], cause: str) -> int:
-    """Experiments and predictions only: an upload that was accepted is still read."""
-    computing = Q(experiment__isnull=False) | Q(application__isnull=False)
-    ids = list(runs.filter(computing, state__in=Run.ACTIVE).values_list("pk", flat=True))
+    """Only those that take turns, such as experiments. An accepted upload is still read."""
+    computing = runs.filter(state__in=Run.ACTIVE, jobs__kind__in=kinds_taking_turns())
+    ids = list(computing.values_list("pk", flat=True))
     queue.cancel_all(Run.objects.filter(pk__in=ids))
     cancelled = Run.objects.filter(pk__in=ids, state=Run.State.CANCELLED)
     return cancelled.update(error=f"This run was cancelled because {cause}.")

@@ -15,9 +15,10 @@ from lmde_core.corpus.corpus import Corpus
 from lmde_core.wording import counted, some
 from webapp.common.downloads import attachment
 from webapp.datasets.access import get_dataset
-from webapp.datasets.arranging import queue_rereading, rearrange
+from webapp.datasets.arranging import rearrange
 from webapp.datasets.file_forms import FilesForm, PatternForm
-from webapp.jobs.models import Job
+from webapp.datasets.imports import queue_reading
+from webapp.datasets.kinds import RENEW
 from webapp.teams.access import user_of
 
 _PAGE_SIZE = 100
@@ -96,7 +97,7 @@ def align_on_beeps(request: HttpRequest, dataset_id: int) -> HttpResponse:
 def read_again(request: HttpRequest, dataset_id: int) -> HttpResponse:
     dataset = get_dataset(request, dataset_id)
     if not dataset.is_being_read():
-        queue_rereading(dataset, user_of(request), Job.Kind.RENEW)
+        queue_reading(RENEW, dataset, user_of(request))
     return redirect("reading", dataset.pk)
 
 

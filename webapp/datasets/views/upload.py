@@ -13,6 +13,7 @@ from webapp.datasets.access import get_dataset
 from webapp.datasets.history import Outcome
 from webapp.datasets.imports import accept_uploads
 from webapp.datasets.models import Dataset
+from webapp.jobs.models import Run
 from webapp.teams.access import get_project, user_of
 from webapp.teams.models import Role
 
@@ -59,17 +60,18 @@ def _upload(request: HttpRequest, dataset: Dataset) -> HttpResponse:
     return redirect(urls["next"]) if request.accepts("text/html") else JsonResponse(urls)
 
 
+def _percent_read(dataset: Dataset) -> int:
+    runs = dataset.imports.filter(state__in=Run.ACTIVE)
+    return sum(run.percent for run in runs) // max(len(runs), 1)
+
+
 def reading(request: HttpRequest, dataset_id: int) -> HttpResponse:
     """Waits for the workers to read the uploads, then leads on to the next thing to do."""
     dataset = get_dataset(request, dataset_id)
     polled = "HX-Request" in request.headers
     if dataset.is_being_read():
-        context = {"dataset": dataset}
-        return (
-            HttpResponse(status=204)
-            if polled
-            else render(request, "datasets/reading.html", context)
-        )
+        template = "datasets/reading_progress.html" if polled else "datasets/reading.html"
+        return render(request, template, {"dataset": dataset, "percent": _percent_read(dataset)})
     page = "mapping" if dataset.session_count and not dataset.mapping else "dataset"
     if since := number(request.GET.get("since")):
         runs = dataset.imports.filter(pk__gte=since, user=user_of(request))

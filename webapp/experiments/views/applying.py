@@ -14,9 +14,10 @@ from webapp.common.storage import ProjectStorage
 from webapp.datasets.models import Dataset
 from webapp.experiments.access import get_experiment
 from webapp.experiments.apply_form import ApplyForm
+from webapp.experiments.kinds import PREDICT
 from webapp.experiments.models import Application, Experiment
 from webapp.jobs import queue
-from webapp.jobs.models import Job
+from webapp.jobs.registry import NoPayload
 from webapp.teams.access import user_of
 from webapp.teams.models import User
 
@@ -73,7 +74,7 @@ def _queue(
     corpus.check_usable()
     model_inputs(corpus, trained, own, form.tiers())
     with transaction.atomic():
-        job = Job(kind=Job.Kind.PREDICT, title="Apply the model")
+        job = PREDICT.job(NoPayload())
         experiment.applications.create(
             data=dataset.snapshot(),
             run=queue.submit(experiment.project, user, [job]),

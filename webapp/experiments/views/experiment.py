@@ -14,6 +14,7 @@ from webapp.experiments.access import get_experiment
 from webapp.experiments.models import Experiment
 from webapp.experiments.outputs import output_file
 from webapp.experiments.tags import TagsField, joined
+from webapp.jobs.kinds import STEP
 from webapp.jobs.models import Job, Run
 from webapp.jobs.queue import live_workers
 
@@ -53,7 +54,7 @@ def progress(request: HttpRequest, experiment_id: int) -> HttpResponse:
 
 
 def _progress(run: Run) -> dict[str, object]:
-    steps = run.jobs.filter(kind=Job.Kind.STEP)
+    steps = run.jobs.filter(kind=STEP.name)
     return {
         **steps.aggregate(
             steps=Count("pk"), steps_done=Count("pk", filter=Q(state=Job.State.DONE))

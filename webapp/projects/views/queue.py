@@ -5,17 +5,14 @@ from typing import NamedTuple
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import F
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from webapp.common.forms import back_path
-from webapp.datasets.models import Dataset
-from webapp.experiments.models import Application, Experiment
 from webapp.jobs import forecast, queue
-from webapp.jobs.models import Run
+from webapp.jobs.models import Job, Run
+from webapp.jobs.registry import all_kinds
 from webapp.teams.access import get_project, user_of, visible_projects
 from webapp.teams.models import Membership, Role
 
@@ -28,27 +25,16 @@ class Subject(NamedTuple):
     kind: str
     name: str
     url: str
-    can_be_cancelled: bool = True
+    can_be_cancelled: bool
 
 
 def _subjects(runs: Sequence[int]) -> dict[int, Subject]:
     subjects = {}
-    for experiment in Experiment.objects.filter(run__in=runs).defer("spec"):
-        url = experiment.get_absolute_url()
-        subjects[experiment.run_id] = Subject("Experiment", str(experiment), url)
-    applications = Application.objects.filter(run__in=runs)
-    for application in applications.select_related("experiment", "data__dataset"):
-        url = reverse("apply", args=[application.experiment_id])
-        subjects[application.run_id] = Subject("Prediction", str(application), url)
-    uploads = set(
-        Run.objects.filter(pk__in=runs, uploads__isnull=False).values_list("pk", flat=True)
-    )
-    imports = Dataset.objects.filter(imports__in=runs).annotate(run=F("imports")).only("name")
-    for dataset in imports:
-        # A dataset whose settings have changed is of no use until its files are read again.
-        subjects[dataset.run] = Subject(
-            "Reading files", str(dataset), dataset.get_absolute_url(), dataset.run in uploads
-        )
+    for kind in all_kinds().values():
+        if listing := kind.listing:
+            own = Job.objects.filter(run__in=runs, kind=kind.name).values_list("run", flat=True)
+            for run, link in listing.links(list(own)).items():
+                subjects[run] = Subject(listing.label, *link, listing.can_be_cancelled)
     return subjects
 
 
@@ -59,7 +45,8 @@ def queue_page(request: HttpRequest) -> HttpResponse:
     mine = sorted((f for f in everything if f.project in visible), key=lambda f: f.position)
     page = Paginator(mine, _PAGE_SIZE).get_page(request.GET.get("page"))
     shown = [each.run for each in page]
-    runs, subjects = Run.objects.select_related("user", "project").in_bulk(shown), _subjects(shown)
+    runs = Run.objects.select_related("user", "project").in_bulk(shown)
+    subjects = _subjects(shown)
     editing = Membership.objects.filter(
         user=user_of(request), role__gte=Role.EDITOR, project__archived=False
     )
