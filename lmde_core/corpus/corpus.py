@@ -8,6 +8,7 @@ from functools import cached_property
 from lmde_core import limits
 from lmde_core.annotations.naming import tier_key
 from lmde_core.annotations.tiers import normalise
+from lmde_core.corpus import data_notes
 from lmde_core.corpus.arrangement import Arrangement, DatasetSettings, SessionSettings
 from lmde_core.corpus.entries import FileEntry, StreamKind
 from lmde_core.corpus.pairing import Assignments, pair_files, session_name, suggest_pattern
@@ -197,7 +198,8 @@ class Corpus:
         notes = []
         if self.bad:
             names = some([entry.name for entry in self.bad], 3)
-            notes.append(f"{counted(len(self.bad), 'file')} could not be read: {names}.")
+            count = counted(len(self.bad), "file")
+            notes.append(data_notes.FILES_UNREAD.write(count=count, files=names))
         for cause, entries in self.passed_over.items():
             names = some([entry.name for entry in entries], 3)
             notes.append(f"Skipped {counted(len(entries), 'file')} ({cause}): {names}.")

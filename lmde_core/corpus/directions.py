@@ -3,6 +3,7 @@
 from lmde_core.annotations.mapping import TierMapping
 from lmde_core.annotations.naming import is_persons, owner_in_name, tier_key
 from lmde_core.annotations.tiers import normalise
+from lmde_core.corpus import data_notes
 from lmde_core.corpus.corpus import Corpus
 from lmde_core.corpus.sessions import Session, Source, Stream
 from lmde_core.errors import InputError
@@ -188,16 +189,18 @@ def usable_directions(corpus: Corpus, mapping: TierMapping, notes: list[str]) ->
             else:
                 kept.append(direction)
         if lacking:
-            notes.append(f"Left out for lack of {what}: {some(lacking)}.")
+            notes.append(data_notes.SESSIONS_LEFT_OUT.write(what=what, sessions=some(lacking)))
         directions = kept
     for name in [*inputs, *mapping.target.tier]:
         if lacking := [direction.name for direction in directions if name not in direction.sources]:
-            notes.append(f"The tier {quoted(name)} counts as missing in {some(lacking)}.")
+            notes.append(data_notes.TIER_MISSING.write(tier=quoted(name), sessions=some(lacking)))
     words = mapping.speaker.words
     transcripts = corpus.streams_named(words) if words else []
     estimated = [stream for stream in transcripts if stream.summary.estimated]
     if estimated:
-        notes.append(f"Word times are estimated in {counted(len(estimated), 'session')}.")
+        notes.append(
+            data_notes.WORD_TIMES_ESTIMATED.write(count=counted(len(estimated), "session"))
+        )
     if mapping.allow_listener_inputs:
         notes.append(
             "The listener’s tiers are allowed as inputs, so the inputs were not tested for the "

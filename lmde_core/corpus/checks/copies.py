@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lmde_core.annotations.mapping import TierMapping
+from lmde_core.corpus import data_notes
 from lmde_core.corpus.corpus import Corpus
 from lmde_core.corpus.directions import Direction
 from lmde_core.corpus.entries import READERS_VERSION, Content, FileEntry, StreamSummary
@@ -141,10 +142,7 @@ def _notes(
         copies[original].add(direction.recording)
         alike[content].append((direction, original))
     if sets := [" = ".join(sorted(own)) for own in copies.values() if len(own) > 1]:
-        yield (
-            f"These sessions are copies or near-copies: {some(sets, 8)}. Each set stays on one "
-            "side of every split, but counts several times; exclude the extra ones."
-        )
+        yield data_notes.COPIES.write(sets=some(sets, 8))
     unexplained: dict[str, None] = {}
     for own in alike.values():
         reasons = {direction.columns.get("stimulus") or original for direction, original in own}

@@ -1,9 +1,9 @@
 """A paragraph that says what an experiment did, to start a paper's methods section from."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from lmde_core.annotations.mapping import TierMapping
+from lmde_core.corpus import data_notes
 from lmde_core.corpus.session_table import LINKING_COLUMNS
 from lmde_core.evaluation.splits import people_in
 from lmde_core.features.experts import EXPERTS
@@ -14,18 +14,17 @@ from lmde_core.study.results import Results, SessionInfo, Setup
 from lmde_core.study.spec import Conditions
 from lmde_core.wording import counted, listed, quoted
 
-# Notes are all that results hold of missing, unused and repeated data.
+# What the paragraph says for each note on the data. None: the note's own words.
 _GAPS = {
-    r"Left out for lack of (.+?): (.+)\.": "Sessions were left out for lack of {0}: {1}.",
-    r"The tier (“.+?”) counts as missing in (.+)\.": (
-        "The tier {0} was missing in {1}; that alone left no session out."
+    data_notes.SESSIONS_LEFT_OUT: "Sessions were left out for lack of {what}: {sessions}.",
+    data_notes.TIER_MISSING: (
+        "The tier {tier} was missing in {sessions}; that alone left no session out."
     ),
-    r"(\d[\d,]* files?) could not be read: (.+)\.": "We could not read {0}: {1}.",
-    r"These sessions are copies or near-copies: (.+?)\. Each set .+": (
-        "Copies of a session stayed on one side of every split: {0}."
-    ),
-    r"The listener’s (.+ taken out of .+)\.": "The listener’s {0}.",
-    r"Word times are estimated in (.+)\.": "Word times were estimated in {0}.",
+    data_notes.FILES_UNREAD: "We could not read {count}: {files}.",
+    data_notes.COPIES: "Copies of a session stayed on one side of every split: {sets}.",
+    data_notes.VOICE_REMOVED: None,
+    data_notes.WORDS_REMOVED: None,
+    data_notes.WORD_TIMES_ESTIMATED: "Word times were estimated in {count}.",
 }
 
 
@@ -111,10 +110,10 @@ def _mapping(mapping: TierMapping, sessions: Sequence[SessionInfo]) -> Iterator[
 
 
 def _gaps(setup: Setup) -> Iterator[str]:
-    for pattern, sentence in _GAPS.items():
+    for form, sentence in _GAPS.items():
         for note in setup.notes:
-            if found := re.fullmatch(pattern, note):
-                yield sentence.format(*found.groups())
+            if fields := form.read(note):
+                yield sentence.format(**fields) if sentence else note
 
 
 def _testing(results: Results) -> Iterator[str]:

@@ -8,6 +8,7 @@ import numpy as np
 from lmde_core.annotations.mapping import TierMapping
 from lmde_core.annotations.tiers import normalise
 from lmde_core.arrays import Floats
+from lmde_core.corpus import data_notes
 from lmde_core.corpus.directions import Direction
 from lmde_core.errors import InputError
 from lmde_core.features.leaks.coincidence import (
@@ -227,11 +228,15 @@ def removal_notes(extracts: Sequence[Key], workspace: Workspace) -> list[str]:
             voices[name].append(session.name)
         for name, removal in session.without_words.items():
             words[name][session.name] = removal.words
-    return [
-        f"The listener’s voice was taken out of {quoted(name)} in {some(sessions)}."
+    notes = [
+        data_notes.VOICE_REMOVED.write(tier=quoted(name), sessions=some(sessions))
         for name, sessions in voices.items()
-    ] + [
-        f"The listener’s words ({sum(counts.values()):,}) were taken out of {quoted(name)} in "
-        f"{some(list(counts))}."
-        for name, counts in words.items()
     ]
+    for name, counts in words.items():
+        total = f"{sum(counts.values()):,}"
+        notes.append(
+            data_notes.WORDS_REMOVED.write(
+                count=total, tier=quoted(name), sessions=some(list(counts))
+            )
+        )
+    return notes
