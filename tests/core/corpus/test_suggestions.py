@@ -2,8 +2,10 @@ import json
 
 import pytest
 
+from lmde_core.annotations.formats.elan import write_elan
 from lmde_core.annotations.mapping import TierMapping
 from lmde_core.annotations.naming import role_name
+from lmde_core.annotations.tiers import Annotation
 from lmde_core.corpus.directions import usable_directions
 from lmde_core.corpus.suggest import suggest_counterparts, suggest_parts
 from tests.support import corpus_at, write_files
@@ -95,3 +97,17 @@ def test_meetings_of_different_people_are_mapped_by_role(tmp_path):
 )
 def test_one_name_within_another(name, speaker, listener, expected):
     assert role_name(name, {"speaker": speaker, "listener": listener}) == expected
+
+
+def test_suggestions_find_the_demos_own_mapping(small_corpus):
+    corpus = corpus_at(small_corpus)
+    mapping = corpus.settings.mapping
+    parts = {tier: part for part, tiers in mapping.speaker.parts().items() for tier in tiers}
+    assert suggest_parts(corpus.tiers.values()) == (parts | {"listener head": "target"}, ["nod"])
+
+
+def test_the_listeners_other_tiers_are_never_suggested(tmp_path):
+    tiers = ["follower nods", "follower words", "Listener_Gaze", "giver words"]
+    write_elan(tmp_path / "a.eaf", {name: [Annotation(1, 2, "x")] for name in tiers})
+    parts, _ = suggest_parts(corpus_at(tmp_path).tiers.values())
+    assert parts == {"follower nods": "target", "giver words": "words"}
