@@ -15,7 +15,7 @@ from lmde_core.annotations.readers import read_document
 from lmde_core.collector import collector_paused
 from lmde_core.corpus.arrangement import read_dataset_settings
 from lmde_core.features.backchannels import backchannel_onsets
-from lmde_core.features.cues.prosody import Voice
+from lmde_core.features.cues.voice import Voice
 from lmde_core.features.encodings import Encoding
 from lmde_core.features.experts import Speaker
 from lmde_core.features.frames import frame_count, label_frames

@@ -44,9 +44,16 @@ def _imported_by(source: Path) -> list[Path]:
     """Imports inside functions count too."""
     found = []
     for origin, names in _IMPORT.findall(source.read_text("utf-8")):
-        modules = [origin, *(f"{origin}.{name}" for name in re.findall(r"\w+", names))]
-        paths = [_ROOT.joinpath(*module.split(".")).with_suffix(".py") for module in modules]
-        found += [path for path in paths if path.is_file()]
+        folder = _ROOT.joinpath(*origin.split("."))
+        if not folder.is_dir():
+            found.append(folder.with_suffix(".py"))
+            continue
+        for name in re.findall(r"\w+", names):
+            if (folder / f"{name}.py").is_file():
+                found.append(folder / f"{name}.py")
+            elif origin != "lmde_core":
+                # The package itself defines it, and may load any of its files by itself.
+                found += _sources(origin)
     return found
 
 

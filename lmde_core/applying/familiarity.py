@@ -7,8 +7,9 @@ from lmde_core.annotations.mapping import SpeakerTiers
 from lmde_core.annotations.tiers import Tier, normalise
 from lmde_core.applying.inputs import Problem
 from lmde_core.features.cues.gaps import not_annotated
+from lmde_core.features.cues.tiers import LABELLED_PARTS, tier_cue
 from lmde_core.features.cues.visual import gaze_away, looking_labels
-from lmde_core.features.experts import sources, tier_cue
+from lmde_core.features.experts import EXPERTS, sources
 from lmde_core.features.recording import Recording
 from lmde_core.features.settings import CueSettings
 from lmde_core.features.space import FeatureSpace
@@ -43,10 +44,15 @@ class Familiarity:
         ]
         if speaker.words in behind and (transcript := recording.tiers.get(speaker.words or "")):
             knows |= self._knows_words(transcript, problems)
-        for expert in ("prosody", "visual", "pos", "syntax"):
-            for name in parts[expert]:
-                if expert in self._cues and name in recording.tiers:
-                    knows |= self._knows_labels(name, recording.tiers[name], expert, problems)
+        for part in LABELLED_PARTS:
+            readers = [expert for expert in self._cues if part in EXPERTS[expert].reads]
+            for name in parts[part]:
+                if name not in recording.tiers:
+                    continue
+                if part in readers:
+                    knows |= self._knows_labels(name, recording.tiers[name], part, problems)
+                # Another expert makes its own cues of the tier, whatever the labels.
+                knows |= any(expert != part for expert in readers)
         return knows, problems
 
     def _knows_words(self, transcript: Tier, problems: list[Problem]) -> bool:

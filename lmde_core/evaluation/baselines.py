@@ -7,6 +7,7 @@ import numpy as np
 
 from lmde_core.arrays import Floats
 from lmde_core.evaluation.peaks import Candidates, GroundTruth
+from lmde_core.features.cues.table import ACOUSTIC_TIMING, WORD_TIMING
 from lmde_core.features.events import Events
 from lmde_core.features.spans import TIME_SLACK, Span, merge
 
@@ -67,7 +68,8 @@ def ward(prosody: Events | None, truth: GroundTruth, random: np.random.Generator
 
 def utterances(prosody: Events | None) -> list[Span]:
     """Speech that has lasted 0.7 s: by the transcript, or without one, by the sound."""
-    return _spans(prosody, "utterance".__eq__) or _spans(prosody, "acoustic utterance".__eq__)
+    transcribed = _spans(prosody, lambda cue: cue == WORD_TIMING.utterance.name)
+    return transcribed or _spans(prosody, lambda cue: cue == ACOUSTIC_TIMING.utterance.name)
 
 
 def low_pitch(prosody: Events | None) -> list[Span]:

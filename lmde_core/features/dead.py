@@ -6,7 +6,7 @@ import numpy as np
 
 from lmde_core.annotations.tiers import Series
 from lmde_core.arrays import Floats
-from lmde_core.features.cues.prosody import QUIET_AND_LOUD, silence_level
+from lmde_core.features.cues.voice import QUIET_AND_LOUD, silence_level
 from lmde_core.features.settings import CueSettings
 from lmde_core.media.sound import Samples
 

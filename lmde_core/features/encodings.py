@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from pydantic import Field, field_validator
@@ -53,10 +54,12 @@ class Encoding(Record):
             return "while it lasts"
         verb = "starts" if self.anchor == "start" else "ends"
         first, last = self.delay, round(self.delay + self.width, 6)
-        seconds = f"{first:g}–{last:g} s after"
-        if self.looks_ahead:
+        if not self.looks_ahead:
+            seconds = f"{first:g}–{last:g} s after"
+        elif last <= 0:
             seconds = f"{abs(last):g}–{-first:g} s before"
-            seconds = seconds if last <= 0 else f"{-first:g} s before to {last:g} s after"
+        else:
+            seconds = f"{-first:g} s before to {last:g} s after"
         return f"{SHAPES[self.shape].adjective}{seconds} it {verb}"
 
     def __str__(self) -> str:
@@ -74,6 +77,18 @@ TEMPLATES = (
     *_all("step", (0.5, 0), (1, 0), (0.5, 0.5), (1, 0.5), (0.5, 1), (1, 1)),
     *_all("ramp", (0.5, 0), (1, 0), (2, 0), (0.5, 1), (1, 1), (2, 1)),
 )
+
+
+def steps(anchor: Literal["start", "end"], *edges: float) -> tuple[Encoding, ...]:
+    """A step between each two neighbouring edges, in seconds from the anchor."""
+    return tuple(
+        Encoding(shape="step", anchor=anchor, delay=first, width=round(last - first, 6))
+        for first, last in pairwise(edges)
+    )
+
+
+AFTER_CHANGES = (Encoding(), *steps("start", 0, 0.25, 0.5, 1), *steps("end", 0, 0.25, 0.5, 1))
+AFTER_WORDS = (Encoding(), *steps("end", 0, 0.5), *steps("end", 0, 1.5))
 
 
 def read_encodings(text: str) -> list[Encoding]:

@@ -1,4 +1,4 @@
-"""Experts that users put together from the built-in experts' cues."""
+"""Experts that users put together from the installed experts' cues."""
 
 from collections.abc import Mapping, Sequence
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from lmde_core.annotations.naming import matches
 from lmde_core.annotations.tiers import normalise
+from lmde_core.arrays import Floats
 from lmde_core.features.encodings import Encoding
 from lmde_core.features.events import Events
 from lmde_core.record import Record
@@ -21,7 +22,7 @@ class ExpertDesign(Record):
     least_count: int = 1
 
     def origins(self) -> list[str]:
-        """The built-in experts that it draws on."""
+        """The installed experts that it draws on."""
         return list(dict.fromkeys(normalise(pattern).partition("/")[0] for pattern in self.takes))
 
     def hindsight_free(self) -> "ExpertDesign":
@@ -42,6 +43,7 @@ class ExpertDesign(Record):
             return present[self.name]
         numbers: dict[str, int] = {}
         columns = []
+        tracks: dict[str, Floats] = {}
         for origin, events in present.items():
             kinds = [
                 numbers.setdefault(cue, len(numbers)) if self.has(origin, cue) else -1
@@ -50,7 +52,9 @@ class ExpertDesign(Record):
             renumbered = np.array(kinds, np.int32)[events.kinds]
             kept = renumbered >= 0
             columns.append((renumbered[kept], events.starts[kept], events.ends[kept]))
-        return Events(list(numbers), *map(np.concatenate, zip(*columns, strict=True)))
+            tracks |= {cue: track for cue, track in events.tracks.items() if self.has(origin, cue)}
+        all_kinds, starts, ends = map(np.concatenate, zip(*columns, strict=True))
+        return Events(list(numbers), all_kinds, starts, ends, tracks)
 
 
 def _matches(cue: str, patterns: Sequence[str]) -> bool:

@@ -9,23 +9,13 @@ from lmde_core.annotations.mapping import SpeakerTiers
 from lmde_core.annotations.tiers import normalise
 from lmde_core.arrays import Flags
 from lmde_core.features.cues.gaps import not_annotated, not_measured
-from lmde_core.features.experts import parsed_experts
+from lmde_core.features.cues.tiers import LABELLED_PARTS
+from lmde_core.features.experts import EXPERTS, parsed_experts
 from lmde_core.features.frames import covered
 from lmde_core.features.grouping import ExpertDesign
 from lmde_core.features.space import SessionEvents
 
 MissingInputs = frozenset[str]  # by name
-
-_VOICE_CUES = {
-    **dict.fromkeys(["low pitch", "downslope"], ("pitch",)),
-    **{
-        f"{speed}energy {way}": ("intensity",)
-        for speed in ("", "fast ")
-        for way in ("drop", "rise")
-    },
-    **{f"acoustic {cue}": ("intensity",) for cue in ("speech", "pause", "utterance")},
-    "soft vowel": ("pitch", "intensity"),
-}
 
 
 class Input(NamedTuple):
@@ -38,23 +28,25 @@ def inputs_of(speaker: SpeakerTiers) -> dict[str, Input]:
     """Their names are the same for every mapping whose cues are."""
     inputs = {}
     if speaker.words:
-        inputs["words"] = Input(("prosody", "lexical"), (not_annotated(speaker.words),))
+        inputs["words"] = Input(_readers("words"), (not_annotated(speaker.words),))
         if parsed := parsed_experts(speaker):
             inputs["parser"] = Input(tuple(parsed), ())
     for name, track in [("pitch", speaker.pitch), ("intensity", speaker.intensity)]:
         if tier := track or speaker.audio:
-            inputs[name] = Input(("prosody",), (not_annotated(tier), not_measured(name)))
+            inputs[name] = Input(_readers(name, "audio"), (not_annotated(tier), not_measured(name)))
     if speaker.face:
-        inputs["face"] = Input(
-            ("visual",), (not_annotated(speaker.face), not_measured("face")), "face"
-        )
-    tiers = [
-        (e, tier) for e in ("prosody", "visual", "pos", "syntax") for tier in speaker.parts()[e]
-    ]
-    for expert, tier in [*tiers, *((rule.expert, rule.track) for rule in speaker.thresholds)]:
+        marks = (not_annotated(speaker.face), not_measured("face"))
+        inputs["face"] = Input(_readers("face"), marks, "face")
+    tiers = [(part, tier) for part in LABELLED_PARTS for tier in speaker.parts()[part]]
+    tiers += [(rule.expert, rule.track) for rule in speaker.thresholds]
+    for part, tier in tiers:
         marks = (not_annotated(tier), not_measured(tier))
-        inputs[f"{expert}/{normalise(tier)}"] = Input((expert,), marks, normalise(tier))
+        inputs[f"{part}/{normalise(tier)}"] = Input(_readers(part), marks, normalise(tier))
     return inputs
+
+
+def _readers(*parts: str) -> tuple[str, ...]:
+    return tuple(name for name, expert in EXPERTS.items() if set(parts) & set(expert.reads))
 
 
 def feeding(inputs: Mapping[str, Input], designs: Iterable[ExpertDesign]) -> set[str]:
@@ -69,12 +61,13 @@ def cue_sources(
     found: dict[str, set[str]] = {}
     for origin in design.origins():
         own = {name: each for name, each in inputs.items() if origin in each.experts}
-        for cue in {cue for s in sessions if origin in s for cue in s[origin].cues}:
-            found.setdefault(cue, set()).update(_sources(own, cue))
+        present = [session[origin] for session in sessions if origin in session]
+        for cue in {cue for events in present for cue in events.all_cues()}:
+            found.setdefault(cue, set()).update(_sources(origin, own, cue))
     return found
 
 
-def _sources(inputs: Mapping[str, Input], cue: str) -> Sequence[str]:
+def _sources(expert: str, inputs: Mapping[str, Input], cue: str) -> Sequence[str]:
     if len(inputs) == 1:
         return list(inputs)
     if marked := [name for name, each in inputs.items() if cue in each.marks]:
@@ -83,8 +76,8 @@ def _sources(inputs: Mapping[str, Input], cue: str) -> Sequence[str]:
         prefixes = tuple(each.tier + end for end in (": ", " above ", " below "))
         if each.tier and (cue == each.tier or cue.startswith(prefixes)):
             return [name]
-    # What is left is about speech and pauses, which come from the words where there are any.
-    return _VOICE_CUES.get(cue, ["words" if "words" in inputs else "intensity"])
+    needed_by = EXPERTS[expert].cue_inputs
+    return needed_by(cue, list(inputs)) if needed_by else list(inputs)
 
 
 def stretches(
@@ -97,8 +90,8 @@ def stretches(
         if name == "parser":
             missing |= _missing(inputs.get("words"), session, length)
         if missing.any():
-            split = [(p, flags & ~missing) for p, flags in parts.items()]
-            split += [(p | {name}, flags & missing) for p, flags in parts.items()]
+            split = [(lacked, flags & ~missing) for lacked, flags in parts.items()]
+            split += [(lacked | {name}, flags & missing) for lacked, flags in parts.items()]
             parts = {pattern: flags for pattern, flags in split if flags.any()}
     return parts
 
@@ -110,8 +103,7 @@ def _missing(source: Input | None, session: SessionEvents, length: int) -> Flags
     for events in (session[expert] for expert in source.experts if expert in session):
         for mark in set(source.marks).intersection(events.cues):
             kept = events.kinds == events.cues.index(mark)
-            for first, stop in zip(
-                *covered(events.starts[kept], events.ends[kept], length), strict=True
-            ):
+            firsts, stops = covered(events.starts[kept], events.ends[kept], length)
+            for first, stop in zip(firsts, stops, strict=True):
                 flags[first:stop] = True
     return flags

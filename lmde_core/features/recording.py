@@ -13,7 +13,7 @@ from lmde_core.corpus.directions import Direction
 from lmde_core.corpus.sessions import FileRef, Source
 from lmde_core.corpus.storage import Store
 from lmde_core.errors import InputError
-from lmde_core.features.cues.prosody import as_decibels
+from lmde_core.features.cues.voice import as_decibels
 from lmde_core.features.dead import is_constant, is_silent, is_toneless, levels
 from lmde_core.features.leaks.bleed import Sound, bleed_in_track, silenced, unvoiced, without_bleed
 from lmde_core.features.leaks.words import Removal, without_listener

@@ -8,23 +8,21 @@ from functools import cache
 import numpy as np
 
 from lmde_core.annotations.mapping import SpeakerTiers
-from lmde_core.annotations.tiers import Annotation, Series
-from lmde_core.arrays import Floats
+from lmde_core.annotations.tiers import Annotation
 from lmde_core.features.cues.gaps import not_annotated, track_gaps
-from lmde_core.features.cues.prosody import as_decibels, as_hertz
 from lmde_core.features.cues.visual import face_events, threshold_events
+from lmde_core.features.cues.voice import as_decibels, as_hertz
 from lmde_core.features.events import Events
 from lmde_core.features.experts import sources
 from lmde_core.features.recording import Recording
 from lmde_core.features.settings import CueSettings
 from lmde_core.features.spans import labelled
 from lmde_core.features.stream import Change, CueStream
+from lmde_core.features.tracks import latest_values
 from lmde_core.features.words.markup import in_context
 from lmde_core.features.words.tokens import Token, tokeniser
 from lmde_core.features.words.transcript import Word, share_time
 from lmde_core.media.acoustics import TRACK_RATE
-
-_HELD_SECONDS = 0.1  # a track's last value counts for this long
 
 
 def replay(recording: Recording, tiers: SpeakerTiers, stream: CueStream) -> None:
@@ -100,17 +98,10 @@ def _replay_voice(recording: Recording, tiers: SpeakerTiers, stream: CueStream) 
             stream.hear(samples)
     elif pitch or level:
         times = np.arange(1, recording.duration * TRACK_RATE + 1) / TRACK_RATE
-        tracks = pitch and as_hertz(tiers.pitch or "", pitch), level and as_decibels(level)
-        for values in zip(*(_latest(track, times).tolist() for track in tracks), strict=True):
+        hertz = latest_values(as_hertz(tiers.pitch or "", pitch) if pitch else None, times)
+        decibels = latest_values(as_decibels(level) if level else None, times)
+        for values in zip(hertz.tolist(), decibels.tolist(), strict=True):
             stream.measure(*values)
-
-
-def _latest(track: Series | None, times: Floats) -> Floats:
-    if track is None or not len(track.times):
-        return np.full(len(times), np.nan)
-    last = np.searchsorted(track.times, times + 1e-9, "right") - 1
-    fresh = (last >= 0) & (times - track.times[last] <= _HELD_SECONDS)
-    return np.where(fresh, track.values[last], np.nan)
 
 
 def live_events(

@@ -10,11 +10,14 @@ from lmde_core.features.encodings import SHAPES, Encoding
 from lmde_core.features.events import Events, count_cues
 from lmde_core.features.frames import covered, first_frame_from
 from lmde_core.features.grouping import ExpertDesign
+from lmde_core.features.tracks import encoded
 from lmde_core.frame_rate import FRAME_RATE
 from lmde_core.record import Record
 from lmde_core.sequences import Sequences, ranges
 
-SessionEvents = Mapping[str, Events]  # each built-in expert's events
+SessionEvents = Mapping[str, Events]  # each installed expert's events
+# Columns, first frames, stops and values: a column has its value from a first frame to a stop.
+_Cells = tuple[Integers, Integers, Integers, Floats]
 
 
 class Feature(Record):
@@ -41,6 +44,17 @@ class Block(Record):
         for offset, encoding in enumerate(encodings):
             columns = numbers[kept] * len(encodings) + offset
             yield encoding, columns, *encoding.spans(events.starts[kept], events.ends[kept])
+
+    def cells(self, events: Events, length: int, first_column: int) -> Iterator[_Cells]:
+        for encoding, columns, starts, ends in self.spans(events):
+            yield _event_cells(encoding, first_column + columns, starts, ends, length)
+        for cue, track in events.tracks.items():
+            if cue in self.cues:
+                first = first_column + self.cues.index(cue) * len(self.design.encodings)
+                for column, encoding in enumerate(self.design.encodings, first):
+                    values = encoded(track, encoding)
+                    frames = np.flatnonzero(values)
+                    yield np.full(len(frames), column), frames, frames + 1, values[frames]
 
 
 class FeatureSpace(Record):
@@ -115,27 +129,28 @@ class FeatureSpace(Record):
         table, sizes = self._runs(session, length, frames)
         return sparse.csr_array(table[np.repeat(np.arange(len(sizes)), sizes), :])
 
+    def _cells(self, session: SessionEvents, length: int) -> Iterator[_Cells]:
+        column, missing = 0, set()
+        for block in self.blocks:
+            events = block.design.select(session)
+            if events is None:
+                missing.add(block.design.name)
+            else:
+                yield from block.cells(events, length, column)
+            column += block.width
+        marked = enumerate(self._marked(), column)
+        marks = np.array([mark for mark, expert in marked if expert in missing], int)
+        yield marks, np.zeros_like(marks), np.full_like(marks, length), np.ones(len(marks))
+
     def _runs(
         self, session: SessionEvents, length: int, only: Integers | None = None
     ) -> tuple[sparse.csr_array, Integers]:
         """A row for each stretch between two changes, and its number of frames."""
-        pieces = [(np.zeros(0, int), np.zeros(0, int), np.zeros(0, int), np.zeros(0))]
-        offset, missing = 0, set()
-        for block in self.blocks:
-            if (events := block.design.select(session)) is None:
-                missing.add(block.design.name)
-            else:
-                pieces += [
-                    _cells(e, offset + c, a, b, length) for e, c, a, b in block.spans(events)
-                ]
-            offset += block.width
-        marks = np.array([offset + n for n, e in enumerate(self._marked()) if e in missing], int)
-        pieces.append(
-            (marks, np.zeros_like(marks), np.full_like(marks, length), np.ones(len(marks)))
-        )
-        columns, firsts, stops, values = map(np.concatenate, zip(*pieces, strict=True))
+        cells = self._cells(session, length)
+        columns, firsts, stops, values = map(np.concatenate, zip(*cells, strict=True))
         if only is not None:
-            firsts, stops, length = *np.searchsorted(only, [firsts, stops]), len(only)
+            firsts, stops = np.searchsorted(only, [firsts, stops])
+            length = len(only)
 
         changes = np.zeros(length + 1, bool)
         changes[np.concatenate([[0, length], firsts, stops])] = True
@@ -158,10 +173,10 @@ def values_at(encoding: Encoding, elapsed: Integers) -> Floats:
     return curve(np.minimum(shares, 1.0)) if curve else np.ones(len(elapsed))
 
 
-def _cells(
+def _event_cells(
     encoding: Encoding, columns: Integers, starts: Floats, ends: Floats, length: int
-) -> tuple[Integers, Integers, Integers, Floats]:
-    """Columns, first frames, stops and values. A shape that changes is cut into single frames."""
+) -> _Cells:
+    """A shape that changes is cut into single frames."""
     first, stop = covered(starts, ends, length)
     if SHAPES[encoding.shape].curve is None:
         return columns, first, stop, np.ones(len(columns))

@@ -2,7 +2,6 @@
 
 import heapq
 import math
-from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -13,21 +12,18 @@ from numpy.typing import ArrayLike
 from lmde_core import limits
 from lmde_core.annotations.mapping import SpeakerTiers
 from lmde_core.annotations.tiers import normalise
-from lmde_core.features.cues.gaps import GAP_SECONDS, lacking_tracks, not_annotated, not_measured
-from lmde_core.features.cues.live_speech import Speech
-from lmde_core.features.cues.live_voice import LiveVoice
-from lmde_core.features.cues.phrasing import last_word
-from lmde_core.features.cues.visual import gaze_away, looking_labels
-from lmde_core.features.experts import experts_present, sources, tier_cue
+from lmde_core.features.cues.gaps import GAP_SECONDS, not_annotated
+from lmde_core.features.cues.speech import LiveSpeech
+from lmde_core.features.cues.table import WORD_TIMING
+from lmde_core.features.experts import EXPERTS, experts_present, sources
 from lmde_core.features.settings import CueSettings
 from lmde_core.features.words.tokens import Token
 from lmde_core.features.words.transcript import tokenise
+from lmde_core.media.acoustics import TRACK_RATE
 from lmde_core.media.live_pitch import PitchTracker
 from lmde_core.media.sound import SAMPLE_RATE, Samples
 from lmde_core.wording import quoted, some
 
-# Tags and parses depend on words that are not spoken yet.
-LIVE_EXPERTS = ("prosody", "visual", "lexical")
 _INSTANT = 1e-6
 
 
@@ -57,42 +53,44 @@ def checked_samples(samples: ArrayLike) -> Samples:
     return np.nan_to_num(sound.astype(np.float32), posinf=0.0, neginf=0.0)
 
 
+def _parts_by_tier(tiers: SpeakerTiers) -> dict[str, str]:
+    """For each tier that takes `begin` and `end`, its part of the mapping."""
+    parts = {normalise(rule.track): str(rule.expert) for rule in tiers.thresholds}
+    parts |= dict.fromkeys(map(normalise, tiers.prosody), "prosody")
+    return parts | dict.fromkeys(map(normalise, (*tiers.visual, "face")), "visual")
+
+
 class CueStream:
     """Times are seconds since the start. Input whose time has already passed counts from now."""
 
     def __init__(self, tiers: SpeakerTiers, settings: CueSettings, inputs: Collection[str]) -> None:
         """`inputs` names the tiers that will be given."""
         self.settings, self.now = settings, 0.0
-        self.experts = [e for e in experts_present(tiers, inputs, False) if e in LIVE_EXPERTS]
+        present = experts_present(tiers, inputs, can_parse=False)
+        self.experts = [name for name in present if EXPERTS[name].live]
+        self._tiers, self._lost = tiers, set[str]()
         self._changes: list[Change] = []
         self._inputs: list[tuple[float, bool, str, str, tuple[Token, ...]]] = []
-        self._expert_of = {normalise(rule.track): str(rule.expert) for rule in tiers.thresholds}
-        for expert, names in [("prosody", tiers.prosody), ("visual", (*tiers.visual, "face"))]:
-            self._expert_of |= dict.fromkeys(map(normalise, names), expert)
-        self._away = {
-            normalise(name): cue
-            for name in tiers.visual
-            if name in inputs and (cue := gaze_away(name, settings))
-        }
-        self._looks, self._looking = Counter[str](), looking_labels(settings)
-        for cue in self._away.values():
-            self.switch("visual", 0.0, cue, True)
+        self._part_of = _parts_by_tier(tiers)
+        self._live_cues = [
+            expert.live(partial(self.switch, name), tiers, settings, inputs)
+            for name, expert in EXPERTS.items()
+            if expert.live
+        ]
 
-        prosody, self._last_word = partial(self.switch, "prosody"), ""
         self._speech, self._voiced = None, False
         if tiers.words in inputs:
-            self._speech = Speech(prosody, settings, "", settings.phrasing, self._at_pause)
-        self._tracker = PitchTracker(settings.pitch_floor, settings.pitch_ceiling)
-        self.voice = LiveVoice(prosody, settings, settings.phrasing and not self._speech)
+            self._speech = LiveSpeech(self._timing, settings, WORD_TIMING, settings.phrasing)
+
         voice = {tiers.audio, tiers.pitch, tiers.intensity}
-        given = {*inputs, *(() if voice.isdisjoint(inputs) else voice)}
+        self._tracker = PitchTracker(settings.pitch_floor, settings.pitch_ceiling)
+        self._awaits_voice = not voice.isdisjoint(inputs)
+        self._voice_steps, self._voice_stopped = 0, False
+
         for expert in self.experts:
-            for name in set(sources(tiers)[expert]) - given:
-                self.switch(expert, 0.0, not_annotated(name), True)
-        for cue in lacking_tracks(tiers, inputs):
-            self.switch("prosody", 0.0, cue, True)
-        self._tiers, self._lost = tiers, set[str]()
-        self._awaits_voice, self._voice_stopped = not voice.isdisjoint(inputs), False
+            for name in set(sources(tiers)[expert]).difference(inputs):
+                if not (name in voice and self._awaits_voice):
+                    self.switch(expert, 0.0, not_annotated(name), True)
 
     def hear(self, samples: ArrayLike) -> None:
         """The next samples of the speaker's voice: mono, 16 kHz, between -1 and 1."""
@@ -100,11 +98,11 @@ class CueStream:
         for first in range(0, len(sound), SAMPLE_RATE):
             pitches, levels = self._tracker.measure(sound[first : first + SAMPLE_RATE])
             for pitch, level in zip(pitches.tolist(), levels.tolist(), strict=True):
-                self.voice.take(pitch, level)
+                self._voice(pitch, level)
 
     def measure(self, pitch: float = math.nan, intensity: float = math.nan) -> None:
         """The next 10 ms of the pitch and intensity tracks, in hertz and decibels."""
-        self.voice.take(pitch, intensity)
+        self._voice(pitch, intensity)
 
     def lose(self, time: float, tier: str) -> None:
         """Nothing is known of a tier from this time, as when a tracker has failed."""
@@ -158,20 +156,21 @@ class CueStream:
                 self._word(self._speech, at, tokens, starts=second)
         if self._speech:
             self._speech.pass_until(time)
-        overdue = self.voice.seconds + GAP_SECONDS
+        overdue = self._voice_steps / TRACK_RATE + GAP_SECONDS
         if self._awaits_voice and self._voice_stopped != (overdue < time):
             self._voice_stopped = overdue < time
             at = overdue if self._voice_stopped else self.now
-            for track in ("pitch", "intensity"):
-                self.switch("prosody", at, not_measured(track), self._voice_stopped)
-        self.now, due = max(self.now, time), []
+            for cues in self._live_cues:
+                cues.on_voice_lost(at, self._voice_stopped)
+        self.now = max(self.now, time)
+        due = []
         while self._changes and self._changes[0].time < time:
             due.append(heapq.heappop(self._changes))
         return due
 
     def _known(self, tier: str) -> str:
-        if normalise(tier) not in self._expert_of:
-            known = [name for name in self._expert_of if name != "face" or self._tiers.face]
+        if normalise(tier) not in self._part_of:
+            known = [name for name in self._part_of if name != "face" or self._tiers.face]
             others = f"only {some(known)}" if known else "nor any other for begin and end"
             raise ValueError(f"the model has no tier {quoted(tier)}, {others}")
         return normalise(tier)
@@ -188,34 +187,25 @@ class CueStream:
         heapq.heappush(self._inputs, (max(time, self.now), second, tier, _text(label), tokens))
 
     def _annotation(self, time: float, tier: str, label: str, on: bool) -> None:
-        expert = self._expert_of[tier]
-        self.switch(expert, time, tier_cue(tier, label, expert), on)
-        if tier in self._away and normalise(label) in self._looking:
-            before = self._looks[tier]
-            self._looks[tier] = max(before + (1 if on else -1), 0)
-            if bool(before) != bool(self._looks[tier]):
-                self.switch(expert, time, self._away[tier], not on)
+        for cues in self._live_cues:
+            cues.on_annotation(time, self._part_of[tier], tier, label, on)
 
-    def _word(self, speech: Speech, time: float, tokens: Sequence[Token], starts: bool) -> None:
+    def _voice(self, pitch: float, intensity: float) -> None:
+        self._voice_steps += 1
+        time = self._voice_steps / TRACK_RATE
+        for cues in self._live_cues:
+            cues.on_voice(time, pitch, intensity)
+
+    def _timing(self, time: float, cue: str, on: bool) -> None:
+        for cues in self._live_cues:
+            cues.on_timing(time, cue, on)
+
+    def _word(self, speech: LiveSpeech, time: float, tokens: Sequence[Token], starts: bool) -> None:
         if not (starts or tokens or self._voiced):
             return  # a noise in a pause does not interrupt it
         speech.voice(time, True)
         speech.voice(time, starts)
         self._voiced = starts
         for token in tokens:
-            self._last_word = token.word
-            for expert, cues in [
-                ("lexical", (token.word, *token.lexical)),
-                ("prosody", token.prosodic),
-            ]:
-                for cue in filter(None, cues):
-                    self._flash(expert, time, cue)
-
-    def _at_pause(self, time: float) -> None:
-        if self.settings.phrasing and self._last_word:
-            self._flash("lexical", time, last_word(self._last_word))
-        self._last_word = ""
-
-    def _flash(self, expert: str, time: float, cue: str) -> None:
-        self.switch(expert, time, cue, True)
-        self.switch(expert, time, cue, False)
+            for cues in self._live_cues:
+                cues.on_word(time, token)

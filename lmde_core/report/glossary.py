@@ -7,6 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from lmde_core.features.experts import EXPERTS
+
 
 class Term(NamedTuple):
     name: str
@@ -18,12 +20,22 @@ def _table(name: str) -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_name(name).read_text(encoding="utf-8"))
 
 
+def _expert_entries() -> dict[str, tuple[str, str]]:
+    entries = {}
+    for expert in EXPERTS.values():
+        name = f"{expert.title} ({expert.abbreviation})" if expert.abbreviation else expert.title
+        spellings = [text for text in (expert.title, expert.plural, expert.abbreviation) if text]
+        entries[name] = ("|".join(map(re.escape, spellings)), expert.description)
+    return entries
+
+
 @cache
 def glossary() -> dict[Term, re.Pattern[str]]:
     """Each term, with the words that call for it."""
+    entries = _table("glossary.toml") | _expert_entries()
     return {
         Term(name, meaning): re.compile(rf"\b(?:{pattern})\b", re.IGNORECASE)
-        for name, (pattern, meaning) in _table("glossary.toml").items()
+        for name, (pattern, meaning) in entries.items()
     }
 
 

@@ -10,7 +10,7 @@ from pydantic.fields import FieldInfo
 
 from lmde_core.annotations.mapping import Threshold, TierMapping
 from lmde_core.features.encodings import write_encodings
-from lmde_core.features.experts import EXPERT_TITLES
+from lmde_core.features.experts import EXPERTS
 from lmde_core.features.settings import CueSettings
 from lmde_core.study.catalogue import MODELS, NEVER_MAIN
 from lmde_core.study.spec import ExpertEncodings, Spec
@@ -93,7 +93,7 @@ def choices_of(path: str) -> dict[str, str]:
         trained = {name: text for name, text in models.items() if name not in NEVER_MAIN}
         return {"": "The first that is ticked", **trained}
     if path == "experts":
-        return EXPERT_TITLES
+        return {name: expert.title for name, expert in EXPERTS.items()}
     if isinstance(SETTINGS[path].default, str):
         names = get_args(SETTINGS[path].annotation)
         return {name: _CHOICES.get(name, name.capitalize()) for name in names}

@@ -13,7 +13,9 @@ from lmde_core.corpus.directions import Direction, directions_of
 from lmde_core.corpus.sessions import Session
 from lmde_core.corpus.tier_names import listeners_tiers, streams_of
 from lmde_core.evaluation.peaks import REFRACTORY_FRAMES
+from lmde_core.features.cues.table import FILLED_PAUSE, INCOMPLETE_WORD
 from lmde_core.features.events import Events
+from lmde_core.features.experts import EXPERTS
 from lmde_core.frame_rate import BACKDATED_FRAMES, FRAME_RATE
 from lmde_core.media.acoustics import TRACK_RATE
 from lmde_core.pipeline.bundle import Bundle
@@ -96,11 +98,14 @@ def _direction_rows(session: Session, extracted: ExtractedDirection) -> list[Row
     estimated = any(stream.summary.estimated for stream in streams.values())
     own_names = {normalise(name): normalise(stream.name) for name, stream in streams.items()}
     for expert, events in extracted.events.items():
-        from_words = expert in ("lexical", "pos", "syntax")
+        from_words = EXPERTS[expert].per_word
         for name, items in _by_row(expert, events, own_names).items():
             rows.append(
                 _spans(f"{title_of(expert)} cues{side}", name, items, estimated and from_words)
             )
+        for cue, values in events.tracks.items():
+            group = f"{title_of(expert)} cues{side}"
+            rows.append(_curve("line", group, f"{cue} (scaled)", 0.0, values, FRAME_RATE, (0, 1)))
     return rows
 
 
@@ -116,13 +121,13 @@ def _under_own_name(cue: str, own_names: Mapping[str, str]) -> str:
 def _by_row(
     expert: str, events: Events, own_names: Mapping[str, str]
 ) -> dict[str, list[Annotation]]:
-    own_rows = expert in ("prosody", "visual") and len(events.cues) <= _CUES_WITH_OWN_ROWS
+    own_rows = not EXPERTS[expert].per_word and len(events.cues) <= _CUES_WITH_OWN_ROWS
     places: list[tuple[str, str]] = []
     for stored in events.cues:
         is_word = expert == "lexical" and " " not in stored
         cue = stored if is_word else _under_own_name(stored, own_names)
         tier, _, value = cue.partition(": ")
-        if own_rows or cue in ("filled pause", "incomplete word"):
+        if own_rows or cue in (FILLED_PAUSE.name, INCOMPLETE_WORD.name):
             places.append((cue, ""))
         elif value:
             places.append((tier, value))

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from lmde_core.features.experts import EXPERT_TITLES
+from lmde_core.features.experts import EXPERTS
 
 ModelName = Literal[
     "lmde",
@@ -55,7 +55,8 @@ MODELS: dict[ModelName, tuple[str, str]] = {
     "ward-random": ("Speech-random", "Random during speech"),
     "chance": ("Chance", "Chance"),
 }
-_TITLES = {**EXPERT_TITLES, **{str(name): title for name, (title, _) in MODELS.items()}}
+_TITLES = {name: expert.title for name, expert in EXPERTS.items()}
+_TITLES |= {name: title for name, (title, _) in MODELS.items()}
 
 
 def title_of(model: str, top_k: int = 5) -> str:
@@ -67,9 +68,9 @@ def title_of(model: str, top_k: int = 5) -> str:
 
 def title_in_results(model: str, top_k: int, training: str) -> str:
     """The mixture is the paper's CRF mixture only where it is made of chains."""
-    return (
-        "CRF mixture" if (model, training) == ("mixture", "sequences") else title_of(model, top_k)
-    )
+    if model == "mixture" and training == "sequences":
+        return "CRF mixture"
+    return title_of(model, top_k)
 
 
 def is_frame_wise(model: str, training: str) -> bool:

@@ -15,6 +15,7 @@ from lmde_core import limits
 from lmde_core.annotations.mapping import TierMapping
 from lmde_core.arrays import Floats
 from lmde_core.errors import InputError
+from lmde_core.features.experts import ExpertNotInstalled, require_installed
 from lmde_core.features.settings import CueSettings
 from lmde_core.features.space import FeatureSpace
 from lmde_core.models.fallback import nearest
@@ -90,6 +91,9 @@ class StoredModel:
         facts = bundle.facts
         arrays = {name: np.ascontiguousarray(array, float) for name, array in bundle.arrays.items()}
         space = FeatureSpace(**facts["space"]) if facts["space"] else None
+        if space:
+            for block in space.blocks:
+                require_installed(block.design.origins())
         _check_shapes(arrays, facts["hidden_states"], space)
         model = _model_of(arrays, facts["hidden_states"], facts["variance"])
         return cls(FittedModel(model, arrays["rates"], Timing(**facts["timing"])), space)
@@ -137,6 +141,8 @@ def opened_model_file(path: Path) -> Iterator[Bundle]:
         is_newer = bundle.facts["format"] > MODEL_FORMAT
         if not is_newer:
             yield bundle
+    except ExpertNotInstalled as error:
+        raise InputError(f"{path}: {error}") from None
     except _DAMAGE:
         raise InputError(f"{path}: not an LMDE model file, or a damaged one") from None
     if is_newer:

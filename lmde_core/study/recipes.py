@@ -11,7 +11,7 @@ from lmde_core.bounds import check_bounds
 from lmde_core.errors import InputError, explain
 from lmde_core.features.encodings import TEMPLATES, Encoding
 from lmde_core.features.settings import CueSettings
-from lmde_core.study.spec import ExpertEncodings, Spec
+from lmde_core.study.spec import Spec, for_every_expert
 from lmde_core.wording import quoted
 
 
@@ -31,7 +31,7 @@ _PUBLISHED: dict[str, Any] = {
     "cues": CueSettings(phrasing=False),
 }
 _PAPER = _PUBLISHED | {
-    "encodings": ExpertEncodings.everywhere((Encoding(),)),
+    "encodings": for_every_expert((Encoding(),)),
     "protocol": "held-out",
     "fusion_inputs": "probability",
     "fusion_training": "in-sample",
@@ -59,7 +59,7 @@ RECIPES = {
             **_PUBLISHED,
             models=("joint", "individual", "unimodal", "ward", "ward-random"),
             experts=("prosody", "visual", "lexical"),
-            encodings=ExpertEncodings.everywhere(TEMPLATES),
+            encodings=for_every_expert(TEMPLATES),
             label_durations=(1,),
             label_anchor="onset",
             hit_before=0,

@@ -1,23 +1,29 @@
 """Everything that decides an experiment's result, apart from the data."""
 
 import re
-from itertools import pairwise
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    create_model,
+    field_validator,
+    model_validator,
+)
 
 from lmde_core.annotations.mapping import TierMapping
 from lmde_core.annotations.tiers import normalise
 from lmde_core.evaluation.chunks import FrameRange
-from lmde_core.features.encodings import Encoding, read_encodings
-from lmde_core.features.experts import EXPERTS, ExpertName
+from lmde_core.features.encodings import AFTER_CHANGES, Encoding, read_encodings
+from lmde_core.features.experts import EXPERTS, require_installed
 from lmde_core.features.settings import CueSettings
 from lmde_core.record import Names, Record
 from lmde_core.study.catalogue import MODELS, NEVER_MAIN, ModelName
 from lmde_core.wording import quoted
 
 LEAST_GROUPS_TO_HOLD_OUT = 20  # with fewer, which ones are held out matters more than the model
-_RESERVED = {*EXPERTS, "part of speech", *MODELS}
+_RESERVED = {*EXPERTS, *(normalise(expert.title) for expert in EXPERTS.values()), *MODELS}
 
 Item = TypeVar("Item")
 Distinct = Annotated[
@@ -39,31 +45,30 @@ Protocol = Literal[
 ]
 
 
-def _steps(anchor: Literal["start", "end"], *edges: float) -> tuple[Encoding, ...]:
-    return tuple(
-        Encoding(shape="step", anchor=anchor, delay=first, width=round(last - first, 6))
-        for first, last in pairwise(edges)
-    )
+def _encodings_fields() -> dict[str, Any]:
+    fields = {}
+    for name, expert in EXPERTS.items():
+        if name in ("own", *MODELS) or hasattr(Record, name):
+            raise ValueError(f"an installed expert cannot be named {name!r}")
+        fields[name] = (Encodings, Field(tuple(expert.encodings), title=expert.title))
+    fields["own"] = (Encodings, Field(AFTER_CHANGES, title="Your own experts"))
+    return fields
 
 
-_LASTING = (Encoding(),)
-_AFTER_TAGS = (*_LASTING, *_steps("end", 0, 0.5), *_steps("end", 0, 1.5))
-_AROUND_WORDS = (*_AFTER_TAGS, *_steps("end", 0, 4), *_steps("start", -1.5, 0))
-_AFTER_CHANGES = (*_LASTING, *_steps("start", 0, 0.25, 0.5, 1), *_steps("end", 0, 0.25, 0.5, 1))
-_AROUND_CHANGES = (*_AFTER_CHANGES, *_steps("start", -2, -1, -0.5, 0))
+# These follow the installed experts, which a type checker cannot know.
+if TYPE_CHECKING:
+    ExpertName = str
+
+    class ExpertEncodings(Record):
+        own: Encodings = ()
+
+else:
+    ExpertName = Literal[*EXPERTS]
+    ExpertEncodings = create_model("ExpertEncodings", __base__=Record, **_encodings_fields())
 
 
-class ExpertEncodings(Record):
-    prosody: Encodings = Field(_AROUND_CHANGES, title="Prosody")
-    visual: Encodings = Field(_AFTER_CHANGES, title="Visual")
-    lexical: Encodings = Field(_AROUND_WORDS, title="Lexical")
-    pos: Encodings = Field(_AFTER_TAGS, title="Part of speech")
-    syntax: Encodings = Field(_AFTER_TAGS[:2], title="Syntax")
-    own: Encodings = Field(_AFTER_CHANGES, title="Your own experts")
-
-    @classmethod
-    def everywhere(cls, encodings: tuple[Encoding, ...]) -> "ExpertEncodings":
-        return cls(**dict.fromkeys(cls.model_fields, encodings))
+def for_every_expert(encodings: tuple[Encoding, ...]) -> ExpertEncodings:
+    return ExpertEncodings(**dict.fromkeys(ExpertEncodings.model_fields, encodings))
 
 
 def _setting(default: Any, title: str, description: str = "", **bounds: Any) -> Any:
@@ -84,7 +89,9 @@ class Spec(Record):
         None, "Main model", "It heads the results and becomes the model file."
     )
     experts: Distinct[ExpertName] = _setting(
-        EXPERTS, "Experts", "One for each kind of cue. The tier mapping decides which there are."
+        tuple(name for name, expert in EXPERTS.items() if expert.by_default),
+        "Experts",
+        "One for each kind of cue. The tier mapping decides which there are.",
     )
     own_experts: dict[str, Names] = _setting(
         {},
@@ -182,6 +189,20 @@ class Spec(Record):
     )
     individually_kept: int = _setting(12, "Cues kept by individual selection", ge=1, le=50)
 
+    @field_validator("experts", mode="before")
+    @classmethod
+    def _are_installed(cls, experts: Any) -> Any:
+        names = experts if isinstance(experts, list | tuple) else [experts]
+        require_installed(name for name in names if isinstance(name, str))
+        return experts
+
+    @field_validator("encodings", mode="before")
+    @classmethod
+    def _are_of_installed_experts(cls, encodings: Any) -> Any:
+        if isinstance(encodings, dict):
+            require_installed(name for name in encodings if name != "own")
+        return encodings
+
     @field_validator("own_experts")
     @classmethod
     def _are_well_formed(cls, experts: dict[str, Names]) -> dict[str, Names]:
@@ -201,7 +222,8 @@ class Spec(Record):
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
-        if not (possible := set(self.models) - set(NEVER_MAIN)):
+        possible = set(self.models) - set(NEVER_MAIN)
+        if not possible:
             raise ValueError("choose a trained model other than Live LMDE and boosted trees")
         if self.main_model and self.main_model not in possible:
             raise ValueError(f"the main model must be one of {', '.join(sorted(possible))}")

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from lmde_core.bounds import check_record
 from lmde_core.errors import InputError
-from lmde_core.features.experts import EXPERT_TITLES, sources
+from lmde_core.features.experts import EXPERTS, sources
 from lmde_core.report.labels import full_label, setting_values
 from lmde_core.study.spec import Spec
 from lmde_core.wording import quoted
@@ -29,7 +29,7 @@ _GROUPS = {
     "only": "Sessions and splits",
     "sampling": "Training",
     "ranking_steps": "Ranking and selection",
-    "encodings.prosody": "Encodings",
+    f"encodings.{next(iter(EXPERTS))}": "Encodings",
     "cues.shortest_pause": "How cues are extracted",
 }
 
@@ -142,8 +142,8 @@ class ExperimentForm(GridForm):
         self.fields |= setting_fields()
         available = sources(mapping.speaker) if mapping else {}
         self.fields["experts"].choices = {  # type: ignore[attr-defined]
-            name: title if name in available else f"{title} (no tiers here)"
-            for name, title in EXPERT_TITLES.items()
+            name: expert.title if name in available else f"{expert.title} (no tiers here)"
+            for name, expert in EXPERTS.items()
         }
         others = (
             dataset.project.datasets.exclude(pk=dataset.pk)

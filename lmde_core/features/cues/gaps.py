@@ -31,7 +31,7 @@ def lacking_tracks(tiers: SpeakerTiers, given: Collection[str]) -> list[str]:
 def track_gaps(
     recording: Recording, tiers: SpeakerTiers, live: bool = False
 ) -> Iterator[tuple[str, Annotation]]:
-    """Each with its expert. `live`, a gap starts once it has lasted long enough to be one."""
+    """Each with its part of the mapping. `live`, a gap starts once it is long enough to be one."""
     series = recording.series
     pitch, level = recording.voice or (
         series.get(tiers.pitch or ""),
@@ -45,13 +45,11 @@ def track_gaps(
     ]
     if not recording.sound:
         tracks += [("prosody", "pitch", pitch), ("prosody", "intensity", level)]
-    for expert, name, track in tracks:
+    for part, name, track in tracks:
         if track is not None:
             for start, end in _gaps(track, recording.duration, silent=track is pitch):
-                yield (
-                    expert,
-                    Annotation(start + GAP_SECONDS if live else start, end, not_measured(name)),
-                )
+                known_from = start + GAP_SECONDS if live else start
+                yield part, Annotation(known_from, end, not_measured(name))
 
 
 def _gaps(track: Series, duration: float, silent: bool) -> list[tuple[float, float]]:

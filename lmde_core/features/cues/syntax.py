@@ -8,6 +8,7 @@ from typing import Any
 
 from lmde_core.annotations.tiers import Annotation
 from lmde_core.errors import InputError
+from lmde_core.features.cues.table import DEPENDENCY, HEAD_DISTANCE, HEAD_TAG, TAG
 from lmde_core.features.words.parsers import how_to_get, model_for
 from lmde_core.features.words.transcript import Word
 from lmde_core.interruption import checkpoint
@@ -44,6 +45,12 @@ def _sentences(words: Sequence[Word]) -> Iterator[list[Word]]:
         yield sentence
 
 
+def _distance(words: int) -> str:
+    """Such as L1 for the word before, or R5+ for one far after."""
+    side = "L" if words < 0 else "R"
+    return f"{side}{_FARTHEST_HEAD}+" if abs(words) >= _FARTHEST_HEAD else f"{side}{abs(words)}"
+
+
 def parse(words: Sequence[Word], language: str) -> dict[str, list[Annotation]]:
     """The events of the "pos" and "syntax" experts. Both parts of "we're" last as the word does."""
     checkpoint()
@@ -57,15 +64,12 @@ def parse(words: Sequence[Word], language: str) -> dict[str, list[Annotation]]:
             if token.is_punct:
                 continue
             start, end, _ = sentence[bisect_right(ends, token.idx)]
-            offset = spoken[token.head.i] - spoken[token.i]
-            far = "+" if abs(offset) >= _FARTHEST_HEAD else ""
-            distance = f"{'L' if offset < 0 else 'R'}{min(abs(offset), _FARTHEST_HEAD)}{far}"
-            cues = [f"dependency: {token.dep_.upper()}"]
+            cues = [DEPENDENCY.name + token.dep_.upper()]
             if token.head.i != token.i:
                 cues += [
-                    f"head pos: {token.head.tag_ or token.head.pos_}",
-                    f"head distance: {distance}",
+                    HEAD_TAG.name + (token.head.tag_ or token.head.pos_),
+                    HEAD_DISTANCE.name + _distance(spoken[token.head.i] - spoken[token.i]),
                 ]
-            events["pos"].append(Annotation(start, end, f"pos: {token.tag_ or token.pos_}"))
+            events["pos"].append(Annotation(start, end, TAG.name + (token.tag_ or token.pos_)))
             events["syntax"] += [Annotation(start, end, cue) for cue in cues]
     return events

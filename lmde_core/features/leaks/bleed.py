@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from lmde_core.annotations.tiers import Series
 from lmde_core.arrays import Flags, Floats
-from lmde_core.features.cues.prosody import QUIET_AND_LOUD, as_decibels
+from lmde_core.features.cues.voice import QUIET_AND_LOUD, as_decibels
 from lmde_core.media.sound import SAMPLE_RATE, Samples
 
 Sound = Callable[[], Iterator[Samples]]

@@ -8,8 +8,8 @@ import numpy as np
 from lmde_core.annotations.mapping import SpeakerTiers
 from lmde_core.annotations.tiers import Annotation, Series, normalise
 from lmde_core.arrays import Flags, Floats
-from lmde_core.features.cues.prosody import QUIET_AND_LOUD, as_decibels, as_hertz, silence_level
 from lmde_core.features.cues.visual import face_events, threshold_events
+from lmde_core.features.cues.voice import QUIET_AND_LOUD, as_decibels, as_hertz, silence_level
 from lmde_core.features.events import Events
 from lmde_core.features.recording import Recording
 from lmde_core.features.settings import CueSettings

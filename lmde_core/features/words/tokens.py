@@ -11,6 +11,7 @@ from lmde_core.annotations.scripts import (
     normalise_word,
     without_edges,
 )
+from lmde_core.features.cues import table
 from lmde_core.features.settings import CueSettings
 from lmde_core.features.words.markup import Markup
 from lmde_core.features.words.tags import WORDLESS, Pause
@@ -42,13 +43,13 @@ class Tokeniser:
         self._marks_are_signs = not any(mark.isalpha() for mark in settings.marks())
         self._incomplete = tuple(filter(None, settings.incomplete_marks))
         self._inner = {
-            "lengthened word": tuple(filter(None, settings.lengthening_marks)),
-            "emphasised word": tuple(filter(None, settings.emphasis_marks)),
+            table.LENGTHENED_WORD.name: tuple(filter(None, settings.lengthening_marks)),
+            table.EMPHASISED_WORD.name: tuple(filter(None, settings.emphasis_marks)),
         }
         endings = {
-            "continuing intonation": settings.continuing_marks,
-            "falling intonation": settings.falling_marks,
-            "rising intonation": settings.rising_marks,
+            table.CONTINUING_INTONATION.name: settings.continuing_marks,
+            table.FALLING_INTONATION.name: settings.falling_marks,
+            table.RISING_INTONATION.name: settings.rising_marks,
         }
         self._endings = [(mark, cue) for cue, marks in endings.items() for mark in marks if mark]
         self._endings.sort(key=lambda ending: -len(ending[0]))
@@ -111,7 +112,7 @@ class Tokeniser:
         *others, (bare, runs_on) = words or [(bare, False)]
         word, lexical = normalise_word(bare), []
         if piece.endswith(self._incomplete):
-            lexical.append("incomplete word")
+            lexical.append(table.INCOMPLETE_WORD.name)
             word += "-"
         written = _PRONOUN_I.sub("I", bare) + (ending if ending in (",", ".", "?", "!") else "")
         return [
@@ -123,7 +124,7 @@ class Tokeniser:
         ]
 
     def _filler(self, word: str) -> tuple[str, ...]:
-        return ("filled pause",) if word in self._fillers else ()
+        return (table.FILLED_PAUSE.name,) if word in self._fillers else ()
 
 
 def _is_abbreviated(piece: str, last: bool) -> bool:

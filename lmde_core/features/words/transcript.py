@@ -1,4 +1,4 @@
-"""A transcript's words in time, and the pauses that their times imply."""
+"""A transcript's words in time."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -8,12 +8,10 @@ from typing import NamedTuple
 
 from lmde_core.annotations.tiers import Annotation
 from lmde_core.features.settings import CueSettings
-from lmde_core.features.spans import TIME_SLACK, Span, complement, labelled, lasting
 from lmde_core.features.words.markup import in_context
 from lmde_core.features.words.tags import Pause
 from lmde_core.features.words.tokens import Token, tokeniser
 
-UTTERANCE_SECONDS = 0.7
 _WORDS_REMEMBERED = 50_000
 _WORDLESS_LETTERS = 4
 
@@ -85,18 +83,3 @@ def share_time(parts: Sequence[Token | Pause], start: float, end: float) -> Iter
 
 def _length(token: Token) -> int:
     return len(token.word) or _WORDLESS_LETTERS
-
-
-def speech_events(
-    speech: Sequence[Span], duration: float, shortest_pause: float, prefix: str = ""
-) -> list[Annotation]:
-    """Speech lies between pauses; it is an utterance once it has lasted `UTTERANCE_SECONDS`."""
-    utterances = [
-        (min(start + UTTERANCE_SECONDS, end), end)
-        for start, end in lasting(speech, UTTERANCE_SECONDS)
-    ]
-    return [
-        *labelled(lasting(complement(speech, duration), shortest_pause), f"{prefix}pause"),
-        *labelled(lasting(speech, 2 * TIME_SLACK), f"{prefix}speech"),
-        *labelled(utterances, f"{prefix}utterance"),
-    ]

@@ -12,7 +12,7 @@ from lmde_core.corpus.directions import Direction, usable_directions
 from lmde_core.corpus.session_table import LINKING_COLUMNS
 from lmde_core.errors import InputError
 from lmde_core.evaluation.splits import Fold, Splitter, original_recording
-from lmde_core.features.experts import experts_present, parsed_experts, sources
+from lmde_core.features.experts import EXPERTS, experts_present, parsed_experts, sources
 from lmde_core.features.grouping import ExpertDesign
 from lmde_core.pipeline.graph import Plan
 from lmde_core.pipeline.step import Key
@@ -278,12 +278,14 @@ def _supported(
     designs: list[ExpertDesign], having: list[list[str]], folds: list[Fold], notes: list[str]
 ) -> list[ExpertDesign]:
     """`having` lists each session's built-in experts."""
+    # An expert that lacks its parser has a note on that already.
+    parsing = [name for name, expert in EXPERTS.items() if expert.parses]
     supported = []
     for design in designs:
         sessions = {n for n, present in enumerate(having) if set(present) & set(design.origins())}
         if all(not sessions.isdisjoint(fitted) for f in folds for fitted, _ in f.inner()):
             supported.append(design)
-        elif sessions or design.name not in ("pos", "syntax"):  # those have a note on parsers
+        elif sessions or design.name not in parsing:
             notes.append(
                 f"The expert {quoted(title_of(design.name))} is left out: too few groups have its "
                 "tiers to both train and validate it."

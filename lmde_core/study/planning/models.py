@@ -8,8 +8,8 @@ from lmde_core.errors import InputError
 from lmde_core.evaluation.chunks import Chunks
 from lmde_core.evaluation.scores import Criterion
 from lmde_core.evaluation.splits import Fold
+from lmde_core.features.experts import any_live
 from lmde_core.features.grouping import ExpertDesign
-from lmde_core.features.stream import LIVE_EXPERTS
 from lmde_core.pipeline.graph import Plan
 from lmde_core.pipeline.step import Key
 from lmde_core.study.catalogue import LIVE, MODELS, NEVER_MAIN, RULES, title_in_results, title_of
@@ -54,9 +54,7 @@ class ModelPlanner:
         self._plan, self._spec, self._prepared = plan, spec, prepared
         self._designs = tuple(designs)
         self._live_designs = tuple(
-            design.hindsight_free()
-            for design in designs
-            if not set(LIVE_EXPERTS).isdisjoint(design.origins())
+            design.hindsight_free() for design in designs if any_live(design.origins())
         )
         self._ready = [prepared.compilation, *prepared.checks, *prepared.extracts]
         self._gestures = [] if spec.gestures == "merged" else spec.mapping.target.gestures()

@@ -1,6 +1,7 @@
 """The `Describe` step: how often listeners respond, and which cues come around their onsets."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 
@@ -39,8 +40,10 @@ class Describe(Step):
 
 
 def _histograms(data: ExtractedSessions, expert: str) -> list[Histogram]:
-    """Of the expert's common cues, those whose timing is furthest from chance."""
-    common = dict(count_cues(s.get(expert) for s in data.events).most_common(_CUES_TRIED))
+    """Of the expert's common cues, those whose timing is furthest from chance. A numeric track
+    has no starts and ends, so it has no histogram."""
+    present = [replace(session[expert], tracks={}) for session in data.events if expert in session]
+    common = dict(count_cues(present).most_common(_CUES_TRIED))
     counts: dict[str, Floats] = defaultdict(lambda: np.zeros((2, len(LAGS) - 1)))
     chance: dict[str, float] = defaultdict(float)
     for session, onsets, spans in zip(data.events, data.onsets, data.spans, strict=True):

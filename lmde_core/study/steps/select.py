@@ -139,6 +139,8 @@ def _preselected(
             for cue, starts in zip(events.cues, starts_by_cue, strict=False):
                 if cue in known:
                     counts[block.design.name, cue] += co_occurrences(starts, data.onsets[session])
+            for cue in known.intersection(events.tracks):  # a track is there before every one
+                counts[block.design.name, cue] += len(data.onsets[session])
     kept = sorted(counts, key=lambda key: (-counts[key], key))[:most]
     blocks = [
         Block(design=design, cues=tuple(cue for expert, cue in kept if expert == design.name))

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from lmde_core.features.events import Events
-from lmde_core.features.experts import EXPERTS
 from lmde_core.features.frames import frame_count
 from lmde_core.pipeline.bundle import Bundle
 from lmde_core.pipeline.step import Key
 from lmde_core.pipeline.workspace import Workspace
 
-_EVENT_ARRAYS = ("kinds", "starts", "ends")
+_EVENTS = "events"  # starts the names of their arrays, whatever the experts are called
 
 
 class ExtractedSessions:
@@ -31,25 +30,33 @@ class ExtractedSessions:
 
     @cached_property
     def events(self) -> list[dict[str, Events]]:
-        """Of each built-in expert that the session has."""
-        bundles = (self._workspace.load(key, *EXPERTS) for key in self._with_events)
+        """Of each installed expert that the session has."""
+        bundles = (self._workspace.load(key, _EVENTS) for key in self._with_events)
         return [session for bundle in bundles for session in _get_events(bundle)]
 
 
 def put_events(bundle: Bundle, sessions: list[dict[str, Events]]) -> None:
-    for expert in EXPERTS:
-        found = [session.get(expert) for session in sessions]
-        bundle.facts[expert] = [events.cues if events else None for events in found]
-        for name in _EVENT_ARRAYS:
-            arrays = [getattr(events, name) for events in found if events]
-            bundle.put_list(f"{expert}.{name}", arrays)
+    bundle.facts[_EVENTS] = [
+        [(expert, events.cues, list(events.tracks)) for expert, events in session.items()]
+        for session in sessions
+    ]
+    found = [events for session in sessions for events in session.values()]
+    bundle.put_list(f"{_EVENTS}/kinds", [events.kinds for events in found])
+    bundle.put_list(f"{_EVENTS}/starts", [events.starts for events in found])
+    bundle.put_list(f"{_EVENTS}/ends", [events.ends for events in found])
+    tracks = [track for events in found for track in events.tracks.values()]
+    bundle.put_list(f"{_EVENTS}/tracks", tracks)
 
 
 def _get_events(bundle: Bundle) -> list[dict[str, Events]]:
-    sessions: list[dict[str, Events]] = [{} for _ in bundle.facts["directions"]]
-    for expert in EXPERTS:
-        arrays = zip(*(bundle.get_list(f"{expert}.{name}") for name in _EVENT_ARRAYS), strict=True)
-        for session, cues in zip(sessions, bundle.facts[expert], strict=True):
-            if cues is not None:
-                session[expert] = Events(cues, *next(arrays))
+    kinds, starts, ends, values = (
+        iter(bundle.get_list(f"{_EVENTS}/{name}")) for name in ("kinds", "starts", "ends", "tracks")
+    )
+    sessions = []
+    for experts in bundle.facts[_EVENTS]:
+        session = {}
+        for expert, cues, track_cues in experts:
+            tracks = {cue: next(values) for cue in track_cues}
+            session[expert] = Events(cues, next(kinds), next(starts), next(ends), tracks)
+        sessions.append(session)
     return sessions

@@ -91,7 +91,7 @@ class LabelledSessions(ExtractedSessions):
         for design in designs:
             if design.name in EXPERTS:
                 continue
-            if not any(events and events.cues for events in map(design.select, self.events)):
+            if not any(events and events.all_cues() for events in map(design.select, self.events)):
                 raise InputError(
                     f"No cue matches {some(design.takes)}, so the expert {quoted(design.name)} "
                     "would see nothing. A session’s timeline shows the cues’ names."

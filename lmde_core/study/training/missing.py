@@ -10,8 +10,8 @@ import numpy as np
 from lmde_core.annotations.mapping import SpeakerTiers
 from lmde_core.arrays import Flags
 from lmde_core.evaluation.splits import Fold
+from lmde_core.features.experts import any_live
 from lmde_core.features.inputs import MissingInputs, cue_sources, feeding, inputs_of, stretches
-from lmde_core.features.stream import LIVE_EXPERTS
 from lmde_core.models.fallback import nearest
 from lmde_core.pipeline.workspace import Workspace
 from lmde_core.study.training.inputs import Features
@@ -38,7 +38,7 @@ class Missingness:
         self._speaker, self.inputs = speakers[0], inputs_of(speakers[0])
         names = feeding(self.inputs, [design for each in features for design in each.designs])
         if data.labelling.live:
-            names = {name for name in names if self.inputs[name].experts[0] in LIVE_EXPERTS}
+            names = {name for name in names if any_live(self.inputs[name].experts)}
         sessions_inputs = []
         for speaker, size in zip(speakers, data.extract_sizes, strict=True):
             sessions_inputs += [inputs_of(speaker)] * size

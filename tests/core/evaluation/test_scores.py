@@ -19,8 +19,8 @@ from lmde_core.evaluation.scores import (
     summarise,
 )
 from lmde_core.evaluation.significance import paired_t_test
+from lmde_core.features.cues.speech import speech_events
 from lmde_core.features.events import Events
-from lmde_core.features.words.transcript import speech_events
 from lmde_core.sequences import ranges
 
 

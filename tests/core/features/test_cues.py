@@ -3,12 +3,13 @@ import pytest
 
 from lmde_core.annotations.mapping import SpeakerTiers, Threshold
 from lmde_core.annotations.tiers import Annotation, Series, Tier
+from lmde_core.features.cues.speech import speech_events
 from lmde_core.features.cues.syntax import parse
 from lmde_core.features.cues.visual import face_events, gaze_complement, threshold_events
 from lmde_core.features.experts import Speaker
 from lmde_core.features.recording import Recording
 from lmde_core.features.settings import CueSettings
-from lmde_core.features.words.transcript import speech_events, split_words, tokenise
+from lmde_core.features.words.transcript import split_words, tokenise
 from tests.support import needs_parser
 
 DEFAULTS = CueSettings()

@@ -8,7 +8,7 @@ from lmde_core.annotations.readers import read_document
 from lmde_core.annotations.tiers import Series
 from lmde_core.corpus.alignment import beep_offsets, likely_clocks
 from lmde_core.errors import InputError
-from lmde_core.features.cues.prosody import Voice
+from lmde_core.features.cues.voice import Voice
 from lmde_core.features.experts import Speaker
 from lmde_core.features.recording import Recording, voice_tracks
 from lmde_core.features.settings import CueSettings
