@@ -24,7 +24,7 @@ def fill(folder):
     from lmde_core.study.recipes import changed, recipe
     from webapp.datasets.imports import accept_uploads
     from webapp.datasets.models import Dataset
-    from webapp.experiments.launch import Axis, Order, Start
+    from webapp.experiments.launch import Axis, ExperimentGrid, StartingPoint
     from webapp.teams.accounts import first_account
     from webapp.teams.models import Project
 
@@ -39,7 +39,9 @@ def fill(folder):
     dataset.mapping = dataset.corpus().settings.mapping.model_dump_json()
     dataset.save()
     quick = changed(recipe("default"), {"variances": [0.1], "inner_folds": 2, "ranking_steps": 20})
-    pair = Order([Start(dataset, quick)], [Axis("beta", "Beta", {"1": 1, "2": 2})]).queue(user)
+    pair = ExperimentGrid(
+        [StartingPoint(dataset, quick)], [Axis("beta", "Beta", {"1": 1, "2": 2})]
+    ).queue(user)
     work()
     for experiment in pair:
         experiment.refresh_from_db()

@@ -7,6 +7,7 @@ from itertools import count
 
 from lmde_cli.corpus import checked_corpus, tell, tell_unused
 from lmde_core.corpus.checks.absent_labels import check_labels
+from lmde_core.corpus.corpus import Corpus
 from lmde_core.corpus.storage import Store
 from lmde_core.pipeline.graph import Planned
 from lmde_core.pipeline.local import core_count, run_plan
@@ -29,20 +30,15 @@ def run(arguments: Namespace) -> None:
         )
         if mapping := spec.mapping or corpus.settings.mapping:
             check_labels(corpus, mapping, store)
-        name, test = corpus.settings.name or arguments.corpus.resolve().stem, None
+        name = corpus.settings.name or arguments.corpus.resolve().stem
+        test = None
         if arguments.test:
             other, theirs = stack.enter_context(
                 checked_corpus(arguments.test, arguments.skip_bad_files)
             )
             test = TestData(other, other.settings.name or arguments.test.resolve().stem)
             spec = changed(spec, {"protocol": "transfer"})
-            paths = {
-                e.digest: s.locate(e.digest)
-                for c, s in [(corpus, store), (other, theirs)]
-                for e in c.entries
-                if e.digest
-            }
-            store = Store(paths.__getitem__, store.cache)
+            store = _joined_store([(corpus, store), (other, theirs)])
         plan = make_plan(corpus, spec, name, test)
         arguments.out.mkdir(parents=True, exist_ok=True)
         numbers = count(1)
@@ -53,18 +49,31 @@ def run(arguments: Namespace) -> None:
             if sys.stderr.isatty() or isinstance(planned.step, Scoring):
                 tell(f"[{done}/{len(plan.steps)}] {planned.title}")
 
-        conclusion = run_plan(plan, store, arguments.workers or core_count(), report_progress)
-    results = Results.of_bundle(conclusion)
-    conclusion.get_bundle("model").save(arguments.out / "model.lmde")
+        collected = run_plan(plan, store, arguments.workers or core_count(), report_progress)
+    results = Results.of_bundle(collected)
+    collected.get_bundle("model").save(arguments.out / "model.lmde")
     (arguments.out / "results.json").write_text(results.model_dump_json(indent=1), "utf-8")
     (arguments.out / "report.html").write_text(standalone_report(results, name), "utf-8")
     tell_unused(corpus)
+    already_told = corpus.unused_notes()
     for note in results.setup.notes:
-        tell(note)
+        if note not in already_told:
+            tell(note)
     for title, reason in results.left_out.items():
         tell(f"{title} is left out: {reason}.")
     _print_scores(results)
     print(f"Wrote results.json, report.html and model.lmde to {arguments.out}")
+
+
+def _joined_store(corpora: list[tuple[Corpus, Store]]) -> Store:
+    """It finds the files of all, and has the first one's cache."""
+    paths = {}
+    for corpus, store in corpora:
+        for entry in corpus.entries:
+            if entry.digest:
+                paths[entry.digest] = store.locate(entry.digest)
+    _, first = corpora[0]
+    return Store(paths.__getitem__, first.cache)
 
 
 def _print_scores(results: Results) -> None:

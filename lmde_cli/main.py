@@ -112,8 +112,7 @@ def _run(arguments: argparse.Namespace) -> None:
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
-        sys.exit(
-            f"lmde: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}"
-        )
+        where = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"lmde: {where}{error.strerror or error}")
     except MemoryError:
         sys.exit("lmde: out of memory; close other programs, or use fewer workers or sessions")

@@ -30,13 +30,16 @@ def check(arguments: Namespace) -> None:
     require_current_schema()
     from webapp.operations.integrity import findings, removable, remove
 
-    counts, found = Counter[str](), list(findings())
+    found = list(findings())
+    counts = Counter[str]()
     doomed = removable(found) if arguments.clean else set()
     for kind, path in found:
-        if removed := path in doomed:
+        if path in doomed:
             remove(path)
-        print(f"{'removed' if removed else kind}: {path}")
-        counts[kind] += not removed
+            print(f"removed: {path}")
+        else:
+            print(f"{kind}: {path}")
+            counts[kind] += 1
     summary = ", ".join(f"{counts[kind]} {kind}" for kind in ("missing", "corrupt", "orphaned"))
     if counts["missing"] or counts["corrupt"]:
         raise InputError(f"stored files: {summary}")

@@ -36,16 +36,16 @@ def work(report: Callable[[str], None]) -> None:
         try:
             os.read(sys.stdin.fileno(), 1)  # a buffered read would hold a lock that exiting needs
             signal.alarm(SECONDS_TO_STOP)  # even if the database does not answer
-            tasks.watch.hand_back()
+            tasks.heartbeat.hand_back()
         finally:
             os._exit(0)
 
-    tasks.watch.trains = "--uploads-only" not in sys.argv
-    tasks.watch.database.share()
+    tasks.heartbeat.trains = "--uploads-only" not in sys.argv
+    tasks.heartbeat.database.share()
     threading.Thread(target=stop_with_parent, daemon=True).start()
-    if tasks.watch.trains:
+    if tasks.heartbeat.trains:
         load_solvers()
-    tasks.watch.start()
+    tasks.heartbeat.start()
     setup_logging.connect(lambda **_: None, weak=False)  # or Celery would replace our level
     worker_ready.connect(lambda **_: report(READY), weak=False)
     # Celery warns whoever runs as root, for fear of pickled messages, which are never accepted.
@@ -53,7 +53,7 @@ def work(report: Callable[[str], None]) -> None:
     worker = app.Worker(
         hostname=f"{uuid.uuid4().hex[:8]}@{socket.gethostname()}",
         pool_cls="solo",  # the other pools add a second to each task on the SQLite broker
-        queues=[QUICK_QUEUE, QUEUE] if tasks.watch.trains else [QUICK_QUEUE],
+        queues=[QUICK_QUEUE, QUEUE] if tasks.heartbeat.trains else [QUICK_QUEUE],
         quiet=True,
         without_gossip=True,
         without_mingle=True,

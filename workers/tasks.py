@@ -13,23 +13,23 @@ from webapp.jobs.broker import TASK, app
 from webapp.jobs.models import Job
 from webapp.operations.installation import check_version, plan_again
 from workers.handlers import handle, load_handlers
-from workers.watch import Watch
+from workers.heartbeat import Heartbeat
 
 logger = logging.getLogger(__name__)
-watch = Watch()
+heartbeat = Heartbeat()
 load_handlers()
 
 
 def run_job(pk: int) -> None:
-    with watch.database.turn():
+    with heartbeat.database.turn():
         job = queue.claim(pk)
     if job is None:
         return
     logger.info("%s started, attempt %d", job, job.attempts)
     try:
-        with watch.over(job):
+        with heartbeat.running(job):
             commit = handle(job)
-            with watch.database.turn():
+            with heartbeat.database.turn():
                 queue.finish(job, commit)
         logger.info("%s ended", job)
     except Interrupted:
@@ -37,7 +37,7 @@ def run_job(pk: int) -> None:
     except (OperationalError, InterfaceError):
         logger.exception("%s lost the database, and will be tried again", job)
     except Exception as error:
-        with watch.database.turn():
+        with heartbeat.database.turn():
             _give_up(job, error)
 
 
@@ -56,7 +56,7 @@ def _give_up(job: Job, error: Exception) -> None:
 @app.task(name=TASK)
 def _task(pk: int) -> None:
     try:
-        with watch.database.turn():
+        with heartbeat.database.turn():
             close_old_connections()
             check_version()
         run_job(pk)

@@ -41,9 +41,12 @@ class UsableDirection(NamedTuple):
 def likely_names(trained: TierMapping, own: TierMapping | None) -> dict[str, str]:
     """For each of a model's inputs, the tier that a corpus's own mapping has in its place."""
     names = {name: name for name in trained.speaker.tiers()}
-    for part in SINGLE_PARTS if own else ():
-        if own and (ours := getattr(trained.speaker, part)) and getattr(own.speaker, part):
-            names[ours] = getattr(own.speaker, part)
+    if own is None:
+        return names
+    for part in SINGLE_PARTS:
+        ours, theirs = getattr(trained.speaker, part), getattr(own.speaker, part)
+        if ours and theirs:
+            names[ours] = theirs
     return names
 
 
@@ -57,7 +60,9 @@ def model_inputs(
             return tuple(map(renamed, tiers))
         if isinstance(tiers, dict):
             return tiers | {"track": names.get(tiers["track"]) or tiers["track"]}
-        return names.get(tiers) or tiers if isinstance(tiers, str) else tiers
+        if isinstance(tiers, str):
+            return names.get(tiers) or tiers
+        return tiers
 
     speaker = {part: renamed(tiers) for part, tiers in trained.speaker.model_dump().items()}
     mapping = (own or trained).model_copy(
@@ -92,7 +97,8 @@ def _input(
             if not is_empty or (source.kind == "tier" and ours != trained.speaker.words):
                 sources[ours] = source
             continue
-        stream, needed = session.find(theirs) if theirs else None, _kind(ours, trained.speaker)
+        stream = session.find(theirs) if theirs else None
+        needed = _kind(ours, trained.speaker)
         if stream and stream.summary.kind != needed:
             holds = _HOLDS[stream.summary.kind]
             cause = f"{quoted(theirs)} holds {holds}, but the model’s {quoted(ours)} needs"
@@ -100,7 +106,8 @@ def _input(
         else:
             missing.append(quoted(ours))
     if missing:
-        problems.append(Problem(f"{some(missing, 12)} {'are' if missing[1:] else 'is'} missing"))
+        verb = "are" if len(missing) > 1 else "is"
+        problems.append(Problem(f"{some(missing, 12)} {verb} missing"))
     problems += _other_form_of_voice(session, trained.speaker, sources)
     stated, learned = language_code(direction.language), language_code(trained.language)
     if stated and learned and stated != learned:
@@ -139,8 +146,9 @@ def as_notes(problems: Iterable[tuple[str, Iterable[Problem]]]) -> list[str]:
             details.setdefault(cause, detail)
     notes = []
     for cause, names in sessions.items():
-        whose = f"{names[0]}: " if names[1:] else ""
-        detail = details[cause] and whose + details[cause]
+        detail = details[cause]
+        if detail and len(names) > 1:
+            detail = f"{names[0]}: {detail}"
         notes.append(f"In {some(names, 3)}, {Problem(cause, detail)}.")
     return notes
 

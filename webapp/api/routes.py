@@ -36,7 +36,7 @@ from webapp.datasets.imports import accept_uploads
 from webapp.datasets.models import Dataset
 from webapp.experiments.access import get_experiment
 from webapp.experiments.fields import setting_fields
-from webapp.experiments.launch import Axis, Order, Start
+from webapp.experiments.launch import Axis, ExperimentGrid, StartingPoint
 from webapp.experiments.outputs import output_file
 from webapp.jobs import queue
 from webapp.teams.access import get_project, user_of, visible_projects
@@ -167,7 +167,8 @@ def queue_experiments(
         Spec.model_validate_json(saved.spec) if saved else recipe(body.recipe), body.settings
     )
     if body.test_dataset:
-        if not (test := dataset.project.datasets.filter(pk=body.test_dataset).first()):
+        test = dataset.project.datasets.filter(pk=body.test_dataset).first()
+        if test is None:
             raise Http404
         spec = changed(spec, {"protocol": "transfer"})
     fields = setting_fields()
@@ -177,12 +178,8 @@ def queue_experiments(
         Axis(path, "Seed" if path == "seed" else path, {as_words(v): v for v in values})
         for path, values in body.grid.items()
     ]
-    return [
-        *map(
-            ExperimentOut.of,
-            Order([Start(dataset, spec, test)], axes).queue(user_of(request), body.name),
-        )
-    ]
+    grid = ExperimentGrid([StartingPoint(dataset, spec, test)], axes)
+    return [ExperimentOut.of(each) for each in grid.queue(user_of(request), body.name)]
 
 
 @api.get("/projects/{int:project_id}/experiments", response=list[ExperimentOut])

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from lmde_core.annotations.mapping import TierMapping
 from lmde_core.record import Record
-from webapp.datasets.history import Outcome
+from webapp.datasets.history import UploadResult
 from webapp.datasets.models import Dataset
 from webapp.experiments.models import Experiment
 
@@ -64,7 +64,7 @@ class UploadOut(Record):
     @classmethod
     def of(cls, dataset: Dataset) -> "UploadOut":
         latest = dataset.imports.exclude(uploads=None).order_by("-pk")[:1]
-        outcome = Outcome.of(dataset, list(latest))
+        outcome = UploadResult.of(dataset, list(latest))
         return cls(
             added=[file.name for file in outcome.added],
             replaced=[

@@ -73,7 +73,8 @@ class ListField(forms.CharField):
         text = super().clean(value)
         if self._spaced:
             return tuple(text.split())
-        return tuple(filter(None, (part.strip(' "“”') for part in re.split("[,;]", text))))
+        parts = [part.strip(' "“”') for part in re.split("[,;]", text)]
+        return tuple(part for part in parts if part)
 
 
 def number(text: str | None) -> int:

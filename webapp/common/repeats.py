@@ -77,11 +77,9 @@ class RepeatAnswers(MiddlewareMixin):
 
 def _fingerprint(request: HttpRequest) -> str:
     # Only an admitted upload has its files read, and so has their digests.
-    files = [
-        (file.name, getattr(file, "digest", ""))
-        for _, files in request.FILES.lists()
-        for file in files
-    ]
+    files = []
+    for _, sent in request.FILES.lists():
+        files += [(file.name, getattr(file, "digest", "")) for file in sent]
     content = (request.get_full_path(), list(request.POST.lists()), files)
     return hashlib.sha256(ascii(content).encode()).hexdigest()
 

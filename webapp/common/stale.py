@@ -32,9 +32,14 @@ def _texts(value: object) -> list[str]:
     """A field's value, in a form that is the same before and after a browser has held it."""
     if value is None or value is False:
         return []
-    values = value if isinstance(value, list | tuple) else [value]
-    texts = ["\n".join(str(each).strip().splitlines()) for each in values]
-    return sorted(texts) if isinstance(value, list | tuple) else [text for text in texts if text]
+    if isinstance(value, list | tuple):
+        return sorted(_text(each) for each in value)
+    text = _text(value)
+    return [text] if text else []
+
+
+def _text(value: object) -> str:
+    return "\n".join(str(value).strip().splitlines())
 
 
 def has_edits_without_field(form: forms.BaseForm) -> bool:

@@ -20,7 +20,7 @@ from webapp.teams.models import User
 
 
 @dataclass
-class Change:
+class DatasetChange:
     """`dataset` is locked. Its mapping and name, and `edits`, are saved when the change ends."""
 
     dataset: Dataset
@@ -36,12 +36,12 @@ class Change:
 
 
 @contextmanager
-def changing(dataset_id: int, user: User) -> Iterator[Change]:
+def changing(dataset_id: int, user: User) -> Iterator[DatasetChange]:
     """Starts from the latest state, so that two people's changes both hold."""
     with transaction.atomic():
         dataset = Dataset.objects.select_for_update().get(pk=dataset_id)
         before = dataset.corpus()
-        change = Change(dataset, before, follow_change(dataset.edits(), before, before))
+        change = DatasetChange(dataset, before, follow_change(dataset.edits(), before, before))
         yield change
         corpus = change.corpus()
         followed = follow_change(change.edits, before, corpus)

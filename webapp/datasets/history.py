@@ -11,7 +11,7 @@ State = SourceFile.State
 
 
 @dataclass
-class Outcome:
+class UploadResult:
     """The files of one or more uploads, by what they are now."""
 
     added: list[SourceFile] = field(default_factory=list)
@@ -24,7 +24,7 @@ class Outcome:
     unchanged: int = 0
 
     @classmethod
-    def of(cls, dataset: Dataset, runs: Sequence[Run]) -> "Outcome":
+    def of(cls, dataset: Dataset, runs: Sequence[Run]) -> "UploadResult":
         uploads = dataset.uploads.filter(run__in=runs)
         outcome = cls(unchanged=sum(uploads.values_list("unchanged", flat=True)))
         replaced = dataset.file_versions.filter(state=State.REPLACED)
@@ -42,8 +42,10 @@ class Outcome:
             if file.state in by_state:
                 by_state[file.state].append(file)
                 continue
-            if not file.usable:
-                (outcome.skipped if file.name in skipped else outcome.unreadable).append(file)
+            if not file.usable and file.name in skipped:
+                outcome.skipped.append(file)
+            elif not file.usable:
+                outcome.unreadable.append(file)
             # A file may become unreadable after it has replaced a readable one.
             file.has_replaced = file.pk in (successors if file.usable else successors_of_usable)
             if file.has_replaced or file.overruled:

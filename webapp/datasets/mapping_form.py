@@ -69,7 +69,12 @@ class MappingForm(Form):
         self, corpus: Corpus, store: Store, saved: TierMapping | None, data: QueryDict | None
     ) -> None:
         self._corpus, self._known = corpus, saved or corpus.settings.mapping
-        self.source = "saved" if saved else "file" if self._known else "suggested"
+        if saved:
+            self.source = "saved"
+        elif self._known:
+            self.source = "file"
+        else:
+            self.source = "suggested"
         self.edits_stored_values = saved is not None  # newer suggestions were never seen
         self.unknown: list[str] = []  # names in the mapping that no file has
         self._tiers = {field_code(key): corpus.tiers[key] for key in sorted(corpus.tiers)}
@@ -84,8 +89,9 @@ class MappingForm(Form):
         parts, values = self._parts()
         counterparts = suggest_counterparts(self._tiers.values())
         if self._known and self._known.counterparts:
-            pairs = [[*map(self._listed, pair)] for pair in self._known.counterparts.items()]
-            counterparts |= {one: other for pair in pairs for one, other in (pair, pair[::-1])}
+            for pair in self._known.counterparts.items():
+                one, other = map(self._listed, pair)
+                counterparts |= {one: other, other: one}
         for code, tier in self._tiers.items():
             self._add_row(code, tier, parts.get(tier.name, ""), values, counterparts.get(tier.name))
 
@@ -95,15 +101,19 @@ class MappingForm(Form):
             target = self._known.target.model_copy(update={"during": None, "not_during": None})
         else:
             parts, values = suggest_parts(self._tiers.values())
-            if not (tiers := tuple(name for name, part in parts.items() if part == "target")):
+            tiers = tuple(name for name, part in parts.items() if part == "target")
+            if not tiers:
                 return Sighting()
             target = Target(tier=tiers, values=tuple(values))
         return listener_in(self._corpus, target, store)
 
     def proposed_people(self) -> list[tuple[str, str]]:
         """Names that the data shows to be one person, and that nobody has declared so yet."""
-        pairs, known = self.sighting.same_person.items(), self._known
-        return [(b, a) for a, b in pairs if not (known and normalise(a) in known.names_of(b))]
+        proposed = []
+        for alias, person in self.sighting.same_person.items():
+            if not self._known or normalise(alias) not in self._known.names_of(person):
+                proposed.append((person, alias))
+        return proposed
 
     def _same_person(self) -> tuple[str, ...]:
         declared = self._known.same_person.items() if self._known else ()
@@ -153,9 +163,8 @@ class MappingForm(Form):
         parts |= {rule.track: f"threshold {rule.expert}" for rule in speaker.thresholds[::-1]}
         parts |= {name: part for part in SINGLE_PARTS if (name := getattr(speaker, part))}
         parts |= dict.fromkeys(target.tier, "target")
-        return {self._listed(t): part for t, part in parts.items()}, [
-            *map(normalise, target.values)
-        ]
+        listed = {self._listed(name): part for name, part in parts.items()}
+        return listed, [normalise(value) for value in target.values]
 
     def _rules(self, tier: TierOverview) -> list[dict[str, Any]]:
         rules = self._known.speaker.thresholds if self._known else ()
@@ -197,12 +206,13 @@ class MappingForm(Form):
         sessions = [session.name for session in self._corpus.included]
         for code, tier in self._tiers.items():
             keys = ("part", "counterpart", "values", "above", "below")
+            fields = {key: self[f"{key}-{code}"] for key in keys if f"{key}-{code}" in self.fields}
             having = set(tier.sessions)
             yield {
                 "tier": tier,
                 "samples": tier.labels.most_common(_SAMPLES_SHOWN),
                 "lacking": [name for name in sessions if name not in having],
-                **{key: self[name] for key in keys if (name := f"{key}-{code}") in self.fields},
+                **fields,
             }
 
     def has_options(self) -> bool:
@@ -223,13 +233,14 @@ class MappingForm(Form):
             raise forms.ValidationError(
                 "With several target tiers, tick labels on each or on none."
             )
+        values = [normalise(value) for code in targets for value in answers[f"values-{code}"]]
         target = {
             "tier": [self._tiers[code].name for code in targets],
-            "values": [
-                *{normalise(v): None for code in targets for v in answers[f"values-{code}"]}
-            ],
-            **{key: answers[key] for key in ("words", "whole_utterance")},
-            **{key: answers[key] or None for key in ("during", "not_during")},
+            "values": list(dict.fromkeys(values)),
+            "words": answers["words"],
+            "whole_utterance": answers["whole_utterance"],
+            "during": answers["during"] or None,
+            "not_during": answers["not_during"] or None,
         }
         scope = {"tier": answers["scope"] or None, "values": answers["scope_values"]}
         try:
@@ -262,7 +273,8 @@ class MappingForm(Form):
                 raise InputError(f"choose only one tier as the speaker’s {part}")
             speaker[part] = next(iter(speaker[part]), None)
         for code, part in used.items():
-            rules = self._rules(tier := self._tiers[code])
+            tier = self._tiers[code]
+            rules = self._rules(tier)
             if part.startswith("threshold"):
                 bounds = {key: self.cleaned_data[f"{key}-{code}"] for key in ("above", "below")}
                 rules[:1] = [{"track": tier.name, "expert": part.split()[1], **bounds}]

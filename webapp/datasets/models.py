@@ -173,7 +173,7 @@ class SourceFile(models.Model):
     replaced_by = models.ForeignKey("self", models.CASCADE, null=True, related_name="earlier")
     overruled = models.TextField(blank=True)  # JSON: the pages' settings that it displaced
 
-    has_replaced = False  # set by `Outcome`
+    has_replaced = False  # set by `UploadResult`
 
     def __str__(self) -> str:
         return self.name
@@ -184,7 +184,8 @@ class SourceFile(models.Model):
 
     def describe(self, entry: FileEntry) -> None:
         self.name, self.digest, self.usable = entry.name, entry.digest, not entry.problem
-        self.entry, self.content = entry.model_dump_json(exclude_defaults=True), entry
+        self.entry = entry.model_dump_json(exclude_defaults=True)
+        self.content = entry
 
     def arrival(self) -> Arrival:
         if self.upload is None:

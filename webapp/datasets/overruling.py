@@ -4,11 +4,11 @@ from lmde_core.corpus.arrangement import DatasetSettings
 from lmde_core.corpus.corpus import Corpus
 from lmde_core.corpus.entries import FileEntry
 from lmde_core.corpus.uploads.following import stated_in
-from webapp.datasets.arranging import Change
+from webapp.datasets.arranging import DatasetChange
 from webapp.datasets.models import SourceFile
 
 
-def overrule(change: Change, file: SourceFile, after: Corpus) -> None:
+def overrule(change: DatasetChange, file: SourceFile, after: Corpus) -> None:
     """The latest word counts, whether it is a page's or that of a file about the dataset."""
     entry, dataset = file.content, change.dataset
     change.edits, contradicted = change.edits.split_by(stated_in(entry, change.before, after))
@@ -30,7 +30,7 @@ def overrule(change: Change, file: SourceFile, after: Corpus) -> None:
         file.save(update_fields=["overruled"])
 
 
-def reinstate(change: Change, file: SourceFile) -> None:
+def reinstate(change: DatasetChange, file: SourceFile) -> None:
     if not file.overruled:
         return
     overruled = DatasetSettings.model_validate_json(file.overruled)
@@ -41,7 +41,7 @@ def reinstate(change: Change, file: SourceFile) -> None:
     file.overruled = ""
 
 
-def restore_columns(change: Change, entry: FileEntry) -> None:
+def restore_columns(change: DatasetChange, entry: FileEntry) -> None:
     """Read a version that comes back as it was read before."""
     if entry.table and change.before.arrangement.table_layout(entry.name) != entry.table.given:
         columns = entry.table.given if entry.has_chosen_columns else None

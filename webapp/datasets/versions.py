@@ -12,7 +12,7 @@ from lmde_core.corpus.uploads.following import inherit_columns
 from lmde_core.corpus.uploads.identity import Arrival, DatasetFiles, family_of
 from lmde_core.errors import InputError
 from lmde_core.wording import quoted, some
-from webapp.datasets.arranging import Change, changing
+from webapp.datasets.arranging import DatasetChange, changing
 from webapp.datasets.models import Dataset, SourceFile, Upload
 from webapp.datasets.overruling import overrule, reinstate, restore_columns
 from webapp.teams.models import User
@@ -25,7 +25,7 @@ Answer = tuple[Literal["add", "replace", "leave"], str]
 class _Intake:
     """Decides for many files in memory, and then writes them together."""
 
-    def __init__(self, change: Change) -> None:
+    def __init__(self, change: DatasetChange) -> None:
         self._change = change
         self._versions: dict[str, list[SourceFile]] = defaultdict(list)
         self._new: list[SourceFile] = []
@@ -81,7 +81,10 @@ class _Intake:
                 self.supersede(file)
 
     def keep(self, file: SourceFile) -> None:
-        (self._changed if file.pk else self._new).append(file)
+        if file.pk:
+            self._changed.append(file)
+        else:
+            self._new.append(file)
 
     def save(self) -> None:
         new = list({id(file): file for file in self._new}.values())
@@ -196,7 +199,7 @@ def undo(dataset: Dataset, user: User, ids: Iterable[int]) -> list[SourceFile]:
     return files
 
 
-def _bring_back(change: Change, versions: QuerySet[SourceFile]) -> None:
+def _bring_back(change: DatasetChange, versions: QuerySet[SourceFile]) -> None:
     for old in versions.order_by("pk"):
         restore_columns(change, old.content)
     versions.update(state=State.CURRENT, replaced_by=None)
@@ -213,7 +216,7 @@ def ask_again(dataset: Dataset, user: User, ids: Iterable[int]) -> None:
             file.save()
 
 
-def remove_files(change: Change, files: QuerySet[SourceFile]) -> int:
+def remove_files(change: DatasetChange, files: QuerySet[SourceFile]) -> int:
     """With their earlier versions, and the uploads that they were. A ZIP stays with its dataset.
 
     An unreadable file leaves the version before it as it was.

@@ -27,10 +27,13 @@ def batch_runs(batch: Batch) -> tuple[list[BatchRun], list[str]]:
         known = versions[f"{kind} {name}"]
         return known.setdefault(repr(identity), f"{name} ({len(known) + 1})" if known else name)
 
-    points, starts, bases = [], dict[str, str](), dict[object, str]()
+    points = []
+    starts: dict[str, str] = {}
+    bases: dict[object, str] = {}
     for run in batch.experiments.order_by("pk").values(*_FIELDS):
         spec = json.loads(run["spec"])
-        mapping, test = spec["mapping"] or {}, run["test_data__dataset__name"]
+        mapping = spec["mapping"] or {}
+        test = run["test_data__dataset__name"]
         target = [mapping.get(part) for part in ("target", "scope", "both_directions")]
         conditions = (
             ("dataset", named("dataset", run["data_id"], run["dataset__name"])),
@@ -41,8 +44,10 @@ def batch_runs(batch: Batch) -> tuple[list[BatchRun], list[str]]:
         seed = spec.pop("seed")
         for title in titles:
             group, _, name = paths[title].rpartition(".")
-            (spec[group] if group else spec).pop(name, None)
-        if (rest := repr((run["data_id"], spec))) not in starts:
+            holder = spec[group] if group else spec
+            holder.pop(name, None)
+        rest = repr((run["data_id"], spec))
+        if rest not in starts:
             starts[rest] = named(f"start {run['data_id']}", rest, _start_label(batch, run))
         settings = (*((title, run["varied"][title]) for title in titles), (_START, starts[rest]))
         if run["validation_basis"]:
@@ -92,7 +97,8 @@ def _by_scored_onsets(points: list[BatchRun], bases: dict[object, str]) -> list[
     found: dict[object, list[str]] = defaultdict(list)
     divided = []
     for point in points:
-        basis, known = bases.get((point.conditions, point.settings)), found[point.conditions]
+        basis = bases.get((point.conditions, point.settings))
+        known = found[point.conditions]
         if basis and basis not in known:
             known.append(basis)
         number = known.index(basis) + 1 if basis else 1

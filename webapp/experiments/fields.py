@@ -87,4 +87,6 @@ def _field(path: str, about: FieldInfo) -> forms.Field:
         return NumbersField(max_length=500, **options)
     if about.annotation is bool:
         return forms.BooleanField(required=False, **options)
-    return (forms.IntegerField if about.annotation is int else forms.FloatField)(**options)
+    if about.annotation is int:
+        return forms.IntegerField(**options)
+    return forms.FloatField(**options)

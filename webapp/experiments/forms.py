@@ -18,7 +18,7 @@ from webapp.common.forms import Form
 from webapp.common.stale import has_changed_since_shown
 from webapp.datasets.models import Dataset
 from webapp.experiments.fields import setting_fields
-from webapp.experiments.launch import MOST_RUNS, Axis, Start
+from webapp.experiments.launch import MOST_RUNS, Axis, StartingPoint
 
 NEWER_MAPPING = "The tier mapping was changed after your page was opened. Check it, then try again."
 _AXES = 6
@@ -45,10 +45,9 @@ class GridForm(Form):
     def __init__(self, data: QueryDict | None, **options: Any) -> None:
         super().__init__(data, **options)
         self._settings = setting_fields()
-        choices = [
-            ("", "–"),
-            *((title, [(n, full_label(n)) for n in names]) for title, names in self._groups()),
-        ]
+        choices: list[tuple[str, Any]] = [("", "–")]
+        for title, paths in self._groups():
+            choices.append((title, [(path, full_label(path)) for path in paths]))
         for row in range(1, _AXES + 1):
             self.fields[f"vary-{row}"] = forms.ChoiceField(
                 choices=choices,
@@ -97,18 +96,26 @@ class GridForm(Form):
 
 def _alternatives(field: forms.Field, text: str) -> dict[str, Any]:
     """Values between bars. Single numbers may also stand between commas, or be a range like 0-9."""
-    texts = [part.strip() for part in text.split("|")]
-    if isinstance(field, forms.IntegerField):  # FloatField is one too
-        texts = []
-        for number in re.split(
-            r"[|;\s]+|,(?=\s|$)" if isinstance(field, forms.FloatField) else r"[|;,\s]+", text
-        ):
-            ends = re.fullmatch(r"(\d{1,10})(?:-|–|\.\.)(\d{1,10})", number)
-            numbers = range(int(ends[1]), int(ends[2]) + 1) if ends else [number]
+    if isinstance(field, forms.FloatField):  # a comma between digits may be a decimal one
+        texts = _expand_ranges(re.split(r"[|;\s]+|,(?=\s|$)", text))
+    elif isinstance(field, forms.IntegerField):
+        texts = _expand_ranges(re.split(r"[|;,\s]+", text))
+    else:
+        texts = [part.strip() for part in text.split("|")]
+    return {part: field.clean(_as_submitted(field, part)) for part in texts if part}
+
+
+def _expand_ranges(parts: list[str]) -> list[str]:
+    texts: list[str] = []
+    for part in parts:
+        if ends := re.fullmatch(r"(\d{1,10})(?:-|–|\.\.)(\d{1,10})", part):
+            numbers = range(int(ends[1]), int(ends[2]) + 1)
             if len(numbers) > MOST_RUNS:
                 raise forms.ValidationError(f"A batch may have {MOST_RUNS:,} runs at most.")
             texts += map(str, numbers)
-    return {part: field.clean(_as_submitted(field, part)) for part in texts if part}
+        else:
+            texts.append(part)
+    return texts
 
 
 def _as_submitted(field: forms.Field, text: str) -> Any:
@@ -119,9 +126,8 @@ def _as_submitted(field: forms.Field, text: str) -> Any:
     several = isinstance(field, forms.MultipleChoiceField)
     words = [word.strip().lower() for word in (text.split(",") if several else [text])]
     if unknown := [word for word in words if word not in keys]:
-        raise forms.ValidationError(
-            f"{quoted(unknown[0])} is not one of {', '.join(filter(None, choices))}."
-        )
+        offered = ", ".join(key for key in choices if key)
+        raise forms.ValidationError(f"{quoted(unknown[0])} is not one of {offered}.")
     return [keys[word] for word in words] if several else keys[words[0]]
 
 
@@ -168,13 +174,11 @@ class ExperimentForm(GridForm):
                 fields.append(self["test_dataset"])
             yield {"title": title, "fields": fields, "open": any(field.errors for field in fields)}
 
-    def starts(self) -> list[Start]:
-        datasets, test = (
-            [self._dataset, *self.cleaned_data["datasets"]],
-            self.cleaned_data["test_dataset"],
-        )
+    def starts(self) -> list[StartingPoint]:
+        datasets = [self._dataset, *self.cleaned_data["datasets"]]
+        test = self.cleaned_data["test_dataset"]
         return [
-            Start(dataset, self.spec, test, str(dataset) if len(datasets) > 1 else "")
+            StartingPoint(dataset, self.spec, test, str(dataset) if len(datasets) > 1 else "")
             for dataset in datasets
         ]
 
@@ -185,7 +189,8 @@ class ExperimentForm(GridForm):
         values: dict[str, Any] = {"encodings": {}, "cues": {}}
         for path in self._settings.keys() & self.cleaned_data.keys():
             group, _, name = path.rpartition(".")
-            (values[group] if group else values)[name] = self.cleaned_data[path]
+            holder = values[group] if group else values
+            holder[name] = self.cleaned_data[path]
         if self.cleaned_data.get("test_dataset") and values.get("protocol") == "auto":
             values["protocol"] = "transfer"
         try:
@@ -194,10 +199,15 @@ class ExperimentForm(GridForm):
         except InputError as error:
             self.add_error(None, f"Too large: {error}.")
         except ValidationError as error:
-            for problem in error.errors():
-                place = [str(part) for part in problem["loc"]]
-                path = next((p for p in (".".join(place[:2]), *place[:1]) if p in self.fields), "")
-                message = problem["msg"].replace("Input should", "Must").replace("Tuple", "It")
-                message = message.removeprefix("Value error, ")
-                if path not in self.errors:
-                    self.add_error(path or None, f"{message[0].upper()}{message[1:]}.")
+            self._add_errors_of(error)
+
+    def _add_errors_of(self, error: ValidationError) -> None:
+        """Each at its setting's field, in a form's words."""
+        for problem in error.errors():
+            place = [str(part) for part in problem["loc"]]
+            candidates = [".".join(place[:2]), *place[:1]]
+            path = next((name for name in candidates if name in self.fields), "")
+            message = problem["msg"].replace("Input should", "Must").replace("Tuple", "It")
+            message = message.removeprefix("Value error, ")
+            if path not in self.errors:
+                self.add_error(path or None, f"{message[0].upper()}{message[1:]}.")

@@ -31,7 +31,7 @@ _STARTS_CHECKED = 10  # any others that cannot run say so when a worker plans th
 
 
 @dataclass(frozen=True)
-class Start:
+class StartingPoint:
     """A dataset and a spec, which a grid may vary."""
 
     dataset: Dataset
@@ -41,13 +41,16 @@ class Start:
 
     def complete(self) -> Spec:
         """With the datasets' saved mappings, where the spec has none of its own."""
-        theirs = self.test and (self.spec.test_mapping or self.test.known_mapping())
+        theirs = None
+        if self.test:
+            theirs = self.spec.test_mapping or self.test.known_mapping()
         mapping = self.spec.mapping or self.dataset.known_mapping()
         return self.spec.model_copy(update={"mapping": mapping, "test_mapping": theirs})
 
     def plan(self, spec: Spec) -> Plan:
-        for dataset in filter(None, (self.dataset, self.test)):
-            dataset.check_settled()
+        self.dataset.check_settled()
+        if self.test:
+            self.test.check_settled()
         for data, mapping in [(self.dataset, spec.mapping), (self.test, spec.test_mapping)]:
             if data and not mapping:
                 raise InputError(f"the tiers of {data} are not mapped yet")
@@ -66,16 +69,16 @@ class Axis(NamedTuple):
 
 
 class _Variant(NamedTuple):
-    start: Start
+    start: StartingPoint
     spec: str  # as JSON, which takes far less memory
     varied: dict[str, str]
 
 
 @dataclass
-class Order:
+class ExperimentGrid:
     """Every combination of the axes' values, from every start. A bad one is an `InputError`."""
 
-    starts: Sequence[Start]
+    starts: Sequence[StartingPoint]
     axes: Sequence[Axis] = ()
     runs: list[_Variant] = field(init=False)
 
@@ -102,30 +105,28 @@ class Order:
             check_record(base)
             for values in product(*(axis.values.items() for axis in self.axes)):
                 settings: dict[str, Any] = {}
-                for axis, (_, value) in zip(self.axes, values, strict=True):
+                varied = {}
+                for axis, (text, value) in zip(self.axes, values, strict=True):
                     group, _, name = axis.path.rpartition(".")
-                    (settings.setdefault(group, {}) if group else settings)[name] = value
-                varied = {a.title: text for a, (text, _) in zip(self.axes, values, strict=True)}
+                    holder = settings.setdefault(group, {}) if group else settings
+                    holder[name] = value
+                    varied[axis.title] = text
                 yield _Variant(start, bounded_json(changed(base, settings)), varied)
 
     @transaction.atomic
     def queue(self, user: User, name: str = "") -> list[Experiment]:
-        first, many = self.starts[0].dataset, len(self.runs) > 1
-        project = first.project
-        grid = [(axis.title, list(axis.values)) for axis in self.axes if len(axis.values) > 1]
-        name = name or (
-            f"Batch {project.batches.count() + 1}"
-            if many
-            else f"{str(first)[:100]}, run {first.experiments.count() + 1}"
-        )
-        paths = {axis.title: axis.path for axis in self.axes}
-        batch = project.batches.create(name=name, grid=grid, paths=paths) if many else None
-        datasets = {d for start in self.starts for d in (start.dataset, start.test) if d}
+        project = self.starts[0].dataset.project
+        name = name or self._default_name()
+        batch = None
+        if self._is_batch:
+            grid = [(axis.title, list(axis.values)) for axis in self._varying_axes()]
+            paths = {axis.title: axis.path for axis in self.axes}
+            batch = project.batches.create(name=name, grid=grid, paths=paths)
+        datasets = {start.dataset for start in self.starts}
+        datasets |= {start.test for start in self.starts if start.test}
         snapshots = {dataset: dataset.snapshot() for dataset in datasets}
-        priority, work = (
-            Run.Priority.BATCH if many else Run.Priority.SINGLE,
-            sum(self._work) / len(self._work),
-        )
+        priority = Run.Priority.BATCH if self._is_batch else Run.Priority.SINGLE
+        work = sum(self._work) / len(self._work)
         runs = Run.objects.bulk_create(
             Run(project=project, user=user, priority=priority, work=work) for _ in self.runs
         )
@@ -140,18 +141,36 @@ class Order:
                 run=run,
                 batch=batch,
                 varied=varied,
-                name=" · ".join(
-                    filter(None, [name, start.label * many, *(f"{t} {varied[t]}" for t, _ in grid)])
-                )[:200],
+                name=self._run_name(name, start, varied),
                 spec=spec,
             )
             for run, (start, spec, varied) in zip(runs, self.runs, strict=True)
         )
         return Experiment.objects.bulk_create(experiments, batch_size=100)
 
+    @property
+    def _is_batch(self) -> bool:
+        return len(self.runs) > 1
+
+    def _varying_axes(self) -> list[Axis]:
+        return [axis for axis in self.axes if len(axis.values) > 1]
+
+    def _default_name(self) -> str:
+        dataset = self.starts[0].dataset
+        if self._is_batch:
+            return f"Batch {dataset.project.batches.count() + 1}"
+        return f"{str(dataset)[:100]}, run {dataset.experiments.count() + 1}"
+
+    def _run_name(self, name: str, start: StartingPoint, varied: Mapping[str, str]) -> str:
+        parts = [name]
+        if self._is_batch and start.label:
+            parts.append(start.label)
+        parts += [f"{axis.title} {varied[axis.title]}" for axis in self._varying_axes()]
+        return " · ".join(parts)[:200]
+
 
 def launch(dataset: Dataset, user: User, spec: Spec, name: str = "") -> Experiment:
-    return Order([Start(dataset, spec)]).queue(user, name)[0]
+    return ExperimentGrid([StartingPoint(dataset, spec)]).queue(user, name)[0]
 
 
 def _planning_job(run: Run) -> Job:

@@ -10,19 +10,19 @@ from webapp.experiments.models import SavedRecipe
 from webapp.teams.models import Project
 
 
-class Card(NamedTuple):
+class RecipeCard(NamedTuple):
     title: str
     summary: str
     spec: Spec
     grid: dict[str, str]  # the fields of a batch's grid
 
 
-def recipes_of(project: Project) -> dict[str, Card]:
-    cards = {key: Card(*recipe, {}) for key, recipe in RECIPES.items()}
+def recipes_of(project: Project) -> dict[str, RecipeCard]:
+    cards = {key: RecipeCard(*recipe, {}) for key, recipe in RECIPES.items()}
     for saved in project.recipes.order_by("name"):
         summary = "A batch, saved in this project." if saved.grid else "Saved in this project."
         spec = Spec.model_validate_json(saved.spec)
-        cards[key_of(saved)] = Card(saved.name, summary, spec, saved.grid)
+        cards[key_of(saved)] = RecipeCard(saved.name, summary, spec, saved.grid)
     return cards
 
 

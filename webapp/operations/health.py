@@ -59,7 +59,8 @@ def _broker() -> str:
 
 def _workers() -> str:
     workers = list(live_workers())
-    if not (training := sum(worker.trains for worker in workers)):
+    training = sum(worker.trains for worker in workers)
+    if not training:
         raise InputError("No worker is running. Start some with “lmde worker”.")
     busy = sum(worker.busy for worker in workers)
     return f"{training} for training, {len(workers) - training} for uploads alone; {busy} busy"

@@ -39,8 +39,10 @@ def findings() -> Iterator[Finding]:
             yield Finding("missing", path)
     roots = {ProjectStorage(pk).root for pk in Project.objects.values_list("pk", flat=True)}
     for root in sorted((settings.MEDIA_ROOT / "projects").glob("*")):
-        patterns = ("files/*", ".partial-*", "cache/.partial-*")
-        found = {path for p in patterns for path in root.glob(p)} if root in roots else {root}
+        found = {root}
+        if root in roots:
+            patterns = ("files/*", ".partial-*", "cache/.partial-*")
+            found = {path for pattern in patterns for path in root.glob(pattern)}
         yield from (Finding("orphaned", path) for path in sorted(found - needed))
 
 
@@ -54,12 +56,10 @@ def removable(found: Sequence[Finding]) -> set[Path]:
     if importing.exists() or any(finding.kind == "missing" for finding in found):
         return set()
     known = {path.parent.parent for path in needed_files()}
-    return {
-        path
-        for kind, path in found
-        if kind == "orphaned" and not known.isdisjoint(path.parents)
-        if time.time() - path.stat().st_mtime > _SETTLED_SECONDS
-    }
+    orphans = [path for kind, path in found if kind == "orphaned"]
+    in_known_projects = [path for path in orphans if not known.isdisjoint(path.parents)]
+    settled_before = time.time() - _SETTLED_SECONDS
+    return {path for path in in_known_projects if path.stat().st_mtime < settled_before}
 
 
 def remove(path: Path) -> None:

@@ -33,7 +33,8 @@ def get_project(
     what archiving leaves open, `is_editor` and `is_owner`.
     """
     memberships = Membership.objects.select_related("project").filter(user=user_of(request))
-    if not (membership := memberships.filter(project__pk=project_id).first()):
+    membership = memberships.filter(project__pk=project_id).first()
+    if membership is None:
         raise Http404
     least = role_needed(request, least)
     if membership.role < least:

@@ -8,7 +8,7 @@ from lmde_core.study.spec import Spec
 from tests.support import QUICK
 from tests.web.conftest import member, send_form
 from webapp.common.storage import ProjectStorage
-from webapp.experiments.launch import Axis, Order, Start, launch
+from webapp.experiments.launch import Axis, ExperimentGrid, StartingPoint, launch
 from webapp.experiments.models import Batch, Experiment
 from webapp.jobs.models import Job, Run
 from webapp.teams.accounts import named_account
@@ -20,7 +20,7 @@ GRID = {"vary-1": "seed", "values-1": "0-2", "vary-2": "hidden_states", "values-
 
 def batch_of(dataset, owner, path, *values):
     axis = Axis(path, path, {str(value): value for value in values})
-    return Order([Start(dataset, QUICK)], [axis]).queue(owner)
+    return ExperimentGrid([StartingPoint(dataset, QUICK)], [axis]).queue(owner)
 
 
 def act(client, project, action, experiments=(), **more):
@@ -98,7 +98,7 @@ def plotted(client, batch, name):
 
 def test_a_winner_is_chosen_only_on_seeds_that_all_rivals_have(client, owner, dataset):
     axes = [Axis("top_k", "k", {"1": 1, "2": 2}), Axis("seed", "Draw", {"0": 0, "1": 1})]
-    runs = Order([Start(dataset, QUICK)], axes).queue(owner)
+    runs = ExperimentGrid([StartingPoint(dataset, QUICK)], axes).queue(owner)
     batch = runs[0].batch
     scored(runs, 0.3, 0.9, 0.4, None)
     page = client.get(batch.get_absolute_url())
@@ -122,8 +122,10 @@ def test_a_winner_is_chosen_only_on_seeds_that_all_rivals_have(client, owner, da
 
 
 def test_clones_stay_apart_and_the_page_says_why_there_is_no_winner(client, owner, dataset):
-    starts = [Start(dataset, changed(QUICK, {"top_k": k}), label=f"Top {k}") for k in (1, 2)]
-    runs = Order(starts, [Axis("seed", "Seed", {"0": 0, "1": 1})]).queue(owner)
+    starts = [
+        StartingPoint(dataset, changed(QUICK, {"top_k": k}), label=f"Top {k}") for k in (1, 2)
+    ]
+    runs = ExperimentGrid(starts, [Axis("seed", "Seed", {"0": 0, "1": 1})]).queue(owner)
     scored(runs, 0.1, 0.2, 0.5, 0.6)
     for _ in ("as stored now", "as release 0.1.0 stored it"):
         [winner] = client.get(runs[0].batch.get_absolute_url()).context["winners"]
@@ -220,4 +222,4 @@ def test_a_grid_of_a_million_runs_is_refused_before_any_is_made(dataset):
         Axis(name, name, {str(n): n for n in range(100)}) for name in ("seed", "folds", "top_k")
     ]
     with pytest.raises(InputError, match="1,000,000 runs"):
-        Order([Start(dataset, QUICK)], axes)
+        ExperimentGrid([StartingPoint(dataset, QUICK)], axes)

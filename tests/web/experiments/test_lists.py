@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from tests.support import QUICK
 from tests.web.experiments.test_batches import act
-from webapp.experiments.launch import Axis, Order, Start, launch
+from webapp.experiments.launch import Axis, ExperimentGrid, StartingPoint, launch
 from webapp.experiments.models import Experiment
 
 
@@ -21,7 +21,7 @@ def tiny(upload):
 
 def seeds(dataset, user, count):
     axis = Axis("seed", "Seed", {str(n): n for n in range(count)})
-    return Order([Start(dataset, QUICK)], [axis]).queue(user)
+    return ExperimentGrid([StartingPoint(dataset, QUICK)], [axis]).queue(user)
 
 
 def test_search_and_tags_ignore_case_and_accents_in_every_script(client, owner, tiny):

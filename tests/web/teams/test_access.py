@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from tests.support import QUICK, QUICK_SETTINGS
 from tests.web.conftest import predict, signed_in
-from webapp.experiments.launch import Axis, Order, Start
+from webapp.experiments.launch import Axis, ExperimentGrid, StartingPoint
 from webapp.experiments.models import ShareLink
 from webapp.jobs.models import Run
 from webapp.jobs.queue import cancel_all
@@ -107,7 +107,9 @@ def routes(patterns=urlpatterns, prefix=""):
 def test_every_route_admits_exactly_the_roles_that_it_should(owner, upload, finished, broker):
     project, dataset = finished.project, finished.dataset
     upload({"story01.csv": b"start,end,smile\n1,2,y"}, dataset)
-    runs = Order([Start(dataset, QUICK)], [Axis("restarts", "r", {"1": 1, "2": 2})]).queue(owner)
+    runs = ExperimentGrid(
+        [StartingPoint(dataset, QUICK)], [Axis("restarts", "r", {"1": 1, "2": 2})]
+    ).queue(owner)
     predict(signed_in(owner), finished)
     broker.drain()
     User.objects.update(is_staff=False)

@@ -12,7 +12,7 @@ from tests.support import QUICK
 from tests.web.conftest import member, predict
 from tests.web.controls import Controls
 from tests.web.teams.test_access import ANYONE, EDITOR, NEEDS, routes
-from webapp.experiments.launch import Axis, Order, Start
+from webapp.experiments.launch import Axis, ExperimentGrid, StartingPoint
 from webapp.jobs.models import Run
 from webapp.operations import housekeeping
 from webapp.teams.models import ApiToken, Role
@@ -101,7 +101,9 @@ def test_nothing_is_offered_or_admitted_that_read_only_forbids(
     upload({"s2.csv": b"start,end,smile\n1,2,y", "bad.eaf": b"<", "x.csv": b"a,b\nc,d"}, untidy)
     upload({"s2.csv": b"start,end,smile\n3,4,y"}, untidy)
     upload({"nothing.eaf": b"<"})
-    runs = Order([Start(dataset, QUICK)], [Axis("seed", "Seed", {"1": 1, "2": 2})]).queue(owner)
+    runs = ExperimentGrid(
+        [StartingPoint(dataset, QUICK)], [Axis("seed", "Seed", {"1": 1, "2": 2})]
+    ).queue(owner)
     predict(client, trained)
     share = reverse("share", args=[trained.pk])
     link = client.post(share, {"days": 7}).context["secret"]

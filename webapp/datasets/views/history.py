@@ -13,7 +13,7 @@ from lmde_core.wording import counted, some
 from webapp.common.forms import number
 from webapp.datasets import versions
 from webapp.datasets.access import get_dataset
-from webapp.datasets.history import Outcome
+from webapp.datasets.history import UploadResult
 from webapp.datasets.models import Dataset, SourceFile
 from webapp.teams.access import user_of
 
@@ -39,7 +39,7 @@ def uploads_page(request: HttpRequest, dataset_id: int) -> HttpResponse:
         "corpus": dataset.corpus(),
         "tab": "uploads",
         "page": page,
-        "uploads": [(run, Outcome.of(dataset, [run])) for run in page],
+        "uploads": [(run, UploadResult.of(dataset, [run])) for run in page],
         "questions": _with_candidates(dataset, questions),
     }
     return render(request, "datasets/uploads.html", context)

@@ -20,7 +20,11 @@ def table_page(request: HttpRequest, dataset_id: int, digest: str) -> HttpRespon
     if not copies:
         raise Http404
     entry, preview = next((c for c in copies if c[0].name == request.GET.get("name")), copies[0])
-    alike = {other.name for other, table in tables if _sort(other, table) == _sort(entry, preview)}
+    alike = {
+        other.name
+        for other, table in tables
+        if _likeness(other, table) == _likeness(entry, preview)
+    }
     form = ColumnsForm(preview, posted(request))
     if has_changed_since_shown(request.POST, "header", preview.header):
         messages.error(request, "Nothing was changed: the table now has these other columns.")
@@ -33,7 +37,7 @@ def table_page(request: HttpRequest, dataset_id: int, digest: str) -> HttpRespon
     return render(request, "datasets/table.html", context)
 
 
-def _sort(entry: FileEntry, table: TablePreview) -> tuple[object, ...]:
+def _likeness(entry: FileEntry, table: TablePreview) -> tuple[object, ...]:
     """Equal for tables that one answer fits. "Milliseconds" must not reach one that never asked."""
     if not entry.problem:
         return table.header, table.taken

@@ -10,7 +10,7 @@ from lmde_core import limits
 from lmde_core.errors import InputError
 from webapp.common.forms import Form, number, posted
 from webapp.datasets.access import get_dataset
-from webapp.datasets.history import Outcome
+from webapp.datasets.history import UploadResult
 from webapp.datasets.imports import accept_uploads
 from webapp.datasets.models import Dataset
 from webapp.jobs.models import Run
@@ -75,7 +75,7 @@ def reading(request: HttpRequest, dataset_id: int) -> HttpResponse:
     page = "mapping" if dataset.session_count and not dataset.mapping else "dataset"
     if since := number(request.GET.get("since")):
         runs = dataset.imports.filter(pk__gte=since, user=user_of(request))
-        outcome = Outcome.of(dataset, list(runs))
+        outcome = UploadResult.of(dataset, list(runs))
         if summary := outcome.summary():
             messages.info(request, summary)
         if outcome.waiting or outcome.replacing:

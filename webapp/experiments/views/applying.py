@@ -35,7 +35,8 @@ def apply_page(request: HttpRequest, experiment_id: int) -> HttpResponse:
     if sent is not None and dataset is None:
         messages.error(request, "That dataset has been deleted or archived. Choose another.")
         return redirect(request.path)
-    dataset, form = dataset or next(iter(datasets.values()), None), None
+    dataset = dataset or next(iter(datasets.values()), None)
+    form = None
     if dataset:
         chosen = f"{request.path}?dataset={dataset.pk}"
         if sent is not None and "predict" not in sent:

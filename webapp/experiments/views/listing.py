@@ -22,6 +22,7 @@ _COLUMNS = {
     "f1": "Pooled F1",
     "pk": "Queued",
 }
+_NUMERIC = ("validation", "upa", "f1", "pk")
 # A score is ranked only among the runs that agree on this.
 _BASES = {
     "validation": ("test_basis", "validation_basis"),
@@ -46,11 +47,14 @@ def listing(project: Project, query: QueryDict, default_sort: str = "-pk") -> di
     sort = query.get("sort", "")
     sort = sort if sort.removeprefix("-") in _COLUMNS else default_sort
     column = sort.removeprefix("-")
-    order = [F(column).desc(nulls_last=True) if sort[0] == "-" else F(column).asc(nulls_last=True)]
-    if basis := _BASES.get(column, ()):
+    is_descending = sort.startswith("-")
+    order = [F(column).desc(nulls_last=True) if is_descending else F(column).asc(nulls_last=True)]
+    basis = _BASES.get(column, ())
+    if basis:
         newest = Window(Max("pk", filter=~Q(test_basis="")), partition_by=[*map(F, basis)])
         order.insert(0, newest.desc(nulls_last=True))
-    words, tag = query.get("q", "").split()[:10], query.get("tag", "").strip()
+    words = query.get("q", "").split()[:10]
+    tag = query.get("tag", "").strip()
     ids = matching_ids(_filtered(project, query).order_by(*order, "-pk"), words, tag)
     page = Paginator(ids, _PAGE_SIZE).get_page(query.get("page"))
     found = Experiment.objects.select_related("run", "dataset").defer("spec").in_bulk(list(page))
@@ -68,9 +72,18 @@ def listing(project: Project, query: QueryDict, default_sort: str = "-pk") -> di
         "states": Run.State.values,
         "several_sets": len({row["set"] for row in rows} - {""}) > 1,
         "busy": any(experiment.run.active for experiment in found.values()),
-        "columns": [
-            {"title": title, "sort": key if sort == f"-{key}" else f"-{key}", "number": n > 2}
-            | {"order": key == column and ("descending" if sort[0] == "-" else "ascending")}
-            for n, (key, title) in enumerate(_COLUMNS.items())
-        ],
+        "columns": _column_heads(sort),
     }
+
+
+def _column_heads(sort: str) -> list[dict[str, Any]]:
+    """`order` is how the list is sorted now, and `sort` is what a click asks for."""
+    heads = []
+    for key, title in _COLUMNS.items():
+        head = {"title": title, "number": key in _NUMERIC, "order": "", "sort": f"-{key}"}
+        if sort == key:
+            head["order"] = "ascending"
+        elif sort == f"-{key}":
+            head |= {"order": "descending", "sort": key}
+        heads.append(head)
+    return heads

@@ -18,8 +18,9 @@ from webapp.common.stale import has_changed_since_shown
 from webapp.datasets.access import get_dataset
 from webapp.datasets.models import Dataset
 from webapp.experiments.forms import NEWER_MAPPING, ExperimentForm, GridForm
-from webapp.experiments.launch import Order, Start
-from webapp.experiments.recipes import Card, key_of, recipes_of, save_recipe
+from webapp.experiments.launch import ExperimentGrid, StartingPoint
+from webapp.experiments.models import Experiment
+from webapp.experiments.recipes import RecipeCard, key_of, recipes_of, save_recipe
 from webapp.teams.access import get_project, user_of
 from webapp.teams.models import Project, Role
 
@@ -38,7 +39,8 @@ def new_experiment(request: HttpRequest, dataset_id: int) -> HttpResponse:
 
     chosen = request.GET.get("recipe", "default")
     chosen = chosen if chosen in recipes else "default"
-    start, grid, test = recipes[chosen].spec, recipes[chosen].grid, None
+    start, grid = recipes[chosen].spec, recipes[chosen].grid
+    test = None
     if "like" in request.GET:
         like = project.experiments.filter(pk=number(request.GET["like"])).first()
         if like:
@@ -70,11 +72,13 @@ def new_experiment(request: HttpRequest, dataset_id: int) -> HttpResponse:
     return response or render(request, "experiments/new.html", context)
 
 
-def _run_name(recipe: Card, dataset: Dataset) -> str:
+def _run_name(recipe: RecipeCard, dataset: Dataset) -> str:
     return f"{recipe.title} on {dataset}"[:120]
 
 
-def _start_recipe(request: HttpRequest, dataset: Dataset, recipes: dict[str, Card]) -> HttpResponse:
+def _start_recipe(
+    request: HttpRequest, dataset: Dataset, recipes: dict[str, RecipeCard]
+) -> HttpResponse:
     """From a card whose settings are not in the form."""
     key = request.POST["run"]
     recipe = recipes.get(key)
@@ -87,8 +91,8 @@ def _start_recipe(request: HttpRequest, dataset: Dataset, recipes: dict[str, Car
         return redirect(f"{request.path}?recipe={key}")
     else:
         try:
-            order = Order([Start(dataset, recipe.spec)])
-            return _queued(request, order, _run_name(recipe, dataset))
+            grid = ExperimentGrid([StartingPoint(dataset, recipe.spec)])
+            return _queued(request, grid, _run_name(recipe, dataset))
         except InputError as error:
             messages.error(request, f"This cannot run yet: {error}.")
     return redirect(request.get_full_path())
@@ -136,35 +140,33 @@ def clone(request: HttpRequest, project_id: int) -> HttpResponse:
     if form.is_valid() and has_changed_since_shown(request.POST, "cloned", len(experiments)):
         form.add_error(None, "Some were deleted after your page was opened. Check what is left.")
     if form.is_valid():
-        starts = [
-            Start(
-                e.dataset,
-                Spec.model_validate_json(e.spec),
-                e.test_data.dataset if e.test_data else None,
-                e.name,
-            )
-            for e in experiments
-        ]
+        starts = [_clone_of(experiment) for experiment in experiments]
         if response := _confirmed(request, form, starts, context):
             return response
     return render(request, "experiments/clone.html", context)
 
 
+def _clone_of(experiment: Experiment) -> StartingPoint:
+    test = experiment.test_data.dataset if experiment.test_data else None
+    spec = Spec.model_validate_json(experiment.spec)
+    return StartingPoint(experiment.dataset, spec, test, experiment.name)
+
+
 def _confirmed(
-    request: HttpRequest, form: GridForm, starts: list[Start], context: dict[str, object]
+    request: HttpRequest, form: GridForm, starts: list[StartingPoint], context: dict[str, object]
 ) -> HttpResponse | None:
     """A batch is queued only once the user has seen how many runs it has."""
     try:
-        order = Order(starts, form.axes)
+        grid = ExperimentGrid(starts, form.axes)
     except InputError as error:
         form.add_error(None, f"This cannot run yet: {error}.")
         return None
-    if len(order.runs) in (1, number(request.POST.get("confirmed"))):
-        return _queued(request, order, form.cleaned_data["name"])
-    context["runs"] = len(order.runs)
+    if len(grid.runs) in (1, number(request.POST.get("confirmed"))):
+        return _queued(request, grid, form.cleaned_data["name"])
+    context["runs"] = len(grid.runs)
     return None
 
 
-def _queued(request: HttpRequest, order: Order, name: str) -> HttpResponse:
-    first, *_ = order.queue(user_of(request), name)
+def _queued(request: HttpRequest, grid: ExperimentGrid, name: str) -> HttpResponse:
+    first, *_ = grid.queue(user_of(request), name)
     return redirect(first.batch or first)

@@ -31,7 +31,8 @@ def timeline_page(request: HttpRequest, experiment_id: int, file: str = "") -> H
     )
     if name not in hit_counts:
         raise Http404
-    index, info = next((n, s) for n, s in enumerate(results.setup.sessions) if s.name == name)
+    index = [info.name for info in results.setup.sessions].index(name)
+    info = results.setup.sessions[index]
     data = experiment.test_data or experiment.data
     recording = info.recording.removesuffix(TEST_SUFFIX) if experiment.test_data else info.recording
     session = next(session for session in data.corpus().sessions if session.name == recording)
@@ -43,10 +44,10 @@ def timeline_page(request: HttpRequest, experiment_id: int, file: str = "") -> H
         streams = load_streams(session, mapping, storage.workspace())
         drawn["rows"] += replay_rows(session, mapping, name, drawn["onsets"], streams)
         return JsonResponse(drawn)
-    fold = next(f"Fold {n}" for n, f in enumerate(results.folds, 1) if name in f.test.sessions)
-    fusions = (
-        [fusion_section(results.fusions[fold], "this session’s model")] if results.fusions else []
-    )
+    fusions = []
+    if results.fusions:
+        number = next(n for n, fold in enumerate(results.folds, 1) if name in fold.test.sessions)
+        fusions.append(fusion_section(results.fusions[f"Fold {number}"], "this session’s model"))
     if file:
         return exhibit_file(fusions, file)
     context = {

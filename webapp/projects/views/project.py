@@ -2,7 +2,7 @@
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Count, F, OuterRef, Subquery
+from django.db.models import Count, F, OuterRef, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -28,21 +28,18 @@ def project_list(request: HttpRequest) -> HttpResponse:
     form = ProjectForm(posted(request))
     if form.is_valid():
         return redirect(Project.start(user_of(request), form.cleaned_data["name"]))
-    counts = {
-        name: Subquery(
-            rows.filter(project=OuterRef("pk"))
-            .values("project")
-            .annotate(n=Count("pk"))
-            .values("n")
-        )
-        for name, rows in [
-            ("dataset_count", Dataset.objects.all()),
-            ("experiment_count", Experiment.objects.all()),
-        ]
-    }
-    projects = visible_projects(request).annotate(role=F("members__role"), **counts)
+    projects = visible_projects(request).annotate(
+        role=F("members__role"),
+        dataset_count=_count_in_project(Dataset.objects.all()),
+        experiment_count=_count_in_project(Experiment.objects.all()),
+    )
     context = {"projects": projects.order_by("archived", "-created"), "form": form}
     return render(request, "teams/projects.html", context)
+
+
+def _count_in_project(rows: QuerySet[Dataset] | QuerySet[Experiment]) -> Subquery:
+    own = rows.filter(project=OuterRef("pk")).values("project")
+    return Subquery(own.annotate(count=Count("pk")).values("count"))
 
 
 def project_page(request: HttpRequest, project_id: int) -> HttpResponse:

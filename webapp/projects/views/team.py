@@ -60,13 +60,12 @@ def change_invitations(request: HttpRequest, project_id: int) -> HttpResponse:
         project.invitations.filter(pk=number(request.POST["revoke"])).delete()
         messages.success(request, "That invitation no longer works.")
         return redirect("team", project.pk)
-    if (role := number(request.POST.get("role"))) not in Role.values:
+    role = number(request.POST.get("role"))
+    if role not in Role.values:
         messages.error(request, "Choose the role to invite as.")
         return redirect("team", project.pk)
-    inviter, expires = (
-        project.members.get(user=user_of(request)),
-        timezone.now() + INVITATION_LIFETIME,
-    )
+    inviter = project.members.get(user=user_of(request))
+    expires = timezone.now() + INVITATION_LIFETIME
     token = Invitation.issue(project=project, inviter=inviter, role=role, expires=expires)
     link = request.build_absolute_uri(reverse("invitation", args=[token]))
     about = f"One person can use it within 7 days to join as {Role(role).label.lower()}."
@@ -83,7 +82,8 @@ def change_member(request: HttpRequest, project_id: int) -> HttpResponse:
     project = get_project(request, project_id, least, even_archived=True)
     who = user_of(request).pk if leaving else number(request.POST.get("user"))
     try:
-        if not (member := project.members.filter(user=who).first()):
+        member = project.members.filter(user=who).first()
+        if member is None:
             raise InputError("that person is no longer in the project")
         role = None if leaving or "remove" in request.POST else _chosen_role(request)
         if role and has_changed_since_shown(request.POST, "role", member.role):
@@ -103,7 +103,8 @@ def change_member(request: HttpRequest, project_id: int) -> HttpResponse:
 
 
 def _chosen_role(request: HttpRequest) -> Role:
-    if (role := number(request.POST.get("role"))) not in Role.values:
+    role = number(request.POST.get("role"))
+    if role not in Role.values:
         raise InputError("choose a role")
     return Role(role)
 
@@ -111,7 +112,8 @@ def _chosen_role(request: HttpRequest) -> Role:
 @login_not_required
 def invitation_page(request: HttpRequest, token: str) -> HttpResponse:
     invitations = Invitation.matching(token)
-    if not (invitation := invitations.first()):
+    invitation = invitations.first()
+    if invitation is None:
         return render(request, "gone.html", status=404)
     if invitation.project.archived:
         raise PermissionDenied("This project is archived, so nobody can join it.")

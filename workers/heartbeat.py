@@ -35,7 +35,7 @@ class _RunningJob(NamedTuple):
     stop: threading.Event
 
 
-class Watch(threading.Thread):
+class Heartbeat(threading.Thread):
     def __init__(self) -> None:
         super().__init__(daemon=True)
         self.name = f"{socket.gethostname()} {os.getpid()}"
@@ -45,7 +45,7 @@ class Watch(threading.Thread):
         self.database = Database()
 
     @contextmanager
-    def over(self, job: Job) -> Iterator[None]:
+    def running(self, job: Job) -> Iterator[None]:
         """Keep the job's claim alive, record its progress, and stop it if the claim is lost."""
         stop = threading.Event()
         self._current = _RunningJob(job, stop)
