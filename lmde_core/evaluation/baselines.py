@@ -45,21 +45,23 @@ def ward_random(
     prosody: Events | None, truth: GroundTruth, random: np.random.Generator
 ) -> Candidates:
     """Ward and Tsukahara's rule without its condition on pitch."""
-    moments = (
-        t for span in utterances(prosody) for t in np.arange(span[0], span[1] + TIME_SLACK, 0.1)
-    )
-    times = _spaced((float(moment) + _WAIT_SECONDS for moment in moments), truth)
+    moments: list[float] = []
+    for start, end in utterances(prosody):
+        moments += np.arange(start, end + TIME_SLACK, 0.1).tolist()
+    times = _spaced((moment + _WAIT_SECONDS for moment in moments), truth)
     return _in_random_order(lambda: times, truth, random)
 
 
 def ward(prosody: Events | None, truth: GroundTruth, random: np.random.Generator) -> Candidates:
     """Responds 0.7 s after pitch has been low for 110 ms, if 0.7 s of speech came before."""
-    spoken, moments = np.reshape(utterances(prosody), (-1, 2)), []
+    spoken = np.reshape(utterances(prosody), (-1, 2))
+    moments = []
     for start, end in low_pitch(prosody):
         first = np.searchsorted(spoken[:, 1], start + _LOW_PITCH_SECONDS - TIME_SLACK)
         if first < len(spoken):
             moment = max(start + _LOW_PITCH_SECONDS, spoken[first, 0])
-            moments += [moment + _WAIT_SECONDS] if moment <= end + TIME_SLACK else []
+            if moment <= end + TIME_SLACK:
+                moments.append(moment + _WAIT_SECONDS)
     times = _spaced(moments, truth)
     # The rule prefers no prediction to another, so UPA takes them in random order.
     hits = _in_random_order(lambda: times, truth, random).hits

@@ -20,7 +20,8 @@ class Chunks(Record):
 
     def draw(self, labels: Integers, lengths: Integers) -> tuple[Integers, Integers]:
         """First frames and sizes, within sequences of the given `lengths` that lie end to end."""
-        random, ends = np.random.default_rng(self.seed), np.cumsum(lengths)
+        random = np.random.default_rng(self.seed)
+        ends = np.cumsum(lengths)
         changes = np.union1d(np.flatnonzero(np.diff(labels > 0)) + 1, [0, *ends])
         firsts, stops = changes[:-1], changes[1:]
         on = labels[firsts] > 0
@@ -38,5 +39,6 @@ class Chunks(Record):
             gaps = random.choice(len(room), max(len(chosen), 1), p=places / places.sum())
             quiet = np.minimum(random.integers(*self.sizes, len(gaps), endpoint=True), room[gaps])
             offsets = random.integers(0, room[gaps] - quiet, endpoint=True)
-            starts, sizes = np.append(starts, firsts[gaps] + offsets), np.append(sizes, quiet)
+            starts = np.append(starts, firsts[gaps] + offsets)
+            sizes = np.append(sizes, quiet)
         return starts, sizes

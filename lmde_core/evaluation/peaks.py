@@ -53,7 +53,8 @@ def _summits(heights: Floats) -> tuple[Integers, Integers]:
         return moves, moves
     rising = heights[moves] > heights[moves - 1]
     turns = np.concatenate([[0], moves[:-1][rising[:-1] != rising[1:]], moves[-1:]])
-    levels, floors = heights[turns].tolist(), _clearly_below(heights[turns]).tolist()
+    levels = heights[turns].tolist()
+    floors = _clearly_below(heights[turns]).tolist()
     summits, valleys = [], []
     valley, summit = 0, None
     for turn, level in enumerate(levels):
@@ -80,7 +81,8 @@ class LivePeaks:
 
     def __call__(self, piece: Floats) -> tuple[Integers, Floats]:
         """The frames of `piece` at which a peak is first seen to be over, and their heights."""
-        curve, known = np.concatenate([self._past, piece]), len(self._past)
+        known = len(self._past)
+        curve = np.concatenate([self._past, piece])
         frames, heights = find_peaks(curve, live=True)
         since = curve[frames[-1] :] if len(frames) else curve
         if len(since):
@@ -88,12 +90,13 @@ class LivePeaks:
         return frames - known, heights
 
 
-def outside_refractory(frames: Integers, loud: Flags, last: int = -REFRACTORY_FRAMES) -> Flags:
-    """Which peaks remain, if a `loud` one is dropped when it comes too soon after another."""
+def outside_refractory(frames: Integers, above: Flags, last: int = -REFRACTORY_FRAMES) -> Flags:
+    """The peaks to keep: one `above` the threshold is dropped if too soon after another."""
     kept = np.ones(len(frames), bool)
-    for index in np.flatnonzero(loud).tolist():
+    for index in np.flatnonzero(above).tolist():
         kept[index] = frames[index] - last >= REFRACTORY_FRAMES
-        last = frames[index] if kept[index] else last
+        if kept[index]:
+            last = frames[index]
     return kept
 
 

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from lmde_core.arrays import Flags, Floats
+from lmde_core.arrays import Flags, Floats, Integers
 from lmde_core.evaluation.peaks import Candidates
 from lmde_core.record import Record
 
@@ -24,7 +24,8 @@ class HitCounts(NamedTuple):
     @classmethod
     def of(cls, session: Candidates, threshold: float) -> "HitCounts":
         count = int(np.count_nonzero(session.heights >= threshold))
-        hits, best = (float(session.hits[:n].sum()) for n in (count, session.backchannels))
+        hits = float(session.hits[:count].sum())
+        best = float(session.hits[: session.backchannels].sum())
         return cls(session.backchannels, count, round(hits, 9), round(best, 9), session.duration)
 
 
@@ -68,22 +69,34 @@ def summarise(hit_counts: Sequence[HitCounts], beta: float = 1.0) -> Scores:
         "predictions_per_minute": 60 * predicted / (seconds or 1.0),
         "pooled_precision": hits / max(predicted, 1),
     }
-    if count := len(responsive):
-        precision = sum(t.hits / max(t.predictions, 1) for t in responsive) / count
-        recall = sum(t.hits / t.backchannels for t in responsive) / count
-        weighted = sum(t.seconds * t.best_hits / t.backchannels for t in responsive)
-        values |= {
-            "upa": weighted / sum(t.seconds for t in responsive),
-            "mean_precision": precision,
-            "mean_recall": recall,
-            "f1_of_means": 2 * precision * recall / (precision + recall or 1.0),
-            "pooled_recall": hits / actual,
-        }
-        for name, weight in (("f1", 1.0), ("f_beta", beta)):
-            each = (f_score(t.hits, t.predictions, t.backchannels, weight) for t in responsive)
-            values[f"mean_{name}"] = sum(each) / count
-            values[f"pooled_{name}"] = f_score(hits, predicted, actual, weight)
+    if responsive:
+        values |= _means_over_sessions(responsive, beta)
+        values["pooled_recall"] = hits / actual
+        values["pooled_f1"] = f_score(hits, predicted, actual)
+        values["pooled_f_beta"] = f_score(hits, predicted, actual, beta)
     return Scores.model_validate(values)
+
+
+def _means_over_sessions(sessions: Sequence[HitCounts], beta: float) -> dict[str, float]:
+    """Each of the sessions has backchannels."""
+
+    def mean_f_score(weight: float) -> float:
+        scores = [
+            f_score(each.hits, each.predictions, each.backchannels, weight) for each in sessions
+        ]
+        return sum(scores) / len(sessions)
+
+    precision = sum(each.hits / max(each.predictions, 1) for each in sessions) / len(sessions)
+    recall = sum(each.hits / each.backchannels for each in sessions) / len(sessions)
+    weighted = sum(each.seconds * each.best_hits / each.backchannels for each in sessions)
+    return {
+        "upa": weighted / sum(each.seconds for each in sessions),
+        "mean_precision": precision,
+        "mean_recall": recall,
+        "mean_f1": mean_f_score(1.0),
+        "mean_f_beta": mean_f_score(beta),
+        "f1_of_means": 2 * precision * recall / (precision + recall or 1.0),
+    }
 
 
 def score(sessions: Sequence[Candidates], threshold: float, beta: float = 1.0) -> Scores:
@@ -158,8 +171,9 @@ class FrameScores(Record):
 def frame_counts(curve: Floats, labelled: Flags) -> Floats:
     """Hits, predicted frames and labelled frames, as three rows over a grid of thresholds."""
     levels = (np.sqrt(np.clip(curve, 0, 1)) * _FRAME_LEVELS).astype(np.int32)
-    hits, predicted = (
-        np.cumsum(np.bincount(chosen, minlength=_FRAME_LEVELS + 1)[::-1])
-        for chosen in (levels[labelled], levels)
-    )
+
+    def reaching(chosen: Integers) -> Integers:
+        return np.cumsum(np.bincount(chosen, minlength=_FRAME_LEVELS + 1)[::-1])
+
+    hits, predicted = reaching(levels[labelled]), reaching(levels)
     return np.array([hits, predicted, np.full_like(hits, hits[-1])], float)

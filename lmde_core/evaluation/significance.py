@@ -27,17 +27,18 @@ class Intervals(Record):
 
 def paired_t_test(better: Sequence[HitCounts], worse: Sequence[HitCounts]) -> float | None:
     """The one-tailed p-value that the first has the higher F1, over sessions with backchannels."""
-    gaps = np.array(
-        [
-            f_score(a.hits, a.predictions, a.backchannels)
-            - f_score(b.hits, b.predictions, b.backchannels)
-            for a, b in zip(better, worse, strict=True)
-            if a.backchannels
-        ]
-    )
-    if len(gaps) < 2 or not (spread := gaps.std(ddof=1)):
+    pairs = zip(better, worse, strict=True)
+    gaps = np.array([_f1(one) - _f1(other) for one, other in pairs if one.backchannels])
+    if len(gaps) < 2:
+        return None
+    spread = gaps.std(ddof=1)
+    if not spread:
         return None
     return float(stdtr(len(gaps) - 1, -gaps.mean() / spread * np.sqrt(len(gaps))))
+
+
+def _f1(counts: HitCounts) -> float:
+    return f_score(counts.hits, counts.predictions, counts.backchannels)
 
 
 class Estimate(NamedTuple):
@@ -53,7 +54,9 @@ class Estimate(NamedTuple):
 
     def p(self) -> float:
         """Two-sided, against zero. It is under 0.05 exactly if the interval excludes zero."""
-        return float(2 * stdtr(self.freedom, -abs(self.value) / self.error)) if self.error else 1.0
+        if not self.error:
+            return 1.0
+        return float(2 * stdtr(self.freedom, -abs(self.value) / self.error))
 
 
 def intervals_of(estimates: dict[str, Estimate] | None, of_difference: bool) -> Intervals | None:
@@ -78,7 +81,8 @@ class Jackknife:
 
     def informative(self, hit_counts: Sequence[HitCounts]) -> int:
         """How many groups have backchannels."""
-        return len({g for g, t in zip(self._group_of, hit_counts, strict=True) if t.backchannels})
+        sessions = zip(self._group_of, hit_counts, strict=True)
+        return len({group for group, counts in sessions if counts.backchannels})
 
     def estimates(
         self, hit_counts: Sequence[HitCounts], minus: Sequence[HitCounts] | None = None
@@ -91,18 +95,23 @@ class Jackknife:
             return dict.fromkeys(ours, Estimate(0.0, 0.0, 1.0))
         # Groups that all agree, as when nothing is hit, do not make a score exact.
         least_variance = sum(counts.backchannels for counts in hit_counts) ** -2.0
-        lucks = [_luck(each, self._luck_window) for each in (hit_counts, minus or hit_counts)]
+        chance_variances = [
+            _chance_variance(each, self._luck_window) for each in (hit_counts, minus or hit_counts)
+        ]
         estimates = {}
         for name, (numerators, weights) in ours.items():
             values = _whole_and_left_out(numerators, weights)
             if minus:
                 values = values - _whole_and_left_out(*theirs[name])
             shares = weights + theirs[name][1]
-            changes, shares = (values[1:] - values[0])[shares > 0], shares[shares > 0]
+            changes = (values[1:] - values[0])[shares > 0]
+            shares = shares[shares > 0]
             between = max((changes**2).sum() * (len(changes) - 1) / len(changes), least_variance)
-            variance = between + _SHARED_LUCK * (lucks[0][name] + lucks[1][name]) / 2
+            variance = (
+                between + _SHARED_LUCK * (chance_variances[0][name] + chance_variances[1][name]) / 2
+            )
             # Only the part between groups is estimated, and so uncertain.
-            freedom = _freedom(shares / shares.sum()) * (variance / between) ** 2
+            freedom = _degrees_of_freedom(shares / shares.sum()) * (variance / between) ** 2
             estimates[name] = Estimate(float(values[0]), float(np.sqrt(variance)), float(freedom))
         return estimates
 
@@ -115,9 +124,10 @@ class Jackknife:
     def _ratios(self, hit_counts: Sequence[HitCounts]) -> dict[str, tuple[Floats, Floats]]:
         """Each score is a ratio of two sums. These are each group's terms of both."""
         actual, predicted, hits, best, seconds = np.array(hit_counts).T
-        responsive, events = actual > 0, predicted + actual
+        responsive = actual > 0
+        events = predicted + actual
         terms = {
-            "upa": (seconds * best / np.maximum(actual, 1), seconds * responsive),
+            "upa": (seconds * best / np.maximum(actual, 1), np.where(responsive, seconds, 0.0)),
             "pooled_f1": (2 * hits, events),
             "mean_f1": (2 * hits / np.maximum(events, 1), responsive),
         }
@@ -130,7 +140,7 @@ class Jackknife:
         return np.bincount(self._group_of, terms).astype(float)
 
 
-def _luck(hit_counts: Sequence[HitCounts], window: float) -> dict[str, float]:
+def _chance_variance(hit_counts: Sequence[HitCounts], window: float) -> dict[str, float]:
     """Each score's variance if as many predictions fell at random."""
     actual, predicted, _, _, seconds = np.array([t for t in hit_counts if t.backchannels]).T
 
@@ -152,7 +162,7 @@ def _whole_and_left_out(numerators: Floats, weights: Floats) -> Floats:
     )
 
 
-def _freedom(shares: Floats) -> float:
+def _degrees_of_freedom(shares: Floats) -> float:
     """Satterthwaite's, for a weighted mean. With equal shares it is their number less one."""
     scaled = shares / (1 - shares)
     return float(1 / ((scaled**2 * (1 - 2 * shares)).sum() + (scaled * shares).sum() ** 2))

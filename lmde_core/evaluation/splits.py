@@ -67,7 +67,8 @@ class Splitter:
         spare = len(groups) - min(self.inner_folds, len(groups) - 1)
         for group in groups:
             if spare and abs(len(test) + len(group) - wanted) < abs(len(test) - wanted):
-                test, spare = test + group, spare - 1
+                test += group
+                spare -= 1
         return self.fold(test or min(groups, key=len))
 
     def cross_validate(self, count: int, backchannels: Sequence[int] | None = None) -> list[Fold]:
@@ -84,14 +85,15 @@ class Splitter:
         return all(len(everything - part) >= 2 for part in tested)
 
     def fixed(self, test: Sequence[int]) -> Fold:
-        chosen, everything = set(test), range(len(self.sessions))
-        for group in _linked(self.sessions, everything, (), False):
+        chosen = set(test)
+        everything = range(len(self.sessions))
+        for group in _linked(self.sessions, everything, (), by_content=False):
             if 0 < len(chosen.intersection(group)) < len(group):
                 copies = some(sorted({self.sessions[index].recording for index in group}))
                 raise InputError(
                     f"{copies} are copies, and the fixed split has them on both sides; exclude one"
                 )
-        for group in _linked(self.sessions, everything, LINKING_COLUMNS, True):
+        for group in _linked(self.sessions, everything, LINKING_COLUMNS, by_content=True):
             if 0 < len(chosen.intersection(group)) < len(group):
                 self._note(
                     "The split that you fixed has the same people, group or speech on both sides, "
@@ -173,7 +175,8 @@ def _deal(groups: list[Group], count: int, weights: Sequence[int] | None = None)
     """At most `count` parts of about equal weight. Without `weights` each session counts as one."""
 
     def load(sessions: Group) -> tuple[int, int]:
-        return sum(weights[index] for index in sessions) if weights else 0, len(sessions)
+        weight = sum(weights[index] for index in sessions) if weights else 0
+        return weight, len(sessions)
 
     parts: list[Group] = [[] for _ in range(min(count, len(groups)))]
     for group in sorted(groups, key=load, reverse=True):

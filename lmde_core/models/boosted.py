@@ -38,7 +38,8 @@ class BoostedTrees:
 
     def probabilities(self, X: Frames) -> Floats:
         """(frames, labels)."""
-        result, known = np.zeros((X.shape[0], self.labels)), self.classifier.classes_
+        known = self.classifier.classes_
+        result = np.zeros((X.shape[0], self.labels))
         result[:, known] = self.classifier.predict_proba(_dense(X, self.columns))[:, : len(known)]
         result[:, 0] *= self.thinning
         return np.asarray(result / result.sum(axis=1, keepdims=True))

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Iterator, Sequence
 from functools import reduce
-from itertools import cycle
+from itertools import cycle, islice
 from typing import Any, Self
 
 import numpy as np
@@ -75,7 +75,8 @@ class LDCRF:
 
     def fit(self, X: Inputs, y: Labels) -> Self:
         """Learn from a list of (frames, features) arrays, dense or sparse, and their labels."""
-        vars(self).update(vars(next(self.path(X, y, [self.variance]))))
+        [fitted] = self.path(X, y, [self.variance])
+        vars(self).update(vars(fitted))
         return self
 
     def path(
@@ -141,7 +142,7 @@ class LDCRF:
             return Solver(likelihood, len(start)), start
         random = np.random.default_rng(self.random_state)
         trials = []
-        for _, spread in zip(range(self.restarts), cycle(_START_SPREADS)):
+        for spread in islice(cycle(_START_SPREADS), self.restarts):
             start = likelihood.random_start(random, spread).flat()
             solver = Solver(likelihood, len(start))
             trials.append((solver, solver.minimise(start, precision, iterations=_TRIAL_ITERATIONS)))

@@ -1,13 +1,12 @@
 """The negative log-likelihood of single frames, where each label owns some hidden states."""
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy import sparse
 
 from lmde_core.arrays import Floats
 from lmde_core.models.sample import Sample
 from lmde_core.optimise.preconditioner import Arrowhead, Centred, WeightSolver
+from lmde_core.optimise.solver import Preconditioner
 
 _BIAS_VARIANCE = 1000.0
 _DENSE_ROWS = 5000  # enough to see how a few dense features overlap
@@ -21,8 +20,10 @@ class FrameLoss:
     """
 
     def __init__(self, sample: Sample, labels: int, hidden_states: int, offsets: bool) -> None:
-        self.sample, self.states = sample, labels * hidden_states
-        self._hidden, self._rates = hidden_states, sample.rates(labels)
+        self.sample = sample
+        self.states = labels * hidden_states
+        self._hidden = hidden_states
+        self._rates = sample.rates(labels)
         self._owned = np.arange(self.states)[:, None] // hidden_states == sample.y
         self._sessions = np.unique(sample.sessions, return_inverse=True)[1]
         self._offsets = int(self._sessions.max()) + 1 if offsets else 0
@@ -31,8 +32,9 @@ class FrameLoss:
 
     def flat(self, weights: Floats | float, biases: Floats | float, offsets: float) -> Floats:
         shape = (self.states - 1, len(self.means))
-        parts = np.broadcast_to(weights, shape), np.broadcast_to(biases, shape[0])
-        return np.concatenate([parts[0].ravel(), parts[1], np.full(self._offsets, offsets)])
+        all_weights = np.broadcast_to(weights, shape).ravel()
+        all_biases = np.broadcast_to(biases, shape[0])
+        return np.concatenate([all_weights, all_biases, np.full(self._offsets, offsets)])
 
     def parts(self, vector: Floats) -> tuple[Floats, Floats, Floats]:
         free = self.states - 1
@@ -41,9 +43,8 @@ class FrameLoss:
 
     def start(self) -> Floats:
         """The base rates."""
-        return self.flat(
-            0.0, np.repeat(np.log(self._rates / self._rates[0]), self._hidden)[1:], 0.0
-        )
+        log_odds = np.repeat(np.log(self._rates / self._rates[0]), self._hidden)
+        return self.flat(weights=0.0, biases=log_odds[1:], offsets=0.0)
 
     def precisions(self, on_weights: float) -> Floats:
         return self.flat(on_weights, 1 / _BIAS_VARIANCE, 1.0)
@@ -56,7 +57,7 @@ class FrameLoss:
         if self._offsets:
             scores[self._hidden :] += offsets[self._sessions]
         odds = np.exp(np.maximum(scores - scores.max(axis=0), -600.0))
-        owned = odds * self._owned
+        owned = odds * self._owned  # zero in the states of other labels
         total, right = odds.sum(axis=0), owned.sum(axis=0)
         errors = odds[1:] * (counts / total) - owned[1:] * (counts / right)
         sums = errors.sum(axis=1)
@@ -65,14 +66,16 @@ class FrameLoss:
             gradient.append(np.bincount(self._sessions, errors[self._hidden - 1 :].sum(axis=0)))
         return float(np.einsum("f,f", counts, np.log(total / right))), np.concatenate(gradient)
 
-    def preconditioner(self, precisions: Floats) -> Callable[[Floats], Floats]:
+    def preconditioner(self, precisions: Floats) -> Preconditioner:
         """Takes every frame's variance to be that of the base rates."""
-        precision, size = float(precisions[0]), (self.states - 1) * len(self.means)
+        precision = float(precisions[0])
+        size = (self.states - 1) * len(self.means)
         variances = self.sample.weights * self._rates[0] * (1 - self._rates[0])
         if size and precision not in self._solvers:
             self._solvers = {precision: self._weight_solver(variances / self._hidden, precision)}
         by_session = np.bincount(self._sessions, variances)[: self._offsets]
-        others = np.r_[[variances.sum() / self._hidden] * (self.states - 1), by_session] + 1.0
+        by_bias = np.full(self.states - 1, variances.sum() / self._hidden)
+        others = np.concatenate([by_bias, by_session]) + 1.0
 
         def solve(vectors: Floats) -> Floats:
             weights = vectors[:, :size]
@@ -87,7 +90,8 @@ class FrameLoss:
     def _weight_solver(self, variances: Floats, precision: float) -> WeightSolver:
         X = self.sample.X
         step = 1 if sparse.issparse(X) else max(len(variances) // _DENSE_ROWS, 1)
-        rows, variances = sparse.csr_array(X[::step] if step > 1 else X), variances[::step] * step
+        rows = sparse.csr_array(X[::step] if step > 1 else X)
+        variances = variances[::step] * step
         sums = rows.T @ variances
         if not precision:  # under L1 few weights are free, and their overlap with the rest misleads
             spreads = rows.power(2).T @ variances - sums**2 / variances.sum()

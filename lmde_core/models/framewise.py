@@ -29,11 +29,12 @@ class FrameModel:
 
     def state_probabilities(self, X: Frames) -> Floats:
         """(states, frames)."""
-        # BLAS would round differently for different numbers of frames.
         free = self.weights_[:, 1:]
-        products = (
-            np.einsum("tf,sf->st", X, free.T.copy()) if isinstance(X, np.ndarray) else (X @ free).T
-        )
+        if isinstance(X, np.ndarray):
+            # BLAS would round differently for different numbers of frames.
+            products = np.einsum("tf,sf->st", X, free.T.copy())
+        else:
+            products = (X @ free).T
         scores = np.vstack([np.zeros(X.shape[0]), products]) + self.biases_[:, None]
         odds = np.exp(scores - scores.max(axis=0))
         return np.asarray(odds / odds.sum(axis=0))
@@ -54,7 +55,8 @@ class FrameModel:
 
     def calibrated(self, sample: Sample, rates: Floats) -> "FrameModel":
         """With biases under which its mean probabilities on the sample are about `rates`."""
-        biases, states = self.biases_.copy(), self.state_probabilities(sample.X)
+        biases = self.biases_.copy()
+        states = self.state_probabilities(sample.X)
         for _ in range(5):
             means = np.einsum("st,t->s", states, sample.weights) / sample.weights.sum()
             by_label = np.maximum(means.reshape(len(rates), -1).sum(axis=1), 1e-100)
@@ -75,9 +77,8 @@ def plain_fusion(
     of_label = np.repeat(np.eye(labels)[1:], hidden_states, axis=1)
     weights = np.zeros((sample.X.shape[1], labels * hidden_states))
     weights[: experts * (labels - 1)] = weight * np.tile(of_label, (experts, 1))
-    return FrameModel(
-        hidden_states, 0.0, weights, np.repeat(np.log(sample.rates(labels)), hidden_states)
-    )
+    biases = np.repeat(np.log(sample.rates(labels)), hidden_states)
+    return FrameModel(hidden_states, 0.0, weights, biases)
 
 
 def frame_path(
@@ -100,7 +101,8 @@ def frame_path(
     point = loss.start()
     if start:
         weights = start.weights_[:, 1:].T
-        point = loss.flat(weights, start.biases_[1:] - start.biases_[0] + weights @ loss.means, 0.0)
+        biases = start.biases_[1:] - start.biases_[0] + weights @ loss.means
+        point = loss.flat(weights, biases, offsets=0.0)
     elif hidden_states > 1:  # equal states never separate
         weights = loss.parts(point)[0]
         weights += np.random.default_rng(seed).normal(0.0, _START_SPREAD, weights.shape)
@@ -110,5 +112,7 @@ def frame_path(
         precisions = loss.precisions(1 / variance)
         point = solver.minimise(point, precisions, tolerance=tolerance, stall=stall).point
         weights, biases, _ = loss.parts(point)
-        every = np.c_[np.zeros(len(loss.means)), weights.T]
-        yield FrameModel(hidden_states, variance, every, np.r_[0.0, biases - weights @ loss.means])
+        # The model has the first state's zeros too, and takes features that are not centred.
+        all_weights = np.c_[np.zeros(len(loss.means)), weights.T]
+        all_biases = np.r_[0.0, biases - weights @ loss.means]
+        yield FrameModel(hidden_states, variance, all_weights, all_biases)

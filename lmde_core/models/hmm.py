@@ -40,25 +40,30 @@ class HMM(LDCRF):
         classes, labels = encode_labels(y, lattice.lengths, classes)
         likelihood = Likelihood(lattice, labels, len(classes), self.hidden_states)
 
-        def improve(parameters: Parameters, variance: float, iterations: int) -> Solution:
-            value, done, gain = -np.inf, 0, np.inf
-            while done < iterations and gain > self.tolerance * abs(value if done else 0):
+        def run_em(parameters: Parameters, variance: float, iterations: int) -> Solution:
+            value = -np.inf
+            done = 0
+            while done < iterations:
                 checkpoint()
                 counts = lattice.log_partition(parameters, likelihood.labels, self.hidden_states)
                 parameters = _reestimate(counts, len(labels), _PRIOR_FRAMES / variance)
-                value, done, gain = counts.value, done + 1, abs(counts.value - value)
+                gain = abs(counts.value - value)
+                value = counts.value
+                done += 1
+                if not gain > self.tolerance * abs(value):
+                    break
             return Solution(parameters.flat(), -value, np.zeros(0), done, done < iterations)
 
         if start is None:
             random = np.random.default_rng(self.random_state)
             starts = [likelihood.random_start(random, 1.0) for _ in range(self.restarts)]
-            trials = [improve(point, variances[0], _TRIAL_ITERATIONS) for point in starts]
+            trials = [run_em(point, variances[0], _TRIAL_ITERATIONS) for point in starts]
             point = min(trials, key=lambda trial: trial.value).point
         else:
             point = start.parameters().flat()
         for variance in variances:
             parameters = Parameters.from_flat(point, likelihood.states)
-            solution = improve(parameters, variance, _MOST_ITERATIONS)
+            solution = run_em(parameters, variance, _MOST_ITERATIONS)
             point = solution.point
             yield self._fitted_copy(variance, classes, solution)
 

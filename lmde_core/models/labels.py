@@ -36,7 +36,8 @@ def encode_labels(
         if set(classes.tolist()) <= {0, 1}:
             classes = np.array([0, 1], classes.dtype)
     classes = np.asarray(classes)
-    if len(classes) > MOST_LABELS or (classes != classes).any():
+    has_nan = (classes != classes).any()  # np.isnan refuses labels that are words
+    if len(classes) > MOST_LABELS or has_nan:
         raise ValueError(f"y may hold at most {MOST_LABELS} different labels, and no NaN")
     indices = np.searchsorted(classes, labels[firsts]).astype(np.int8)
     return classes, np.repeat(indices, np.diff(firsts, append=len(labels)))

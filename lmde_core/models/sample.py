@@ -39,9 +39,8 @@ class Sample(NamedTuple):
     def onset_likelihood(self, probabilities: Floats) -> float:
         """How well `probabilities` tell when, within its own session, a labelled frame comes."""
         probabilities = np.maximum(probabilities, 1e-12)
-        sums, sizes = (
-            np.bincount(self.sessions, self.weights * each) for each in (probabilities, 1.0)
-        )
+        sums = np.bincount(self.sessions, self.weights * probabilities)
+        sizes = np.bincount(self.sessions, self.weights)
         means = sums[self.sessions] / sizes[self.sessions]
         return float(np.log(probabilities / means)[self.y > 0].sum())
 
@@ -49,7 +48,8 @@ class Sample(NamedTuple):
 def thinned(labels: Integers) -> tuple[Integers, Floats]:
     """The frames worth keeping, and their weights: neighbours say almost the same."""
     stride = int(np.clip(len(labels) // _UNLABELLED_WANTED, _LABELLED_STRIDE, _LONGEST_STRIDE))
-    labelled, others = np.flatnonzero(labels)[1::_LABELLED_STRIDE], np.flatnonzero(labels == 0)
-    more = (len(labelled) + len(others) // stride) // _MOST_FRAMES + 1
-    kept = np.sort(np.concatenate([labelled[::more], others[:: stride * more]]))
-    return kept, more * np.where(labels[kept] > 0, 1.0, stride / _LABELLED_STRIDE)
+    labelled = np.flatnonzero(labels)[1::_LABELLED_STRIDE]
+    others = np.flatnonzero(labels == 0)
+    thinning = (len(labelled) + len(others) // stride) // _MOST_FRAMES + 1
+    kept = np.sort(np.concatenate([labelled[::thinning], others[:: stride * thinning]]))
+    return kept, thinning * np.where(labels[kept] > 0, 1.0, stride / _LABELLED_STRIDE)

@@ -28,7 +28,8 @@ class Timing(Record):
     @property
     def copies(self) -> int:
         """How many inputs `remembered` makes of one."""
-        return 1 + len(self.memory) * (1 if self.live else 2)
+        sides = 1 if self.live else 2  # the past, and offline the future
+        return 1 + len(self.memory) * sides
 
     def past(self, columns: int) -> Filter:
         """Adds each column's running means."""
@@ -41,11 +42,13 @@ class Timing(Record):
         past = self.past(columns)(inputs)
         if self.live or not self.memory:
             return past
-        return np.hstack([past, self.past(columns)(inputs[::-1])[::-1, columns:]])
+        future = self.past(columns)(inputs[::-1])[::-1, columns:]
+        return np.hstack([past, future])
 
     def live_smoother(self, columns: int) -> Filter:
         share = _BACKDATED_SHARE if self.delay_frames else _LIVE_SHARE
-        first, second = (_running_mean(self.smoothing * share, columns) for _ in range(2))
+        first = _running_mean(self.smoothing * share, columns)
+        second = _running_mean(self.smoothing * share, columns)
         return lambda values: second(first(values)).astype(np.float32)
 
     def smoothed(self, curves: Floats) -> Floats:

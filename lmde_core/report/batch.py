@@ -62,7 +62,8 @@ def _series(runs: Sequence[BatchRun]) -> dict[str, list[BatchRun]]:
     alike: dict[tuple[tuple[str, str], ...], list[BatchRun]] = defaultdict(list)
     for run in runs:
         alike[run.conditions].append(run)
-    differing, named = _differing(alike), dict[str, list[BatchRun]]()
+    differing = _differing(alike)
+    named: dict[str, list[BatchRun]] = {}
     for ((_, dataset), *others), own in alike.items():
         words = [f"{name} {value}" for name, value in others if name in differing]
         named[", ".join([dataset, *words])] = own
@@ -97,7 +98,8 @@ def _best_of_series(series: str, runs: Sequence[BatchRun]) -> BestSettings:
     differing = _differing(run.settings for run in runs)
     rivals: dict[str, dict[Hashable, BatchRun]] = defaultdict(dict)
     for run in runs:
-        own = rivals[", ".join(f"{n} {value}" for n, value in run.settings if n in differing)]
+        words = ", ".join(f"{name} {value}" for name, value in run.settings if name in differing)
+        own = rivals[words]
         if run.validation is not None:
             own.setdefault((run.seed, run.tested), run)
     if len(rivals) == 1:
@@ -110,7 +112,8 @@ def _best_of_series(series: str, runs: Sequence[BatchRun]) -> BestSettings:
     if not all(shared.values()):
         remarks.append("No seed has a finished run, with the same test data, for every setting.")
         return BestSettings(series, [], remark=" ".join(remarks))
-    if unmatched := sum(len(rivals[words]) - len(own) for words, own in shared.items()):
+    unmatched = sum(len(rivals[words]) - len(own) for words, own in shared.items())
+    if unmatched:
         remarks.append(
             f"This leaves out {counted(unmatched, 'finished run')} with a seed that another "
             "setting lacks."
@@ -126,20 +129,22 @@ def _best_of_series(series: str, runs: Sequence[BatchRun]) -> BestSettings:
     ]
     ranked.sort(key=lambda scores: -scores.validation)
     best = [each for each in ranked if ranked[0].validation - each.validation < _TIE]
-    return BestSettings(series, best, next(iter(ranked[len(best) :]), None), " ".join(remarks))
+    runner_up = ranked[len(best)] if len(ranked) > len(best) else None
+    return BestSettings(series, best, runner_up, " ".join(remarks))
 
 
 def batch_sections(runs: Sequence[BatchRun], settings: Sequence[str]) -> Iterator[Section]:
     """Plots against each of `settings`, and against the seed if that varies."""
-    finished = {
-        name: done
-        for name, own in _series(runs).items()
-        if (done := [run for run in own if run.validation is not None])
-    }
+    finished = {}
+    for name, own in _series(runs).items():
+        if done := [run for run in own if run.validation is not None]:
+            finished[name] = done
+    if not finished:
+        return
     shown: list[str | None] = [*settings]
     if len({run.seed for run in runs}) > 1:
         shown.append(None)
-    for number, setting in enumerate(shown if finished else [], 1):
+    for number, setting in enumerate(shown, 1):
         yield _section(number, setting, finished)
 
 
@@ -156,23 +161,28 @@ def _by_value(runs: Sequence[BatchRun], setting: str | None) -> dict[str, list[B
 
 
 def _section(number: int, setting: str | None, series: Mapping[str, list[BatchRun]]) -> Section:
-    name, found = setting or "Seed", {n: _by_value(own, setting) for n, own in series.items()}
+    name = setting or "Seed"
+    found = {label: _by_value(own, setting) for label, own in series.items()}
     hint = "Means over the other settings and seeds. Choose by validation, not by the test."
     if setting is None:
         hint = "This spread is luck. Report the mean over seeds, not the best one."
-    elif all(len(by) == 1 for by in found.values()):
+    elif all(len(by_value) == 1 for by_value in found.values()):
         hint = "Its values have no like runs, so these scores cannot be ranked."
-    plotted = {label: by for label, by in found.items() if all(by.values())}
+    plotted = {label: by_value for label, by_value in found.items() if all(by_value.values())}
     if not plotted:
         return Section(name, "No plot: its values have no finished runs that are alike.", [])
-    used = sum(len(own) for by in plotted.values() for own in by.values())
-    if unused := sum(map(len, series.values())) - used:
+    used = sum(len(own) for by_value in plotted.values() for own in by_value.values())
+    unused = sum(map(len, series.values())) - used
+    if unused:
         hint += f" This leaves out {counted(unused, 'run')} without a match at every value."
     exhibits = []
     for score, title in (("validation", "Validation score"), ("upa", "Test UPA")):
         lines = {
-            label: ([*by], [_mean(getattr(p, score) for p in own) for own in by.values()])
-            for label, by in plotted.items()
+            label: (
+                [*by_value],
+                [_mean(getattr(run, score) for run in own) for own in by_value.values()],
+            )
+            for label, by_value in plotted.items()
         }
         figure = figures.lines(lines, name, title)
         figure["layout"]["xaxis"]["type"] = "category"

@@ -25,11 +25,9 @@ def _headings(table: ResultTable) -> list[str]:
 
 def as_csv(table: ResultTable) -> str:
     def plain(cell: Cell) -> Cell:
-        return (
-            spreadsheet_text(cell.replace("\n", ", ").replace("\xa0", " "))
-            if isinstance(cell, str)
-            else cell
-        )
+        if not isinstance(cell, str):
+            return cell
+        return spreadsheet_text(cell.replace("\n", ", ").replace("\xa0", " "))
 
     text = io.StringIO()
     rows: list[list[Any]] = [_headings(table), *table.rows]
@@ -48,13 +46,10 @@ def figure_table(figure: Figure) -> ResultTable:
     for trace in figure["data"]:
         if "z" in trace:
             cells = [[name, *row] for name, row in zip(trace["y"], trace["z"], strict=True)]
-            return ResultTable(
-                [y, *map(unescape, trace["x"])], [[*map(plain, row)] for row in cells]
-            )
-        rows += [
-            [*map(plain, (trace["name"], *point))]
-            for point in zip(trace["x"], trace["y"], strict=True)
-        ]
+            columns = [y, *map(unescape, trace["x"])]
+            return ResultTable(columns, [[plain(cell) for cell in row] for row in cells])
+        for point in zip(trace["x"], trace["y"], strict=True):
+            rows.append([plain(cell) for cell in (trace["name"], *point)])
     return ResultTable(["Series", x, y], rows)
 
 

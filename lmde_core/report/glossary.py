@@ -44,7 +44,8 @@ def key_to(html: str) -> list[Term]:
     pieces = set(re.split(r'<[^<>]*>|"', html))
     text = "\n".join(piece for piece in pieces if re.search("[A-Za-z]", piece))
     used = set(_tags(text))
-    while found := {term for term, words in glossary().items() if words.search(text)} - used:
+    while text:
+        found = {term for term, words in glossary().items() if words.search(text)} - used
         used |= found
         text = "\n".join(term.meaning for term in found)
     return sorted(used, key=lambda term: term.name.lower())

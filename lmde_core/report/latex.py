@@ -81,7 +81,8 @@ def as_latex(table: ResultTable) -> str:
 
 def _columns(table: ResultTable) -> list[_Column]:
     def one_line(text: str) -> str:
-        return " ".join(filter(None, text.replace("\n", ", ").translate(_NO_CONTROLS).split(" ")))
+        words = text.replace("\n", ", ").translate(_NO_CONTROLS).split(" ")
+        return " ".join(word for word in words if word)
 
     return [
         _Column(
@@ -176,11 +177,12 @@ def _head(columns: Sequence[_Column], most: float) -> list[str]:
 
 
 def _tabulars(columns: Sequence[_Column], most: float) -> Iterator[str]:
-    head, widths = _head(columns, most), [column.width(most) for column in columns]
-    rows = [
-        [*map(_row, _lines([*map(_wrap, cells, widths)]))]
-        for cells in zip(*(column.cells for column in columns), strict=True)
-    ]
+    head = _head(columns, most)
+    widths = [column.width(most) for column in columns]
+    rows = []
+    for cells in zip(*(column.cells for column in columns), strict=True):
+        wrapped = [_wrap(cell, width) for cell, width in zip(cells, widths, strict=True)]
+        rows.append([_row(line) for line in _lines(wrapped)])
     alignment = "".join(column.alignment for column in columns)
     opening = [rf"\noindent\begin{{tabular}}{{@{{}}{alignment}@{{}}}}", r"\toprule"]
     for body in _pages(rows, _PAGE_LINES - len(head)):

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from lmde_core.annotations.mapping import TierMapping
 from lmde_core.features.experts import EXPERTS, experts_present
 from lmde_core.report.labels import full_label, mapping_texts, setting_values, value_text
 from lmde_core.study.catalogue import (
@@ -37,7 +36,9 @@ def as_words(value: Any) -> str:
         return "; ".join(f"{key}: {words}" for key, words in items.items() if words)
     if isinstance(value, list | tuple):
         return ", ".join(map(as_words, value))
-    return f"{value:g}" if isinstance(value, float) else "" if value is None else str(value)
+    if isinstance(value, float):
+        return f"{value:g}"
+    return "" if value is None else str(value)
 
 
 def applied_settings(
@@ -47,7 +48,8 @@ def applied_settings(
 
     The data may allow fewer folds or experts than planned: results know those that ran.
     """
-    spec, experts = setup.spec, [name for name in _experts(setup) if name in trained]
+    spec = setup.spec
+    experts = [name for name in _experts(setup) if name in trained]
     values = setting_values(spec) | {
         "experts": experts,
         "protocol": setup.protocol,
@@ -88,9 +90,14 @@ def nearest_recipe(setup: Setup) -> NearestRecipe:
 
     def texts(spec: Spec) -> dict[str, str]:
         values = setting_values(spec).items()
-        return {full_label(p): value_text(p, v) or "None" for p, v in values if p not in ignored}
+        return {
+            full_label(path): value_text(path, value) or "None"
+            for path, value in values
+            if path not in ignored
+        }
 
-    own, candidates = texts(setup.spec), []
+    own = texts(setup.spec)
+    candidates = []
     for recipe in RECIPES.values():
         theirs = texts(recipe.spec).items()
         changes = [(label, own[label], text) for label, text in theirs if text != own[label]]
@@ -135,8 +142,10 @@ def _of_models(spec: Spec) -> _Uses:
 
 
 def _of_cues(spec: Spec, experts: list[str]) -> _Uses:
-    mappings: list[TierMapping] = [*filter(None, (spec.mapping, spec.test_mapping))]
-    parts = {part for m in mappings for part, tiers in m.speaker.parts().items() if tiers}
+    mappings = [mapping for mapping in (spec.mapping, spec.test_mapping) if mapping]
+    parts: set[str] = set()
+    for mapping in mappings:
+        parts.update(part for part, tiers in mapping.speaker.parts().items() if tiers)
     spoken_target = any(mapping.target.words for mapping in mappings)
     for expert in EXPERTS:
         yield (f"encodings.{expert}",), expert in experts

@@ -43,7 +43,9 @@ class FeatureSearch:
         judge: Callable[[list[Floats]], float],
         labels: int = 2,
     ) -> None:
-        self._y, self._judge, self._classes = y, judge, np.arange(labels)
+        self._y = y
+        self._judge = judge
+        self._classes = np.arange(labels)
         tables: list[list[csc_array]] = []
         for pair in pieces:
             tables.append([part.table[part.rows].tocsc() for part in pair])
@@ -56,7 +58,7 @@ class FeatureSearch:
             Lattice(Sequences(table[:, list(columns)].tocsr(), lengths), packing)
             for table, (lengths, packing) in zip(self._tables, self._shapes, strict=True)
         )
-        wider = start and _widened(start)
+        wider = _widened(start) if start else None
         [model] = CRF().path(fitted, self._y, [_VARIANCE], start=wider, classes=self._classes)
         return Trial(columns, self._judge(model.predict_proba(held_out)), model)
 

@@ -38,9 +38,9 @@ class Ranking:
 
     def entry_weights(self) -> Floats:
         """Each feature's weight towards a backchannel at the step where it entered."""
-        return np.asarray(
-            self.towards()[(self.towards() != 0).argmax(axis=0), range(len(self.ranks))]
-        )
+        weights = self.towards()
+        entry_steps = (weights != 0).argmax(axis=0)
+        return np.asarray(weights[entry_steps, range(len(self.ranks))])
 
     def towards(self) -> Floats:
         """(steps, features). With more than two labels, the others' mean against the first."""
@@ -91,7 +91,8 @@ def sparse_ranking(
 def frame_ranking(sample: Sample, steps: int, enough: int, offsets: bool) -> Ranking:
     """The same for two labels under the frame-wise likelihood, which has no transitions."""
     loss = FrameLoss(sample, 2, 1, offsets)
-    start, pattern = loss.start(), loss.flat(1.0, 0.0, 0.0)
+    start = loss.start()
+    pattern = loss.flat(weights=1.0, biases=0.0, offsets=0.0)
     penalties, points = _path(loss, start, loss.precisions(0.0), pattern, steps, 1e-7, enough)
     weights = np.stack([loss.parts(point)[0][0] for point in points])
     return Ranking(_ranks(weights != 0), penalties, weights, np.zeros((len(points), 0, 0)))
@@ -109,11 +110,13 @@ def _path(
     """The penalties and their optima. `pattern` is each parameter's multiple of the penalty."""
     if steps < 2:
         raise ValueError("steps must be at least 2")
-    solver, penalised = Solver(loss, len(start)), pattern > 0
+    solver = Solver(loss, len(start))
+    penalised = pattern > 0
     solution = solver.minimise(start, precision, 1e300 * pattern, tolerance=1e-14)
     largest = np.abs(solution.gradient[penalised]).max(initial=0.0)
     penalties = largest * np.geomspace(1.0, _SMALLEST_SHARE, steps)
-    points, entered = [solution.point], np.zeros(len(start), bool)
+    points = [solution.point]
+    entered = np.zeros(len(start), bool)
     for penalty in penalties[1:]:
         # The path is smooth between entries, so its last move predicts the next.
         ahead = 2 * points[-1] - points[max(len(points) - 2, 0)]
@@ -127,6 +130,7 @@ def _path(
 
 
 def _ranks(active: Flags) -> Floats:
-    entered, ranks = active.any(axis=0), np.full(active.shape[1], np.inf)
+    entered = active.any(axis=0)
+    ranks = np.full(active.shape[1], np.inf)
     ranks[entered] = np.unique(active.argmax(axis=0)[entered], return_inverse=True)[1] + 1
     return ranks

@@ -19,11 +19,9 @@ def matching_directions(directions: Sequence[Direction], conditions: Conditions)
     kept = list(range(len(directions)))
     rows = [direction.columns | {"session": direction.recording} for direction in directions]
     for column, wanted in conditions.items():
-        if not (
-            values := {
-                normalise(row[normalise(column)]) for row in rows if normalise(column) in row
-            }
-        ):
+        key = normalise(column)
+        values = {normalise(row[key]) for row in rows if key in row}
+        if not values:
             known = sorted({name for row in rows for name in row})
             raise InputError(f"no column is named {quoted(column)}; there are {some(known, 12)}")
         if unknown := [value for value in wanted if normalise(value) not in values]:
@@ -31,17 +29,16 @@ def matching_directions(directions: Sequence[Direction], conditions: Conditions)
                 f"no session has {quoted(unknown[0])} under {quoted(column)}; "
                 f"there are {some(sorted(values), 12)}"
             )
-        kept = [
-            n
-            for n in kept
-            if normalise(rows[n].get(normalise(column), "")) in map(normalise, wanted)
-        ]
+        accepted = {normalise(value) for value in wanted}
+        kept = [index for index in kept if normalise(rows[index].get(key, "")) in accepted]
     return kept
 
 
 def choose_folds(spec: Spec, splitter: Splitter, foreign: int) -> tuple[Protocol, list[Fold]]:
     """The last `foreign` sessions are another dataset's. Balanced folds are only a first draft."""
-    protocol, sessions, groups = spec.protocol, splitter.sessions, len(splitter.groups())
+    protocol = spec.protocol
+    sessions = splitter.sessions
+    groups = len(splitter.groups())
     if protocol == "auto":
         protocol = "held-out" if groups >= LEAST_GROUPS_TO_HOLD_OUT else "cross-validation"
     if protocol == "held-out":
@@ -49,15 +46,7 @@ def choose_folds(spec: Spec, splitter: Splitter, foreign: int) -> tuple[Protocol
     if protocol == "transfer":
         return protocol, [splitter.fold(range(len(sessions) - foreign, len(sessions)))]
     if protocol == "fixed":
-        test = {sessions[index].recording for index in matching_directions(sessions, spec.test_on)}
-        if (
-            not test
-            or len({original_recording(v) for v in sessions if v.recording not in test}) < 2
-        ):
-            raise InputError("the fixed split must leave one session to test and two to train on")
-        return protocol, [
-            splitter.fixed([n for n, v in enumerate(sessions) if v.recording in test])
-        ]
+        return protocol, [_fixed_fold(spec.test_on, splitter)]
     count = groups if protocol == "leave-one-group-out" else spec.folds
     if count > _MOST_FOLDS:
         raise InputError(
@@ -74,6 +63,16 @@ def choose_folds(spec: Spec, splitter: Splitter, foreign: int) -> tuple[Protocol
             f"There are {groups} groups, so {groups} folds are used, not {count}."
         )
     return protocol, splitter.cross_validate(count)
+
+
+def _fixed_fold(test_on: Conditions, splitter: Splitter) -> Fold:
+    """A recording's two directions are tested together."""
+    sessions = splitter.sessions
+    tested = {sessions[index].recording for index in matching_directions(sessions, test_on)}
+    others = {original_recording(each) for each in sessions if each.recording not in tested}
+    if not tested or len(others) < 2:
+        raise InputError("the fixed split must leave one session to test and two to train on")
+    return splitter.fixed([n for n, each in enumerate(sessions) if each.recording in tested])
 
 
 def under_training_names(

@@ -127,7 +127,8 @@ class Comparison(Record):
         cls, models: Mapping[str, ModelResult], model: str, against: str, *setups: Setup
     ) -> "Comparison":
         names = list(models[model].sessions)
-        one, other = ([models[each].sessions[n] for n in names] for each in (model, against))
+        one = [models[model].sessions[name] for name in names]
+        other = [models[against].sessions[name] for name in names]
         estimates = jackknife(names, *setups).estimates(one, other)
         upa_p = estimates["upa"].p() if estimates else None
         # The papers validate on the sessions' mean F1, and test that.
@@ -229,9 +230,8 @@ class Results(Record):
         return [feature for ranking in self.rankings.values() for feature in ranking.top]
 
     def validation_score(self) -> float:
-        return sum(fold.choices[self.main].validation_score for fold in self.folds) / len(
-            self.folds
-        )
+        scores = [fold.choices[self.main].validation_score for fold in self.folds]
+        return sum(scores) / len(scores)
 
     def broken_down(self, model: str, column: str) -> dict[str, Scores]:
         """A model's scores for each value of a column of sessions.csv."""
@@ -239,7 +239,8 @@ class Results(Record):
         return scores_by(hit_counts, self.setup, lambda session: session.columns.get(column, ""))
 
     def intervals_by(self, model: str, column: str) -> dict[str, Intervals | None]:
-        hit_counts, names = self.models[model].sessions, defaultdict(list)
+        hit_counts = self.models[model].sessions
+        names = defaultdict(list)
         for session in self.setup.sessions:
             if session.name in hit_counts:
                 names[session.columns.get(column, "")].append(session.name)

@@ -170,7 +170,10 @@ def _training(results: Results) -> Iterator[str]:
             f"Models were trained on up to {counted(spec.chunk_count, 'chunk')} with a backchannel "
             "and as many without, and validated and tested on whole sessions."
         )
-    if gestures := [*dict.fromkeys(m.gesture for m in results.models.values() if m.gesture)]:
+    gestures = list(
+        dict.fromkeys(model.gesture for model in results.models.values() if model.gesture)
+    )
+    if gestures:
         how = "one multi-label model" if spec.gestures == "joint" else "a model for each"
         yield f"Offline, {_names(gestures)} were also predicted separately, by {how}."
 

@@ -23,7 +23,7 @@ def numbers(values: Sequence[float], last: str = "and") -> str:
 
 def _titles(results: Results) -> dict[str, str]:
     """Of the models that were scored, without their variants."""
-    return {name: model.title for name, model in results.models.items() if name == model.model}
+    return {name: results.models[name].title for name in results.plain_models()}
 
 
 def about_models(results: Results) -> Iterator[str]:
@@ -46,17 +46,23 @@ def about_models(results: Results) -> Iterator[str]:
     if not titles.keys().isdisjoint(OFFLINE_FUSIONS):
         outputs = "probabilities" if spec.fusion_inputs == "probability" else "log-odds"
         yield f"An offline fusion learned from its experts’ {spec.fusion_training} {outputs}."
-    for name in (name for name in titles if name in WITH_FUSION):
-        if is_frame_wise(name, spec.training) and results.format > 1:
-            plain = sum(fold.choices[name].variance == 0 for fold in results.folds)
-            yield (
-                f"In {plain} of {counted(len(results.folds), 'training set')}, {titles[name]} "
-                "instead took the plain sum or mean of its experts, since a learned fusion did not "
-                "validate clearly better."
-                if plain
-                else f"{titles[name]}’s learned fusion always validated clearly better than a "
-                "plain sum or mean of its experts."
-            )
+    for name in titles:
+        if name in WITH_FUSION and is_frame_wise(name, spec.training) and results.format > 1:
+            yield _about_plain_fusion(results, name)
+
+
+def _about_plain_fusion(results: Results, name: str) -> str:
+    title = results.models[name].title
+    plain = sum(fold.choices[name].variance == 0 for fold in results.folds)
+    if not plain:
+        return (
+            f"{title}’s learned fusion always validated clearly better than a plain sum or mean "
+            "of its experts."
+        )
+    return (
+        f"In {plain} of {counted(len(results.folds), 'training set')}, {title} instead took the "
+        "plain sum or mean of its experts, since a learned fusion did not validate clearly better."
+    )
 
 
 def _kinds(spec: Spec, expert: str) -> dict[str, str]:
@@ -65,7 +71,8 @@ def _kinds(spec: Spec, expert: str) -> dict[str, str]:
     if spec.training == "frames":
         fusion, plain = softmax, "a logistic regression"
     else:
-        fusion, plain = "an LDCRF" if latent else "a CRF", "a CRF"
+        fusion = "an LDCRF" if latent else "a CRF"
+        plain = "a CRF"
     experts = f"a fusion of experts, each {expert}"
     kept = counted(spec.top_k, "feature")
     best = f"the {counted(spec.individually_kept, 'cue')} that validated best alone"
@@ -111,8 +118,7 @@ def about_validation(results: Results) -> Iterator[str]:
         by_score.append(f"the smoothing ({numbers(spec.smoothing, 'or')} s){whose(frame_wise)}")
     if searching := [name for name in trained if name in (*SEARCHED, "lmde-greedy")]:
         by_score.append(f"the features{whose(searching)} (on one validation set)")
-    if grids := _varied(_grids(spec, chains)):
-        by_score += [grid + whose(chains) for grid in grids]
+    by_score += [grid + whose(chains) for grid in _varied(_grids(spec, chains))]
     score = "pooled" if spec.criterion == "pooled" else "sessions’ mean"
     yield f"The {score} F{spec.beta:g} chose {listed(by_score)}."
     tuned = [title for name, title in titles.items() if name in ("pause-random", "chance")]

@@ -25,7 +25,8 @@ def _in_ten(share: float) -> str:
 
 def _accuracy(results: Results) -> str:
     model, spec = results.models[results.main], results.setup.spec
-    scores, window = model.scores, f"within {spec.hit_after:g}\xa0s"
+    scores = model.scores
+    window = f"within {spec.hit_after:g}\xa0s"
     if not spec.hit_before:
         window = f"up to {spec.hit_after:g}\xa0s after its start"
     elif spec.hit_before != spec.hit_after:
@@ -97,7 +98,8 @@ def _cues(results: Results) -> str:
         ]
         if cues:
             clauses.append(f"{effect} with {listed(cues)}")
-    mapping, effects = results.setup.spec.mapping, ", and ".join(clauses)
+    effects = ", and ".join(clauses)
+    mapping = results.setup.spec.mapping
     if mapping and mapping.both_directions:
         effects += "; in the reversed direction, each cue is the other person’s"
     return f"Going by the leading cues that beat chance, a backchannel is {effects}."
