@@ -5,7 +5,7 @@
 Backchannels come at random times, unless the kind plants a cue. Only extraction and the check run.
 """
 
-import sys
+import argparse
 import tempfile
 import wave
 from collections.abc import Callable, Iterable
@@ -298,5 +298,7 @@ def refusals(count: int, seed: int) -> dict[str, tuple[int, int]]:
 
 
 if __name__ == "__main__":
-    for title, (caught, tried) in refusals(int(sys.argv[1]) if sys.argv[1:] else 20, 0).items():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", nargs="?", type=int, default=20, help="of each kind")
+    for title, (caught, tried) in refusals(parser.parse_args().corpora, 0).items():
         print(f"{caught:4} of {tried}  {title}")

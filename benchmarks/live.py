@@ -1,5 +1,6 @@
 """A `Listener`'s time a frame, with audio, words and gaze: python -m benchmarks.live"""
 
+import argparse
 import tempfile
 import time
 import tracemalloc
@@ -44,4 +45,5 @@ def listener_times():
 
 
 if __name__ == "__main__":
+    argparse.ArgumentParser(description=__doc__).parse_args()
     listener_times()

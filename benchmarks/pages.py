@@ -4,25 +4,34 @@ One project holds a simulated dataset of 1,000 sessions and 2,000 experiments: c
 was run on all of those sessions. Query counts are taken before and after the copies are made.
 """
 
+import argparse
 import os
 import shutil
 import statistics
+import sys
 import tempfile
+import time
 from pathlib import Path
 
-from benchmarks.timing import seconds
+from benchmarks.timing import row, seconds, table
 
-SESSIONS, EXPERIMENTS, REQUESTS = 1000, 2000, 40
+REQUESTS = 40
+STARTED = time.perf_counter()
 
 
-def fill(folder):
+def progress(text):
+    """On standard error, apart from the table. Filling the installation takes minutes."""
+    print(f"{time.perf_counter() - STARTED:5.0f} s  {text}", file=sys.stderr, flush=True)
+
+
+def fill(folder, sessions):
     """A signed-in client, and a finished batch of two."""
     from django.core.files.uploadedfile import SimpleUploadedFile
     from django.test import Client
+    from django.urls import reverse
 
     from lmde_core.demo.files import write_demo
     from lmde_core.study.recipes import changed, recipe
-    from webapp.datasets.imports import accept_uploads
     from webapp.datasets.models import Dataset
     from webapp.experiments.launch import Axis, ExperimentGrid, StartingPoint
     from webapp.teams.accounts import first_account
@@ -30,14 +39,17 @@ def fill(folder):
 
     user, client = first_account(), Client(HTTP_HOST="localhost")
     client.force_login(user)
-    write_demo(folder / "corpus", sessions=SESSIONS, seconds=20)
+    progress(f"Simulating {sessions:,} sessions")
+    write_demo(folder / "corpus", sessions=sessions, seconds=20)
     archive = Path(shutil.make_archive(folder / "corpus", "zip", folder / "corpus"))
-    dataset = Dataset(project=Project.start(user, "Lab"))
-    accept_uploads(dataset, user, [SimpleUploadedFile(archive.name, archive.read_bytes())])
+    progress("Importing them")
+    upload = reverse("new-dataset", args=[Project.start(user, "Lab").pk])
+    client.post(upload, {"files": SimpleUploadedFile(archive.name, archive.read_bytes())})
     work()
-    dataset.refresh_from_db()
+    dataset = Dataset.objects.get()
     dataset.mapping = dataset.corpus().settings.mapping.model_dump_json()
     dataset.save()
+    progress("Running two experiments")
     quick = changed(recipe("default"), {"variances": [0.1], "inner_folds": 2, "ranking_steps": 20})
     pair = ExperimentGrid(
         [StartingPoint(dataset, quick)], [Axis("beta", "Beta", {"1": 1, "2": 2})]
@@ -56,13 +68,13 @@ def work():
         run_job(job.pk)
 
 
-def multiply(experiment):
+def multiply(experiment, total):
     """Half are finished, and half wait in the queue."""
     from django.db import transaction
 
     run = experiment.run
     with transaction.atomic():
-        for number in range(EXPERIMENTS - 2):
+        for number in range(total - 2):
             run.pk, run.state = None, "finished" if number % 2 else "queued"
             run.save()
             experiment.pk, experiment.run, experiment.name = None, run, f"Copy {number}"
@@ -89,6 +101,10 @@ def addresses(first, second):
 
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sessions", type=int, default=1000)
+    parser.add_argument("--experiments", type=int, default=2000)
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         os.environ["LMDE_DATA_DIR"] = folder
         from django.db import connection
@@ -97,26 +113,25 @@ def main():
         from lmde_cli.server import set_up
 
         set_up()
-        client, pair = fill(Path(folder))
+        client, pair = fill(Path(folder), arguments.sessions)
 
         def queries(address):
             with CaptureQueriesContext(connection) as captured:
                 assert client.get(address).status_code == 200, address
             return len(captured)
 
+        progress("Opening each page, and running the jobs that it asks for")
         pages = addresses(*pair)
         firsts = [seconds(lambda page=page: queries(page)) for page in pages]
         work()  # what those pages asked the workers for
         few = [queries(page) for page in pages]
-        multiply(pair[0])
-        print("| Page | First (ms) | 95th percentile (ms) | Queries, 2 runs | 2,000 runs |")
-        print("|---" * 5 + "|")
+        multiply(pair[0], arguments.experiments)
+        times_titles = ("First (ms)", "95th percentile (ms)")
+        table("Pages", "Page", *times_titles, "Queries, 2 runs", f"{arguments.experiments:,} runs")
         for page, first, before in zip(pages, firsts, few, strict=True):
             times = [seconds(lambda page=page: client.get(page)) for _ in range(REQUESTS)]
             slow = statistics.quantiles(times, n=20)[-1]
-            print(
-                f"| `{page}` | {first * 1e3:.0f} | {slow * 1e3:.0f} | {before} | {queries(page)} |"
-            )
+            row(f"`{page}`", f"{first * 1e3:.0f}", f"{slow * 1e3:.0f}", before, queries(page))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ Twenty users upload, browse and queue 200 small experiments on PostgreSQL and Re
 is killed every 20 s. It gives up after 20 minutes, and exits with 1 unless nothing went wrong.
 """
 
+import argparse
 import os
 import random
 import shutil
@@ -94,11 +95,13 @@ def soak(site, archive):
 
 
 def main():
+    argparse.ArgumentParser(description=__doc__).parse_args()
     with tempfile.TemporaryDirectory() as folder, running_servers() as servers:
         write_demo(corpus := Path(folder, "corpus"), sessions=6, seconds=40)
         with Site(Path(folder), servers.fresh()) as site:
             failed = soak(site, shutil.make_archive(corpus, "zip", corpus))
-            print(site.log.read_text() * failed, end="")
+            if failed:
+                print(site.log.read_text(), end="")
     sys.exit(failed)
 
 
