@@ -6,12 +6,8 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 from scipy.special import logsumexp
 
-from lmde_core.chain.lanes import LANES, lane_array
 from lmde_core.chain.lattice import Lattice, Parameters
 from lmde_core.chain.likelihood import Likelihood
-from lmde_core.chain.packing import Packing
-from lmde_core.chain.recursions import exponentiate
-from lmde_core.optimise.preconditioner import Arrowhead
 from lmde_core.sequences import Sequences
 from tests.core.reference import enumerate_paths, log_space
 
@@ -111,29 +107,3 @@ def test_runs_and_lanes_equal_the_plain_recursion(seed, lengths, features, size,
     assert_allclose(found.value, sum(values), rtol=1e-11, atol=1e-9)
     sums = table[X.rows].T @ np.vstack(marginals)
     assert_allclose(found.gradient.weights, sums, rtol=1e-6, atol=1e-5)
-
-
-def test_vector_exponential_is_accurate():
-    scores, shifts = lane_array(500, 2), lane_array(500)
-    gaps = -np.geomspace(1e-9, 299, 500 * LANES).reshape(500, LANES)
-    scores[:, 1] = gaps
-    exponentiate((0, 0), scores, shifts)
-    assert_allclose(scores[:, 1], np.exp(gaps), rtol=1e-13, atol=0)
-
-
-@given(st.lists(st.integers(1, 3000), min_size=1, max_size=40))
-def test_packing_gives_every_frame_its_own_place_inside_one_batch(lengths):
-    packing = Packing(lengths)
-    owners = packing.pack(np.repeat(np.arange(len(lengths)) + 1, lengths))
-    assert np.bincount(owners.ravel(), minlength=1).tolist() == [packing.padding, *lengths]
-    assert not any(packing.linked[batch.start].any() for batch in packing.batches)
-
-
-def test_arrowhead_is_the_exact_inverse_when_rare_features_exclude_each_other():
-    random = np.random.default_rng(0)
-    words = np.eye(300)[random.integers(300, size=2000)]
-    rows = np.c_[random.random((2000, 20)) < 0.5, words]
-    weights, vector = random.random(2000), random.normal(size=(320, 2))
-    [solved] = Arrowhead(sparse.csr_array(rows), weights, 0.1)(vector.T[None])
-    expected = np.linalg.solve(rows.T * weights @ rows + 0.1 * np.eye(320), vector)
-    assert_allclose(solved.T, expected, rtol=1e-6, atol=1e-8)

@@ -5,7 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lmde_core.evaluation.peaks import ROUNDING, LivePeaks, find_peaks
+from lmde_core.evaluation.peaks import (
+    ROUNDING,
+    LivePeaks,
+    find_peaks,
+)
 
 # A few levels, each with ripples on both sides of what counts as rounding.
 CURVES = st.builds(
@@ -58,3 +62,18 @@ def test_peaks_equal_their_definition_offline_and_in_pieces(curve, size):
 )
 def test_ripples(curve, frames, scale):
     assert find_peaks(scale * np.array(curve))[0].tolist() == frames
+
+
+@pytest.mark.parametrize(
+    ("curve", "frames"),
+    [
+        ([0, 1, 0, 2, 0], [1, 3]),
+        ([0, 1, 1, 1, 0], [2]),
+        ([0, 1, 1, 2, 0], [3]),
+        ([3, 1, 1, 2], []),
+        ([0.1, 0.1 + 1e-15, 0.1], []),
+        ([1], []),
+    ],
+)
+def test_peaks(curve, frames):
+    assert find_peaks(np.array(curve, float))[0].tolist() == frames

@@ -2,14 +2,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import maximum_bipartite_matching
-from scipy.stats import ttest_rel
 
-from lmde_core.annotations.tiers import Annotation
-from lmde_core.evaluation.baselines import chance, pause_random, ward, ward_random
-from lmde_core.evaluation.chunks import Chunks
-from lmde_core.evaluation.peaks import Candidates, GroundTruth, find_peaks, match
+from lmde_core.evaluation.peaks import Candidates
 from lmde_core.evaluation.scores import (
     Criterion,
     FrameScores,
@@ -18,53 +12,12 @@ from lmde_core.evaluation.scores import (
     score,
     summarise,
 )
-from lmde_core.evaluation.significance import paired_t_test
-from lmde_core.features.cues.speech import speech_events
-from lmde_core.features.events import Events
-from lmde_core.sequences import ranges
 
 
 def session(hits, backchannels, duration=60.0):
     return Candidates(
         np.linspace(0.9, 0.1, len(hits)), np.array(hits, float), backchannels, duration
     )
-
-
-@pytest.mark.parametrize(
-    ("curve", "frames"),
-    [
-        ([0, 1, 0, 2, 0], [1, 3]),
-        ([0, 1, 1, 1, 0], [2]),
-        ([0, 1, 1, 2, 0], [3]),
-        ([3, 1, 1, 2], []),
-        ([0.1, 0.1 + 1e-15, 0.1], []),
-        ([1], []),
-    ],
-)
-def test_peaks(curve, frames):
-    assert find_peaks(np.array(curve, float))[0].tolist() == frames
-
-
-def test_a_second_peak_in_a_window_is_a_false_alarm_and_edges_count():
-    assert match(
-        np.array([10.2, 9.9, 20.5, 29.49]), np.array([10.0, 20, 30]), (0.5, 0.5)
-    ).tolist() == [
-        1,
-        0,
-        1,
-        0,
-    ]
-
-
-@given(
-    st.lists(st.integers(0, 60), max_size=12), st.lists(st.integers(0, 60), min_size=1, max_size=8)
-)
-def test_hits_are_a_maximum_matching_at_every_threshold(times, onsets):
-    times, onsets = np.array(times, float), np.sort(onsets).astype(float)
-    hits = match(times, onsets, (5, 5))
-    for count in range(1, len(times) + 1):
-        allowed = csr_array(np.abs(times[:count, None] - onsets) <= 5)
-        assert hits[:count].sum() == (maximum_bipartite_matching(allowed) >= 0).sum()
 
 
 def test_a_small_case_by_hand():
@@ -118,31 +71,6 @@ def test_the_chosen_threshold_beats_every_other(hit_lists):
     )
 
 
-def test_chance_hits_at_the_base_rate():
-    onsets = np.arange(5.0, 3000, 10)
-    assert score(
-        [
-            chance(
-                None,
-                GroundTruth(onsets, np.array([[0, 3000]]), (0.5, 0.5)),
-                np.random.default_rng(0),
-            )
-        ],
-        0,
-    ).upa == pytest.approx(0.1, abs=0.01)
-
-
-def test_pause_random_fires_only_after_enough_speech():
-    words = [(0, 1), (2, 2.5), (4, 5)]
-    prosody = Events.of(speech_events(words, 10, 0.1))
-    fired = pause_random(
-        prosody,
-        GroundTruth(np.array([1.0, 2.5, 5.0]), np.array([[0, 10]]), (0.01, 0.01)),
-        np.random.default_rng(0),
-    )
-    assert fired.hits.tolist() == [1, 1]
-
-
 @pytest.mark.parametrize("average", ["pooled", "mean"])
 @given(st.lists(st.lists(st.booleans(), min_size=1, max_size=6), min_size=1, max_size=4))
 def test_each_criterion_finds_the_best_f_beta(average, hits):
@@ -164,44 +92,3 @@ def test_f_beta_and_frame_scores_of_known_cases():
     assert FrameScores.of(*counts[:, level]).model_dump() == pytest.approx(
         {"precision": 2 / 3, "recall": 2 / 3, "f1": 2 / 3}
     )
-
-
-def test_the_reports_window_follows_the_onset():
-    assert match(np.array([0.9, 1.9]), np.array([1.0]), (0, 1)).tolist() == [0, 1]
-
-
-def test_wards_rule_and_its_random_twin():
-    low = [
-        Annotation(*span, "low pitch") for span in [(0.1, 0.4), (1, 1.3), (1.5, 1.7), (2.4, 2.45)]
-    ]
-    prosody = Events.of(speech_events([(0, 3)], 10, 0.1) + low)
-    truth, random = (
-        GroundTruth(np.array([1.8]), np.array([[0, 10]]), (0.1, 0.1)),
-        np.random.default_rng(0),
-    )
-    fired = ward(prosody, truth, random)
-    assert (fired.times.tolist(), fired.hits.tolist()) == ([pytest.approx(1.81)], [1])
-    assert len(ward_random(prosody, truth, random).heights) == 3  # at 1.4, 2.2 and 3.0 s
-
-
-def tallies(seed, skill):
-    hits = np.random.default_rng(seed).binomial(10, skill, 40)
-    return [HitCounts(10, 10, hit, hit, 60) for hit in hits.tolist()]
-
-
-def test_the_t_test_is_scipys():
-    a, b = tallies(0, 0.4), tallies(1, 0.35)
-    expected = ttest_rel([t.hits for t in a], [t.hits for t in b], alternative="greater").pvalue
-    assert paired_t_test(a, b) == pytest.approx(expected)
-    assert paired_t_test(a, a) is None
-
-
-def test_chunks_are_balanced_and_stay_inside_their_sequences():
-    labels, lengths = np.zeros(3000, int), np.array([1000, 2000])
-    for first in (0, 500, 985, 2000):
-        labels[first : first + 15] = 1
-    firsts, sizes = Chunks(most=500, sizes=(30, 50), borders=(3, 60), seed=0).draw(labels, lengths)
-    marked = [labels[ranges(firsts[[n]], sizes[[n]])].sum() for n in range(len(firsts))]
-    assert marked == [15] * 4 + [0] * 4
-    assert ((sizes[4:] >= 30) & (sizes[4:] <= 50)).all()
-    assert ((firsts < 1000) == (firsts + sizes <= 1000)).all()

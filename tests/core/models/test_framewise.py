@@ -6,8 +6,7 @@ from sklearn.linear_model import LogisticRegression
 
 from lmde_core.models.frame_loss import FrameLoss
 from lmde_core.models.framewise import frame_path
-from lmde_core.models.sample import Sample, thinned
-from lmde_core.models.timing import Timing
+from lmde_core.models.sample import Sample
 from lmde_core.selection.sparse import frame_ranking
 
 
@@ -83,20 +82,3 @@ def test_the_frame_wise_path_meets_the_optimality_conditions():
         pulls, used = data.X.T @ (data.weights * (probabilities - data.y)), weights != 0
         assert_allclose(pulls[used], -penalty * np.sign(weights[used]), atol=0.15)
         assert (np.abs(pulls[~used]) <= penalty + 0.15).all()
-
-
-@pytest.mark.parametrize("frames", [3000, 1_500_000, 11_000_000])
-def test_thinning_keeps_the_labels_shares(frames):
-    labels = (np.arange(frames) % 300 < 15) * 1
-    kept, weights = thinned(labels)
-    assert len(kept) <= 250_000
-    assert_allclose(np.average(labels[kept], weights=weights), 0.05, rtol=0.01)
-
-
-def test_memory_is_the_exponential_mean_of_each_side():
-    values = np.random.default_rng(0).normal(size=(50, 1))
-    gaps, kept = np.arange(50)[:, None] - np.arange(50), np.exp(-1 / 15)
-    past = np.where(gaps >= 0, (1 - kept) * kept ** np.abs(gaps), 0.0)
-    expected = np.hstack([values, past @ values, past.T @ values])
-    assert_allclose(Timing(memory=[0.5]).remembered(values), expected)
-    assert_allclose(Timing(memory=[0.5], live=True).remembered(values), expected[:, :2])

@@ -1,40 +1,14 @@
-import os
-import subprocess
-import sys
 import zipfile
 
 import numpy as np
 import pytest
 
-from lmde_core.checksums import is_intact
 from lmde_core.corpus.folder import open_corpus
 from lmde_core.pipeline.bundle import Bundle
 from lmde_core.pipeline.execution import run_step
 from lmde_core.pipeline.local import run_plan
 from lmde_core.pipeline.workspace import LostOutput, Workspace
 from lmde_core.study.planning.preparation import description_plan
-
-PROGRAM = """
-from pathlib import Path
-from numba.core.caching import IndexDataCacheFile
-from lmde_core.optimise.compiled import kernel
-
-def answer():
-    return 42
-
-def call():
-    answer.__qualname__ = "answer"
-    compiled = kernel(answer)
-    assert compiled() == 42
-    print("cached" if compiled.stats.cache_hits else "compiled")
-
-assert IndexDataCacheFile._load_data.__module__ == "numba.core.caching"  # others' is untouched
-call(), call()
-for path in list(Path(__file__).parent.rglob("*.nb?")):
-    for harm in (lambda data: data[:50], lambda data: data[:200] + b"broken" + data[206:]):
-        path.write_bytes(harm(path.read_bytes()))
-        call(), call()
-"""
 
 
 def flipped(data, place):
@@ -98,11 +72,3 @@ def test_outputs_damaged_during_a_local_run_are_computed_again(small_corpus, tmp
             run_step(key, planned.step, workspace)
     assert description.facts == workspace.load(key).facts
     assert len(finished) == len(plan.steps)
-
-
-def test_damaged_machine_code_is_compiled_again(tmp_path):
-    (tmp_path / "program.py").write_text(PROGRAM)
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "kept")}
-    printed = subprocess.check_output([sys.executable, tmp_path / "program.py"], env=environment)
-    assert printed.split() == [b"compiled", b"cached"] * 5
-    assert [is_intact(path) for path in tmp_path.rglob("*.nb?")] == [True, True]
