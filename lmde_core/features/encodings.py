@@ -94,7 +94,9 @@ AFTER_WORDS = (Encoding(), *steps("end", 0, 0.5), *steps("end", 0, 1.5))
 def read_encodings(text: str) -> list[Encoding]:
     """From a list such as `binary, ramp 2 1, step 0.5 0 end`. `templates` stands for all 13."""
     encodings: list[Encoding] = []
-    for item in filter(None, map(str.strip, re.split(r"[;\n]|,(?!\d)", text.lower()))):
+    for item in map(str.strip, re.split(r"[;\n]|,(?!\d)", text.lower())):
+        if not item:
+            continue
         words = item.replace(",", ".").replace("−", "-").split()
         anchor = words.pop() if words[-1] in ("start", "end") and len(words) > 1 else "start"
         try:

@@ -48,8 +48,10 @@ class Recording:
         for name, track in self.series.items():
             if name == speaker.intensity:
                 is_dead = is_silent(as_decibels(track).values)
+            elif name == speaker.pitch:
+                is_dead = is_toneless(track)
             else:
-                is_dead = is_toneless(track) if name == speaker.pitch else is_constant(track)
+                is_dead = is_constant(track)
             if is_dead:
                 names.append(name)
         return names
@@ -60,8 +62,12 @@ class Recording:
         return replace(alive, voice=None, sound=None, is_mute=False) if self.is_mute else alive
 
     def held(self, speaker: SpeakerTiers) -> set[str]:
-        others = [(speaker.face, self.face), (speaker.audio, self.voice or self.sound)]
-        return {*self.tiers, *self.series, *(name for name, held in others if name and held)}
+        names = {*self.tiers, *self.series}
+        if speaker.face and self.face:
+            names.add(speaker.face)
+        if speaker.audio and (self.voice or self.sound):
+            names.add(speaker.audio)
+        return names
 
     def uncoded(self, tier: str) -> list[Span]:
         """When nothing is known of a tier. Under a second is only files that end a little apart."""
@@ -115,7 +121,8 @@ class Loader:
         return cls(store, lambda source: analyse_source(source, store, floor, ceiling))
 
     def _document(self, source: Source) -> Document:
-        if (key := (source.file, source.part)) not in self._held:
+        key = (source.file, source.part)
+        if key not in self._held:
             self._held[key] = self._store.document(source)
         return self._held[key]
 
@@ -123,7 +130,9 @@ class Loader:
         document, shift = self._document(source), source.file.offset
         tier = document.tiers[source.name]
         first = min(tier.annotations[0].start, 0.0) if tier.annotations else 0.0
-        outside = [(-math.inf, first), *([(document.end, math.inf)] if document.end else [])]
+        outside = [(-math.inf, first)]
+        if document.end:
+            outside.append((document.end, math.inf))
         uncoded = [(start - shift, end - shift) for start, end in [*tier.uncoded, *outside]]
         moved = ((start - shift, end - shift, label) for start, end, label in tier.annotations)
         return replace(
@@ -174,7 +183,8 @@ class Loader:
         if level is None:
             return
         listeners = self.series(tracks[level].listeners[0])
-        if (bleed := bleed_in_track(recording.series[level], listeners)) is None:
+        bleed = bleed_in_track(recording.series[level], listeners)
+        if bleed is None:
             return
         recording.series[level] = silenced(recording.series[level], bleed)
         recording.without_bleed.append(level)

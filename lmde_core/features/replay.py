@@ -17,7 +17,7 @@ from lmde_core.features.experts import sources
 from lmde_core.features.recording import Recording
 from lmde_core.features.settings import CueSettings
 from lmde_core.features.spans import labelled
-from lmde_core.features.stream import Change, CueStream
+from lmde_core.features.stream import CueChange, CueStream
 from lmde_core.features.tracks import latest_values
 from lmde_core.features.words.markup import in_context
 from lmde_core.features.words.tokens import Token, tokeniser
@@ -82,8 +82,11 @@ def _stretches(
     """An annotation's words are known together, at its end or at a pause in it."""
     read = cache(tokeniser(settings).parts)
     for start, end, label in in_context(annotations):
+        parts = read(label)
+        if not parts:
+            continue
         runs: list[list[Word]] = []
-        for word in share_time(read(label), start, end) if read(label) else []:
+        for word in share_time(parts, start, end):
             if not runs or word.start > runs[-1][-1].end:
                 runs.append([])
             runs[-1].append(word)
@@ -112,7 +115,9 @@ def live_events(
     replay(recording, tiers, stream)
     found: dict[str, list[Annotation]] = defaultdict(list)
     begun: dict[tuple[str, str], deque[float]] = defaultdict(deque)
-    for time, ends, expert, cue in map(Change.just_after, stream.changes_until(recording.duration)):
+    for time, ends, expert, cue in map(
+        CueChange.just_after, stream.changes_until(recording.duration)
+    ):
         if not ends:
             begun[expert, cue].append(time)
         elif begun[expert, cue]:

@@ -29,7 +29,8 @@ def merge(spans: Iterable[Span | Annotation], gap: float = 2 * TIME_SLACK) -> li
 
 
 def complement(spans: Sequence[Span], duration: float) -> list[Span]:
-    starts, ends = [0.0, *(span[1] for span in spans)], [*(span[0] for span in spans), duration]
+    starts = [0.0, *(span[1] for span in spans)]
+    ends = [*(span[0] for span in spans), duration]
     gaps = ((max(start, 0.0), min(end, duration)) for start, end in zip(starts, ends, strict=True))
     return [(start, end) for start, end in gaps if end > start]
 

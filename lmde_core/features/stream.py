@@ -27,7 +27,7 @@ from lmde_core.wording import quoted, some
 _INSTANT = 1e-6
 
 
-class Change(NamedTuple):
+class CueChange(NamedTuple):
     """Sorts by time, with starts before ends."""
 
     time: float
@@ -35,7 +35,7 @@ class Change(NamedTuple):
     expert: str
     cue: str
 
-    def just_after(self) -> "Change":
+    def just_after(self) -> "CueChange":
         """A frame is decided at its time, from earlier input: a change at that time is too late."""
         return self._replace(time=self.time + _INSTANT)
 
@@ -69,7 +69,7 @@ class CueStream:
         present = experts_present(tiers, inputs, can_parse=False)
         self.experts = [name for name in present if EXPERTS[name].live]
         self._tiers, self._lost = tiers, set[str]()
-        self._changes: list[Change] = []
+        self._changes: list[CueChange] = []
         self._inputs: list[tuple[float, bool, str, str, tuple[Token, ...]]] = []
         self._part_of = _parts_by_tier(tiers)
         self._live_cues = [
@@ -144,9 +144,9 @@ class CueStream:
 
     def switch(self, expert: str, time: float, cue: str, on: bool) -> None:
         """A cue by the name that the timeline and the rankings show."""
-        heapq.heappush(self._changes, Change(max(time, self.now), not on, expert, cue))
+        heapq.heappush(self._changes, CueChange(max(time, self.now), not on, expert, cue))
 
-    def changes_until(self, time: float) -> list[Change]:
+    def changes_until(self, time: float) -> list[CueChange]:
         """Call it once all input from before `time` has been given."""
         while self._inputs and self._inputs[0][0] < time:
             at, second, tier, label, tokens = heapq.heappop(self._inputs)

@@ -170,7 +170,8 @@ class Listener(CueStream):
         delay = self._delay_frames
         unseen = max(delay - 1 - first, 0)  # backdated to before the session
         peaks, tops = self._peaks(heights[unseen:])
-        peaks, loud = peaks + first + unseen, tops >= self._threshold / self.expressiveness
+        peaks = peaks + first + unseen
+        loud = tops >= self._threshold / self.expressiveness
         nods = set(peaks[loud & outside_refractory(peaks, loud, self._last_nod)].tolist())
         self._last_nod = max([self._last_nod, *nods])
         # A backdated nod lies on its peak, a frame before the fall.

@@ -2,13 +2,14 @@
 
 from collections import Counter, deque
 from collections.abc import Collection, Sequence
+from itertools import product
 
 import numpy as np
 
 from lmde_core.arrays import Floats
 from lmde_core.features.frames import frame_from
 from lmde_core.features.inputs import inputs_of
-from lmde_core.features.stream import Change
+from lmde_core.features.stream import CueChange
 from lmde_core.live.running_score import RunningScore
 from lmde_core.models.fallback import rescaled
 from lmde_core.study.model_file import Output, StoredModel
@@ -17,30 +18,33 @@ from lmde_core.study.predictor import Predictor
 _HISTORY_SECONDS = 30.0  # from which a version catches up when it is first needed
 
 
-class _Expert:
+class _RunningExpert:
     def __init__(self, stored: StoredModel, present: Collection[str], first: int) -> None:
         assert stored.space is not None
-        [block], self._fitted = stored.space.blocks, stored.fitted
+        [block] = stored.space.blocks
+        self._fitted = stored.fitted
         biases = stored.fitted.model.arrays()["biases"]
         self._has_input = not set(present).isdisjoint(block.design.origins())
         self._score = RunningScore(block, stored.weights[:, 1], first)
         self._bias = biases[1] - biases[0]
 
-    def advance(self, changes: Sequence[Change], frames: int) -> Floats:
+    def advance(self, changes: Sequence[CueChange], frames: int) -> Floats:
         if not self._has_input:
             return self._fitted.idle_output(frames)
         odds = np.exp(np.minimum(self._score.advance(changes, frames) + self._bias, 700.0))
         return np.asarray((odds / (1 + odds))[:, None], np.float32)
 
 
-class _Version:
+class _RunningMixture:
     def __init__(
         self, predictor: Predictor, output: Output, present: Collection[str], first: int
     ) -> None:
-        self._experts = [_Expert(predictor.models[name], present, first) for name in output.experts]
+        self._experts = [
+            _RunningExpert(predictor.models[name], present, first) for name in output.experts
+        ]
         self._fuse = predictor.mixture(output).running()
 
-    def advance(self, changes: Sequence[Change], frames: int) -> Floats:
+    def advance(self, changes: Sequence[CueChange], frames: int) -> Floats:
         outputs = [expert.advance(changes, frames) for expert in self._experts]
         return self._fuse(outputs)[:, 0] if frames else np.zeros(0)
 
@@ -49,19 +53,20 @@ class LiveModel:
     def __init__(self, predictor: Predictor, output: Output, present: Collection[str]) -> None:
         """`present` names the built-in experts that get any input."""
         self._predictor, self._output, self._present = predictor, output, present
-        self.timing, self.frames = predictor.models[output.model].fitted.timing, 0
+        self.timing = predictor.models[output.model].fitted.timing
+        self.frames = 0
         self.timing.live_smoother(1)(np.zeros((0, 1)))  # loads compiled code before the first frame
         self._inputs = inputs_of(predictor.header.mapping.speaker)
-        self._marks = {
-            (e, m) for each in self._inputs.values() for e in each.experts for m in each.marks
-        }
-        self._marked, self._due = Counter[tuple[str, str]](), deque[Change]()
+        self._marks = set[tuple[str, str]]()
+        for each in self._inputs.values():
+            self._marks.update(product(each.experts, each.marks))
+        self._marked, self._due = Counter[tuple[str, str]](), deque[CueChange]()
         self._current = self._suited()
-        self._running: dict[int, _Version] = {}
-        self._history, self._since = deque[Change](), 0.0
+        self._running: dict[int, _RunningMixture] = {}
+        self._history, self._since = deque[CueChange](), 0.0
         self._open = Counter[tuple[str, str]]()  # the cues that are on as the history starts
 
-    def advance(self, changes: Sequence[Change], frames: int) -> tuple[Floats, Floats]:
+    def advance(self, changes: Sequence[CueChange], frames: int) -> tuple[Floats, Floats]:
         """The next frames' probabilities, and their heights against the full model's threshold."""
         chosen, versions = self._choices(changes, frames), self._output.versions
         for number in set(chosen) - self._running.keys():
@@ -76,7 +81,7 @@ class LiveModel:
             self._keep(changes)
         return probabilities, heights
 
-    def _choices(self, changes: Sequence[Change], frames: int) -> list[int]:
+    def _choices(self, changes: Sequence[CueChange], frames: int) -> list[int]:
         self._due.extend(change for change in changes if change[2:] in self._marks)
         chosen = []
         for frame in range(self.frames, self.frames + frames):
@@ -87,30 +92,28 @@ class LiveModel:
         return chosen
 
     def _suited(self) -> int:
-        return self._output.version_for(
-            {
-                name
-                for name, (experts, marks, _) in self._inputs.items()
-                if set(experts).isdisjoint(self._present)
-                or any(self._marked[expert, mark] for expert in experts for mark in marks)
-            }
-        )
+        missing = set()
+        for name, (experts, marks, _) in self._inputs.items():
+            is_marked = any(self._marked[cue] for cue in product(experts, marks))
+            if is_marked or set(experts).isdisjoint(self._present):
+                missing.add(name)
+        return self._output.version_for(missing)
 
-    def _keep(self, changes: Sequence[Change]) -> None:
+    def _keep(self, changes: Sequence[CueChange]) -> None:
         self._history.extend(changes)
         while self._history and self._history[0].time < self._history[-1].time - _HISTORY_SECONDS:
             self._since = self._history[0].time
             _count(self._open, self._history.popleft())
 
-    def _caught_up(self, output: Output) -> _Version:
+    def _caught_up(self, output: Output) -> _RunningMixture:
         first = frame_from(self._since)
-        version = _Version(self._predictor, output, self._present, first)
-        begun = [Change(self._since, False, *cue) for cue in self._open.elements()]
+        version = _RunningMixture(self._predictor, output, self._present, first)
+        begun = [CueChange(self._since, False, *cue) for cue in self._open.elements()]
         version.advance([*begun, *self._history], self.frames - first)
         return version
 
 
-def _count(on: Counter[tuple[str, str]], change: Change) -> None:
+def _count(on: Counter[tuple[str, str]], change: CueChange) -> None:
     cue = (change.expert, change.cue)
     on[cue] += -1 if change.ends else 1
     if on[cue] <= 0:

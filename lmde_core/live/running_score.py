@@ -10,7 +10,7 @@ from lmde_core.arrays import Floats
 from lmde_core.features.encodings import Encoding
 from lmde_core.features.frames import frame_from
 from lmde_core.features.space import Block, values_at
-from lmde_core.features.stream import Change
+from lmde_core.features.stream import CueChange
 from lmde_core.frame_rate import FRAME_RATE
 
 
@@ -31,7 +31,7 @@ class RunningScore:
         self._lasts_until: dict[int, int] = {}
         self._written: dict[tuple[int, int], tuple[int, Floats]] = {}
 
-    def advance(self, changes: Iterable[Change], frames: int) -> Floats:
+    def advance(self, changes: Iterable[CueChange], frames: int) -> Floats:
         """The scores of the next frames, given the changes up to their end."""
         self._ahead = np.hstack([self._ahead, np.zeros((2, frames))])
         for time, ends, expert, cue in changes:
@@ -44,9 +44,11 @@ class RunningScore:
                     self._last(number, self._weights[number, place], frame_from(time), ends)
                 elif ends == (encoding.anchor == "end"):
                     self._write(number, place, encoding, time + encoding.delay)
-        (values, steps), self._ahead = self._ahead[:, :frames], self._ahead[:, frames:].copy()
+        values, steps = self._ahead[:, :frames]
+        self._ahead = self._ahead[:, frames:].copy()
         levels = np.cumsum([self._level, *steps.tolist()])
-        self._frame, self._level = self._frame + frames, float(levels[-1])
+        self._frame += frames
+        self._level = float(levels[-1])
         return np.asarray(values + levels[1:])
 
     def _last(self, number: int, weight: float, frame: int, ends: bool) -> None:
@@ -54,7 +56,7 @@ class RunningScore:
         until = max(self._lasts_until.get(number, 0), frame)
         if self._open[number] == (0 if ends else 1):
             self._ahead[1, until - self._frame] += -weight if ends else weight
-        self._lasts_until[number] = max(until, frame + (not ends))
+        self._lasts_until[number] = until if ends else max(until, frame + 1)
 
     def _write(self, number: int, place: int, encoding: Encoding, start: float) -> None:
         first = frame_from(start)

@@ -16,7 +16,7 @@ from lmde_core.corpus.directions import check_mapping
 from lmde_core.corpus.storage import Store
 from lmde_core.corpus.suggest import suggest_counterparts, suggest_parts
 from lmde_core.errors import InputError, explain
-from lmde_core.features.leaks.survey import Sighting, listener_in
+from lmde_core.features.leaks.survey import ListenerTiers, listener_in
 from lmde_core.report.labels import MAPPING_LABELS, PART_LABELS
 from lmde_core.wording import quoted
 from webapp.common.forms import Form, ListField, field_code
@@ -95,7 +95,7 @@ class MappingForm(Form):
         for code, tier in self._tiers.items():
             self._add_row(code, tier, parts.get(tier.name, ""), values, counterparts.get(tier.name))
 
-    def _sighting(self, store: Store) -> Sighting:
+    def _sighting(self, store: Store) -> ListenerTiers:
         """The tiers that hold the target although their names do not say so."""
         if self._known:
             target = self._known.target.model_copy(update={"during": None, "not_during": None})
@@ -103,7 +103,7 @@ class MappingForm(Form):
             parts, values = suggest_parts(self._tiers.values())
             tiers = tuple(name for name, part in parts.items() if part == "target")
             if not tiers:
-                return Sighting()
+                return ListenerTiers()
             target = Target(tier=tiers, values=tuple(values))
         return listener_in(self._corpus, target, store)
 

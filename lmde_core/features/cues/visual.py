@@ -30,7 +30,8 @@ def looking_labels(settings: CueSettings) -> set[str]:
 def gaze_complement(
     tier: str, annotations: Sequence[Annotation], duration: float, settings: CueSettings
 ) -> list[Annotation]:
-    if not (cue := gaze_away(tier, settings)):
+    cue = gaze_away(tier, settings)
+    if not cue:
         return []
     labels = looking_labels(settings)
     looking = merge(

@@ -26,7 +26,7 @@ _BINS = 400
 _REFRESH_SAMPLES = 10
 
 
-class _Edge(NamedTuple):
+class _EnergyEdge(NamedTuple):
     """The cues for intensity that falls or rises by `decibels` within `seconds`."""
 
     drop: str
@@ -35,12 +35,12 @@ class _Edge(NamedTuple):
     seconds: float
 
 
-def _energy_edges(settings: CueSettings) -> list[_Edge]:
+def _energy_edges(settings: CueSettings) -> list[_EnergyEdge]:
     slow = (table.ENERGY_DROP.name, table.ENERGY_RISE.name)
     fast = (table.FAST_ENERGY_DROP.name, table.FAST_ENERGY_RISE.name)
     return [
-        _Edge(*slow, settings.edge_db, settings.edge_seconds),
-        _Edge(*fast, settings.fast_edge_db, settings.fast_edge_seconds),
+        _EnergyEdge(*slow, settings.edge_db, settings.edge_seconds),
+        _EnergyEdge(*fast, settings.fast_edge_db, settings.fast_edge_seconds),
     ]
 
 
@@ -131,7 +131,7 @@ class Voice:
         return where(self._times[:-steps] + steps / TRACK_RATE / 2, falls)
 
 
-class _Histogram:
+class _RunningPercentiles:
     def __init__(self, low: float, high: float) -> None:
         self._low, self._width, self._counts = low, (high - low) / _BINS, np.zeros(_BINS)
 
@@ -151,7 +151,10 @@ class LiveVoice:
     def __init__(self, switch: Switch, settings: CueSettings, phrasing: bool) -> None:
         self._switch, self._settings, self._phrasing = switch, settings, phrasing
         self._speech: LiveSpeech | None = None
-        self._pitches, self._levels = _Histogram(3.0, 7.5), _Histogram(-140.0, 140.0)
+        self._pitches, self._levels = (
+            _RunningPercentiles(3.0, 7.5),
+            _RunningPercentiles(-140.0, 140.0),
+        )
         self._silence, self._low = math.inf, -math.inf
         self._edges = [(edge, track_steps(edge.seconds)) for edge in _energy_edges(settings)]
         self._recent_levels = deque[float](maxlen=max(steps for _, steps in self._edges) + 1)

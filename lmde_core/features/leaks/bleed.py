@@ -66,13 +66,16 @@ class _Coupling:
 def without_bleed(own: Sound, other: Sound) -> Sound | None:
     """The speaker's sound alone, or None if the listener cannot be found in it."""
     coupling = _coupling(own, other)
-    return None if coupling is None else lambda: _cancelled(own, other, coupling)
+    if coupling is None:
+        return None
+    return lambda: _cancelled(own, other, coupling)
 
 
 def _coupling(own: Sound, other: Sound) -> _Coupling | None:
     powers = np.hstack([[_power(x), _power(y)] for _, x, y in _frames(own, other)])
     levels = 10 * np.log10(powers)
-    if (alone := _listener_alone(*levels)) is None:
+    alone = _listener_alone(*levels)
+    if alone is None:
         return None
     cross, theirs = np.zeros(_HOP + 1, complex), np.zeros(_HOP + 1)
     for rows, x, y in _frames(own, other):
@@ -143,7 +146,8 @@ def bleed_in_track(intensity: Series, listeners: Series) -> Series | None:
         return None
     filled = np.nan_to_num(theirs.values, nan=np.nanmin(theirs.values))
     other, known = np.interp(times, theirs.times, filled), ~np.isnan(own)
-    if (alone := _listener_alone(own[known], other[known])) is None:
+    alone = _listener_alone(own[known], other[known])
+    if alone is None:
         return None
     gain = np.median((own - other)[known][alone])
     return Series(times, (own < _with_echo(times, other) + gain + _SAME_LEVEL_DB).astype(float))

@@ -49,9 +49,8 @@ def lags(events: Events, backchannels: Floats, onsets: Flags | None = None) -> L
     lengths = events.ends - events.starts
     for edge, times in [(_START, events.starts), (_END, events.ends)]:
         order = times.argsort()
-        first, last = (
-            times[order].searchsorted(backchannels[:, edge] + s * reach) for s in (-1, 1)
-        )
+        first = times[order].searchsorted(backchannels[:, edge] - reach)
+        last = times[order].searchsorted(backchannels[:, edge] + reach)
         counts = last - first
         targets = np.repeat(np.arange(len(counts)), counts)
         near = order[np.arange(counts.sum()) + np.repeat(last - counts.cumsum(), counts)]
@@ -102,13 +101,11 @@ def coincidence(
     groups = [rows[rows["label"] == label] for label in common[: _LABELS_TRIED if pooled else None]]
     if pooled and len(common) > 1:
         groups.append(rows)
-    found = [
-        result
-        for group in groups
-        for width in _WIDTHS
-        for counts, ratio in _counts(group, len(backchannels), width, enough)
-        for result in _in_some_sessions(counts, backchannels, width, ratio)
-    ]
+    found: list[Coincidence] = []
+    for group in groups:
+        for width in _WIDTHS:
+            for counts, ratio in _counts(group, len(backchannels), width, enough):
+                found += _in_some_sessions(counts, backchannels, width, ratio)
     return min(found, key=lambda result: (result.p, -result.hits), default=None)
 
 
@@ -162,7 +159,8 @@ def _in_some_sessions(
         each = [edge[chosen].sum(axis=0) for edge in edges]
         if any(edge[zero] <= edge[shifted].max() for edge in each):
             continue
-        if (p := float(pdtrc(hits - 1, expected))) < LEVEL:
+        p = float(pdtrc(hits - 1, expected))
+        if p < LEVEL:
             named = chosen[counts[chosen, zero] > LEAST_RATIO * usual[chosen, 0]]
             hits = min(round(hits / len(edges)), total)
             yield Coincidence(p, sorted(named.tolist()), hits, expected / len(edges), total)

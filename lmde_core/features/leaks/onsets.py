@@ -24,7 +24,7 @@ def onsets(probe: Probe, is_tier: bool) -> Flags:
     def labelled(pattern: re.Pattern[str]) -> Flags:
         return np.array([bool(pattern.search(cue)) for cue in events.cues], bool)[events.kinds]
 
-    if probe.sort == "gaps" or (probe.sort == "other" and _PAUSE.search(probe.name)):
+    if probe.kind == "gaps" or (probe.kind == "other" and _PAUSE.search(probe.name)):
         return np.zeros(len(lengths), bool)
     if not is_tier:
         return ~labelled(_FADING) & ((lengths > _LONGEST_JUMP) | ~labelled(re.compile(" moves ")))
@@ -36,6 +36,6 @@ def onsets(probe: Probe, is_tier: bool) -> Flags:
     last = events.ends[cues].searchsorted(events.starts + _TOUCHING, "right") - 1
     before = cues[np.maximum(last, 0)]
     follows = np.abs(events.ends[before] - events.starts) <= _TOUCHING
-    if probe.sort == "other":  # where every moment has a label, a brief one is still an event
+    if probe.kind == "other":  # where every moment has a label, a brief one is still an event
         follows &= 2 * lengths > lengths[before]
     return np.asarray(~is_pause & ~follows)

@@ -67,7 +67,8 @@ def _tested(
 ) -> Coincidence | None:
     from scipy.special import bdtrc  # slow to import
 
-    if not (named := [number for number in chosen if sessions[number].heard]):
+    named = [number for number in chosen if sessions[number].heard]
+    if not named:
         return None
     total, heard, shifted, shifted_heard = np.sum([sessions[n] for n in chosen], axis=0).tolist()
     chance = max((shifted_heard + 1) / (shifted + 2), _LEAST_CHANCE)

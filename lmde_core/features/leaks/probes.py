@@ -25,18 +25,19 @@ _TIMES_USUAL_SPEED = (3, 8)
 _HEAD_TRACKS = ("pose_rx", "pose_ry", "pose_rz", "pose_ty")
 
 
-Sort = Literal["transcript", "gaps", "voice", "other"]  # gaps are those of a transcript
+ProbeKind = Literal["transcript", "gaps", "voice", "other"]  # gaps are those of a transcript
 
 
 class Probe(NamedTuple):
     name: str
     events: Events
-    sort: Sort
+    kind: ProbeKind
 
 
 def probes(recording: Recording, tiers: SpeakerTiers, settings: CueSettings) -> Iterator[Probe]:
     for name in tiers.tiers():
-        if not (tier := recording.tiers.get(name)):
+        tier = recording.tiers.get(name)
+        if not tier:
             continue
         if name in tiers.transcripts():
             gaps = lasting(complement(merge(tier.annotations), recording.duration), _SHORTEST)
@@ -49,9 +50,9 @@ def probes(recording: Recording, tiers: SpeakerTiers, settings: CueSettings) -> 
     moving: dict[str, list[Annotation]] = {}
     for rule in tiers.thresholds:
         if track := recording.series.get(rule.track):
-            moving.setdefault(rule.track, _movements(track, "")).extend(
-                threshold_events(rule, track)
-            )
+            if rule.track not in moving:
+                moving[rule.track] = _movements(track, "")
+            moving[rule.track] += threshold_events(rule, track)
     if recording.face and tiers.face:
         moving[tiers.face] = face_events(recording.face, settings) + _head_movements(recording.face)
     for name, events in moving.items():
@@ -62,7 +63,8 @@ def intensity_of(recording: Recording, tiers: SpeakerTiers) -> tuple[str, Series
     """The input that gives the speaker's intensity, and that in decibels."""
     if recording.voice:
         return tiers.audio or "", recording.voice[1]
-    uploaded = recording.series.get(name := tiers.intensity or "")
+    name = tiers.intensity or ""
+    uploaded = recording.series.get(name)
     return name, as_decibels(uploaded) if uploaded else None
 
 
@@ -73,7 +75,8 @@ def _voice(
     found = {name: _sounds(level, settings)} if level else {}
     if recording.voice:
         found[name] += _tones(recording.voice[0], level, settings)
-    elif pitch := recording.series.get(name := tiers.pitch or ""):
+    elif pitch := recording.series.get(tiers.pitch or ""):
+        name = tiers.pitch or ""
         found[name] = _tones(as_hertz(name, pitch), level, settings)
     return found
 
@@ -98,16 +101,18 @@ def _sounds(level: Series, settings: CueSettings) -> list[Annotation]:
     for decibels in _BELOW_LOUD_DB:
         above = level.values > loud - decibels
         cues |= {f"above {decibels}": audible & above, f"below {decibels}": audible & ~above}
-    return [e for cue, on in cues.items() for e in labelled(_stretches(level.times, on), cue)]
+    events = []
+    for cue, on in cues.items():
+        events += labelled(_stretches(level.times, on), cue)
+    return events
 
 
 def _tones(pitch: Series, level: Series | None, settings: CueSettings) -> list[Annotation]:
     """Voicing, unbroken pitch, and pitch outside the speaker's usual range."""
     times, values = pitch.times, np.log(pitch.values)
     if level and len(level.times):
-        silent = (
-            np.interp(times, level.times, level.values) <= faintest_and_loud(level, settings)[0]
-        )
+        faintest, _ = faintest_and_loud(level, settings)
+        silent = np.interp(times, level.times, level.values) <= faintest
         values = np.where(silent, np.nan, values)
     voiced = ~np.isnan(values)
     if not voiced.any():

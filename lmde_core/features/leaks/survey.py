@@ -1,11 +1,12 @@
 """A quick look at a few sessions, for the mapping page: which tiers hold the target?"""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from lmde_core.annotations.mapping import Target
-from lmde_core.annotations.tiers import normalise
+from lmde_core.annotations.tiers import Tier, normalise
 from lmde_core.corpus.corpus import Corpus, TierOverview
 from lmde_core.corpus.sessions import Session
 from lmde_core.corpus.storage import Store
@@ -21,20 +22,20 @@ _MOST_SESSIONS, _MOST_TIERS, _MOST_ANNOTATIONS = 6, 40, 100_000
 
 
 @dataclass
-class Sighting:
+class ListenerTiers:
     """`same_person` has the other names under which the target's participant seems to go."""
 
     tiers: list[str] = field(default_factory=list)
     same_person: dict[str, str] = field(default_factory=dict)
 
 
-def listener_in(corpus: Corpus, target: Target, store: Store) -> Sighting:
-    sessions = [s for s in corpus.included if any(map(s.find, target.tier))]
+def listener_in(corpus: Corpus, target: Target, store: Store) -> ListenerTiers:
+    sessions = [session for session in corpus.included if any(map(session.find, target.tier))]
     sessions = sessions[:: max(len(sessions) // _MOST_SESSIONS, 1)][:_MOST_SESSIONS]
     targets = [corpus.tier_named(name) for name in target.tier]
-    others = [t for t in corpus.tiers.values() if t.kind == "tier" and t not in targets]
+    others = [tier for tier in corpus.tiers.values() if tier.kind == "tier" and tier not in targets]
     listener = next((tier.participant for tier in targets if tier), "")
-    loader, found = Loader(store, None), Sighting()
+    loader, found = Loader(store, None), ListenerTiers()
     for tier in others[:_MOST_TIERS]:
         try:
             if not _holds_target(tier, sessions, target, loader):
@@ -48,23 +49,33 @@ def listener_in(corpus: Corpus, target: Target, store: Store) -> Sighting:
     return found
 
 
+def _tiers_named(names: Iterable[str], session: Session, loader: Loader) -> dict[str, Tier]:
+    tiers = {}
+    for name in names:
+        stream = session.find(name)
+        if stream and stream.summary.kind == "tier":
+            tiers[name] = loader.tier(stream.source())
+    return tiers
+
+
 def _has_two_voices(tier: TierOverview, sessions: list[Session], loader: Loader) -> bool:
-    streams = [s for session in sessions if (s := session.find(tier.name))]
-    tiers = [loader.tier(s.source()) for s in streams if s.summary.kind == "tier"]
+    tiers: list[Tier] = []
+    for session in sessions:
+        tiers += _tiers_named([tier.name], session, loader).values()
     return sum(overlapping_count(each.annotations) for each in tiers) > len(tiers)
 
 
 def _holds_target(
     tier: TierOverview, sessions: list[Session], target: Target, loader: Loader
 ) -> bool:
-    parts, counts, points, budget = [], [], [], _MOST_ANNOTATIONS
+    parts, counts, points = [], [], []
+    budget = _MOST_ANNOTATIONS
     for session in sessions:
         stream = session.find(tier.name)
         if stream is None or stream.summary.kind != "tier" or stream.summary.count > budget:
             continue
         budget -= stream.summary.count
-        coded = {name: s for name in target.tier if (s := session.find(name))}
-        tiers = {n: loader.tier(s.source()) for n, s in coded.items() if s.summary.kind == "tier"}
+        tiers = _tiers_named(target.tier, session, loader)
         spans, _ = backchannel_spans(Recording(session.duration, tiers), target, CueSettings())
         events = Events.of(loader.tier(stream.source()).annotations)
         parts.append((events.cues, lags(events, spans)))

@@ -26,6 +26,11 @@ class Removal(NamedTuple):
     left_overlapping: int  # kept words that are said during another
 
 
+class _Twin(NamedTuple):
+    distance: float
+    place: int  # in its tier
+
+
 class _Twins:
     """A tier's annotations that have the times of another tier's."""
 
@@ -34,8 +39,8 @@ class _Twins:
 
     def nearest(
         self, wanted: Annotation, tolerance: float, taken: Collection[int] = (), shift: float = 0.0
-    ) -> tuple[float, int] | None:
-        """Its distance and index. One with the same label comes first."""
+    ) -> _Twin | None:
+        """One with the same label comes first."""
         start, end = wanted.start + shift, wanted.end + shift
         first = bisect_left(self._starts, start - tolerance)
         found = []
@@ -43,15 +48,16 @@ class _Twins:
             distance = max(abs(each.start - start), abs(each.end - end))
             if distance <= tolerance and index not in taken:
                 found.append((normalise(each.label) != normalise(wanted.label), distance, index))
-        return min(found)[1:] if found else None
+        return _Twin(*min(found)[1:]) if found else None
 
 
 def twins_of(annotations: Sequence[Annotation], listeners: Sequence[Annotation]) -> set[int]:
     """The listener's annotations in a tier: none, unless nearly all are, and not by chance."""
-    tier, twins, missed = _Twins(annotations), dict[int, float](), []
+    tier, missed = _Twins(annotations), []
+    twins: dict[int, float] = {}  # the distance of each, by its place
     for annotation in listeners:
         if twin := tier.nearest(annotation, _SAME_TIME, twins):
-            twins[twin[1]] = twin[0]
+            twins[twin.place] = twin.distance
         else:
             missed.append(annotation)
             if len(missed) > (1 - _LEAST_FOUND) * len(listeners):
@@ -66,8 +72,10 @@ def twins_of(annotations: Sequence[Annotation], listeners: Sequence[Annotation])
     said = {normalise(annotations[index].label) for index in twins}
     for annotation in missed:
         twin = tier.nearest(annotation, _NEAR, twins)
-        if twin and normalise(annotations[twin[1]].label) in said | {normalise(annotation.label)}:
-            twins[twin[1]] = twin[0]
+        if twin and normalise(annotations[twin.place].label) in said | {
+            normalise(annotation.label)
+        }:
+            twins[twin.place] = twin.distance
     return set(twins)
 
 

@@ -116,7 +116,10 @@ class Markup:
             yield from map(_without_bare_codes, label.split())
         else:
             for part in self._tags.split(self._rewritten(label)):
-                yield from [part] if isinstance(part, Pause) else self._without_signs(part)
+                if isinstance(part, Pause):
+                    yield part
+                else:
+                    yield from self._without_signs(part)
 
     def _rewritten(self, label: str) -> str:
         label = _INVISIBLE.sub("", label).translate(_USUAL_FORMS)

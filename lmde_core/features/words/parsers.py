@@ -30,7 +30,8 @@ def installed_version(language: str) -> str | None:
     if not language_code(language):
         return None
     model = model_for(language)
-    if (description := Path(model, "meta.json")).is_file():
+    description = Path(model, "meta.json")
+    if description.is_file():
         facts = json.loads(description.read_bytes())
         return f"{facts['lang']}_{facts['name']} {facts['version']}"
     try:
@@ -40,7 +41,8 @@ def installed_version(language: str) -> str | None:
 
 
 def how_to_get(language: str) -> str:
-    if not (code := language_code(language)):
+    code = language_code(language)
+    if not code:
         return "Give the dataset’s language to have parts of speech and syntax parsed."
     return (
         f"No parser for “{code}” is installed, so parts of speech and syntax are not parsed. "

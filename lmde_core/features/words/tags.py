@@ -39,7 +39,8 @@ class Pause(NamedTuple):
 
 def pause_of(description: str) -> Pause:
     """With the length that it gives, as in "laughs, 1.5 s"."""
-    if not (length := _LENGTH.search(description)):
+    length = _LENGTH.search(description)
+    if not length:
         return Pause()
     seconds = float((length[1] or length[3]).replace(",", "."))
     return Pause(seconds / 1000 if length[2] == "ms" else seconds, stated=True)
@@ -77,7 +78,8 @@ class TagReader:
         for tag in TAG.finditer(label):
             around = label[max(tag.start() - 1, 0) : tag.start()] + label[tag.end() : tag.end() + 1]
             in_word = any(c.isascii() and c.isalpha() for c in around)
-            if (meaning := self._meaning(tag[0], tag[0] == whole, in_word)) is not None:
+            meaning = self._meaning(tag[0], tag[0] == whole, in_word)
+            if meaning is not None:
                 yield label[done : tag.start()]
                 yield meaning
                 done = tag.end()
@@ -96,7 +98,8 @@ class TagReader:
         key, words = letters(text), _words_in(text)
         if key in self.noises:
             return Pause()
-        if (either := _ALTERNATIVES.fullmatch(text)) and not names_a_noise(either[1]):
+        either = _ALTERNATIVES.fullmatch(text)
+        if either and not names_a_noise(either[1]):
             return either[1]
         if not key or not words or key in self.spoken or " + " in text:
             return None

@@ -59,10 +59,8 @@ def tokenise(
 def share_time(parts: Sequence[Token | Pause], start: float, end: float) -> Iterator[Word]:
     """Words share what the pauses leave in proportion to their length."""
     said = [index for index, part in enumerate(parts) if isinstance(part, Token)]
-    if (
-        sum(part.seconds for part in parts if isinstance(part, Pause) and part.stated)
-        >= end - start
-    ):
+    stated = sum(part.seconds for part in parts if isinstance(part, Pause) and part.stated)
+    if stated >= end - start:
         # They cannot all lie inside: those at the edges do not, and the rest are no measurements.
         inner = parts[said[0] : said[-1] + 1]
         parts = [Pause(part.seconds) if isinstance(part, Pause) else part for part in inner]

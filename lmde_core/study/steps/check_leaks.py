@@ -22,7 +22,7 @@ from lmde_core.features.leaks.coincidence import (
 )
 from lmde_core.features.leaks.onsets import onsets
 from lmde_core.features.leaks.overhearing import Overheard, overheard, overhearing
-from lmde_core.features.leaks.probes import Sort, intensity_of, probes
+from lmde_core.features.leaks.probes import ProbeKind, intensity_of, probes
 from lmde_core.features.leaks.words import Removal, trace_of
 from lmde_core.features.recording import Recording
 from lmde_core.features.settings import CueSettings
@@ -34,7 +34,7 @@ from lmde_core.record import Record
 from lmde_core.wording import counted, quoted, some
 
 _NAME = "leaks"
-_WAYS_OUT: dict[Sort, str] = {
+_WAYS_OUT: dict[ProbeKind, str] = {
     "voice": "The listener can be heard in it. Use a recording of the speaker alone, or name the "
     "listener’s own channel or intensity track as its counterpart, so that it can be taken out",
     "transcript": "It holds the listener’s words. Use a tier of the speaker alone, or name the "
@@ -52,13 +52,13 @@ _OR_ALLOW = "To use it all the same, allow the listener’s tiers as inputs (all
 
 class _Probed(Record):
     name: str
-    sort: Sort
+    kind: ProbeKind
     labels: list[str]
     is_tier: bool
     start_is_enough: bool
 
 
-class _Session(Record):
+class _SessionEvidence(Record):
     """The lags of each of `probed` are stored beside it."""
 
     name: str
@@ -72,7 +72,7 @@ class _Session(Record):
     without_bleed: list[str]
 
 
-_Part = tuple[_Session, _Probed, Lags]
+_Part = tuple[_SessionEvidence, _Probed, Lags]
 
 
 class Evidence:
@@ -80,7 +80,7 @@ class Evidence:
 
     def __init__(self, mapping: TierMapping, cues: CueSettings) -> None:
         self._mapping, self._cues = mapping, cues
-        self._sessions: list[_Session] = []
+        self._sessions: list[_SessionEvidence] = []
         self._lags: list[Lags] = []
 
     def add(self, direction: Direction, recording: Recording, backchannels: Floats) -> None:
@@ -88,13 +88,14 @@ class Evidence:
         if self._mapping.allow_listener_inputs:
             return
         probed = []
-        for probe in probes(recording, speaker, self._cues) if len(backchannels) else ():
-            name, events, sort = probe
-            starts = sort != "gaps" and start_is_enough(backchannels, events, sort != "other")
+        found = probes(recording, speaker, self._cues) if len(backchannels) else ()
+        for probe in found:
+            name, events, kind = probe
+            starts = kind != "gaps" and start_is_enough(backchannels, events, kind != "other")
             probed.append(
                 _Probed(
                     name=name,
-                    sort=sort,
+                    kind=kind,
                     labels=events.cues,
                     is_tier=name in recording.tiers,
                     start_is_enough=starts,
@@ -103,7 +104,7 @@ class Evidence:
             self._lags.append(lags(events, backchannels, onsets(probe, name in recording.tiers)))
         targets = [sources[name] for name in self._mapping.target.tier if name in sources]
         self._sessions.append(
-            _Session(
+            _SessionEvidence(
                 name=direction.name,
                 backchannels=len(backchannels),
                 listener=targets[0].person if targets else "",
@@ -143,9 +144,13 @@ class CheckLeaks(Step):
         return Bundle()
 
 
-def _load(extracts: Sequence[Key], workspace: Workspace) -> tuple[list[_Session], list[Lags]]:
+def _load(
+    extracts: Sequence[Key], workspace: Workspace
+) -> tuple[list[_SessionEvidence], list[Lags]]:
     bundles = [workspace.load(key, _NAME).get_bundle(_NAME) for key in extracts]
-    sessions = [_Session(**facts) for bundle in bundles for facts in bundle.facts["sessions"]]
+    sessions = [
+        _SessionEvidence(**facts) for bundle in bundles for facts in bundle.facts["sessions"]
+    ]
     return sessions, [rows for bundle in bundles for rows in bundle.get_list("lags")]
 
 
@@ -153,21 +158,23 @@ def find_leaks(extracts: Sequence[Key], workspace: Workspace) -> list[str]:
     """For each input that gives the backchannels away, the cause and the way out."""
     sessions, every = _load(extracts, workspace)
     probed = [(session, each) for session in sessions for each in session.probed]
-    inputs: dict[tuple[str, Sort], list[_Part]] = defaultdict(list)
+    inputs: dict[tuple[str, ProbeKind], list[_Part]] = defaultdict(list)
     for (session, each), rows in zip(probed, every, strict=True):
-        inputs[each.name, each.sort].append((session, each, rows))
+        inputs[each.name, each.kind].append((session, each, rows))
     leaks: dict[str, str] = {}
     for (name, _), parts in inputs.items():
         if name in leaks:
             continue
-        if cause := _trace(name, sessions) or _coinciding(parts) or _overhearing(name, sessions):
+        cause = _trace(name, sessions) or _coinciding(parts) or _overhearing(name, sessions)
+        if cause:
             leaks[name] = f"The input {quoted(name)} gives the answer away: {cause}. {_OR_ALLOW}"
     return list(leaks.values())
 
 
-def _trace(name: str, sessions: Sequence[_Session]) -> str | None:
+def _trace(name: str, sessions: Sequence[_SessionEvidence]) -> str | None:
     cleaned = {s.name: s.without_words[name] for s in sessions if name in s.without_words}
-    if not (cleaned and (trace := trace_of(list(cleaned.values())))):
+    trace = trace_of(list(cleaned.values())) if cleaned else None
+    if not trace:
         return None
     return (
         f"it holds the listener’s words in {some(list(cleaned))}, and {trace}. "
@@ -178,40 +185,40 @@ def _trace(name: str, sessions: Sequence[_Session]) -> str | None:
 def _coinciding(parts: Sequence[_Part]) -> str | None:
     sessions, first = [session for session, _, _ in parts], parts[0][1]
     enough = Edges(start=2 * sum(probed.start_is_enough for _, probed, _ in parts) > len(parts))
-    if first.sort == "gaps" and any(first.name in s.without_words for s in sessions):
+    if first.kind == "gaps" and any(first.name in s.without_words for s in sessions):
         enough = Edges(start=True, end=True)  # a word that touches a removed one gives it away
     rows = joined([(probed.labels, rows) for _, probed, rows in parts])
     found = coincidence(rows, np.array([s.backchannels for s in sessions]), enough, first.is_tier)
     if found is None:
         return None
-    subject = "a gap in it" if first.sort == "gaps" else "it"
+    subject = "a gap in it" if first.kind == "gaps" else "it"
     share = f"{found.hits:,} of {counted(found.backchannels, 'backchannel')}"
-    return f"{subject} coincides with {share} {_rest(found, sessions, first.name, first.sort)}"
+    rest = _place_and_remedy(found, sessions, first.name, first.kind)
+    return f"{subject} coincides with {share} {rest}"
 
 
-def _overhearing(name: str, sessions: Sequence[_Session]) -> str | None:
+def _overhearing(name: str, sessions: Sequence[_SessionEvidence]) -> str | None:
     sessions = [session for session in sessions if name in session.overheard]
-    if not (sessions and (found := overhearing([s.overheard[name] for s in sessions]))):
+    found = overhearing([session.overheard[name] for session in sessions]) if sessions else None
+    if not found:
         return None
     share = f"{found.hits:,} of the listener’s {counted(found.backchannels, 'utterance')}"
     return (
         f"while the speaker says nothing, it has sound at {share} "
-        f"{_rest(found, sessions, name, 'voice')}"
+        f"{_place_and_remedy(found, sessions, name, 'voice')}"
     )
 
 
-def _rest(found: Coincidence, sessions: Sequence[_Session], name: str, sort: Sort) -> str:
-    """Where it was found, and the way out."""
+def _place_and_remedy(
+    found: Coincidence, sessions: Sequence[_SessionEvidence], name: str, kind: ProbeKind
+) -> str:
     named = [sessions[number] for number in found.sessions]
-    way_out, owner, listener = _WAYS_OUT[sort], named[0].people[name], named[0].listener
-    if sort == "voice" and named[0].has_other_channel:
+    owner, listener = named[0].people[name], named[0].listener
+    way_out = _WAYS_OUT[kind]
+    if kind == "voice" and named[0].has_other_channel:
         way_out = _STILL_HEARD
-    if (
-        owner
-        and listener
-        and normalise(owner) != normalise(listener)
-        and sort in ("transcript", "other")
-    ):
+    are_two_people = owner and listener and normalise(owner) != normalise(listener)
+    if are_two_people and kind in ("transcript", "other"):
         way_out += f". If {quoted(owner)} is {quoted(listener)}, declare that (same_person)"
     return (
         f"in {some([session.name for session in named])}, against {round(found.shifted):,} when "

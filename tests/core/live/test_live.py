@@ -20,7 +20,7 @@ from lmde_core.features.recording import Recording
 from lmde_core.features.replay import live_events
 from lmde_core.features.settings import CueSettings
 from lmde_core.features.space import Block, FeatureSpace
-from lmde_core.features.stream import Change
+from lmde_core.features.stream import CueChange
 from lmde_core.live.listener import predict_live
 from lmde_core.live.running_score import RunningScore
 from lmde_core.media.live_pitch import PitchTracker
@@ -174,7 +174,7 @@ def test_a_running_score_equals_frames_times_weights(spans, chunk):
     weights = np.random.default_rng(0).normal(size=block.width)
     [X] = FeatureSpace(blocks=[block]).frames([{"visual": Events.of(events)}], [200]).as_list()
     changes = sorted(
-        Change(e[ends], ends, "visual", e.label) for e in events for ends in (False, True)
+        CueChange(e[ends], ends, "visual", e.label) for e in events for ends in (False, True)
     )
     score, found = RunningScore(block, weights), []
     for first in range(0, 200, chunk):
