@@ -7,6 +7,7 @@ from argparse import Namespace
 import numpy as np
 import pytest
 
+from lmde_cli import experiment
 from lmde_cli.prediction import predict
 from lmde_core.annotations.formats.elan import read_elan, write_elan
 from lmde_core.annotations.mapping import TierMapping
@@ -14,7 +15,8 @@ from lmde_core.annotations.tiers import Annotation
 from lmde_core.applying.export import file_stems
 from lmde_core.applying.inputs import likely_names, model_inputs
 from lmde_core.errors import InputError
-from tests.support import Study, corpus_at, write_files
+from lmde_core.study.recipes import changed
+from tests.support import QUICK, Study, corpus_at, write_files
 
 SETTINGS = 'language = "xx"\ntarget.tier = "head"\nspeaker = {words = "words", visual = "face"}'
 WORDS = [first + second for first in "bdgkl" for second in ("a", "e", "i", "o", "u", "ay", "oo")]
@@ -140,3 +142,17 @@ def test_file_names_differ_on_any_file_system():
     assert len(compared) == len(names)
     assert stems[1:3] == ["a_b", "a_b (2)"]
     assert all(len(f"{s}.TextGrid".encode()) <= 255 and s[0] != "." for s in stems)
+
+
+def test_training_names_a_skipped_file_once(tmp_path, capsys):
+    spec = changed(QUICK, {"models": ["logistic"], "experts": ["visual"], "protocol": "held-out"})
+    (tmp_path / "spec.json").write_text(spec.model_dump_json())
+    (corpus := tmp_path / "corpus").mkdir()
+    write_files(corpus, {"dataset.toml": SETTINGS, "photo.xyz": "?"})
+    for number in range(4):
+        write_elan(corpus / f"s{number}.eaf", session(number))
+    options = {"recipe": "default", "test": None, "skip_bad_files": False, "workers": 1}
+    experiment.run(Namespace(corpus=corpus, spec=tmp_path / "spec.json", out=tmp_path, **options))
+    told = [line for line in capsys.readouterr().err.splitlines() if "photo.xyz" in line]
+    assert told == ["Skipped photo.xyz: not a known format"]
+    assert "photo.xyz" in (tmp_path / "report.html").read_text()

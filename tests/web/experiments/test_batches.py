@@ -2,9 +2,10 @@ import pytest
 from django.urls import reverse
 
 from lmde_core.errors import InputError
-from lmde_core.pipeline import execution
+from lmde_core.models.frame_learner import FrameLearner
 from lmde_core.study.recipes import changed
 from lmde_core.study.spec import Spec
+from lmde_core.study.steps.fit import Fit
 from tests.support import QUICK
 from tests.web.conftest import member, send_form
 from webapp.common.storage import ProjectStorage
@@ -55,15 +56,19 @@ def test_a_bad_grid_is_refused(client, dataset, changes, message):
 def test_shared_steps_run_once_and_the_winner_is_picked_on_validation(
     client, owner, dataset, broker, monkeypatch
 ):
-    fitted, fit = [], execution._RUNNERS["fit-frames"]
-    monkeypatch.setitem(
-        execution._RUNNERS, "fit-frames", lambda s, w: fitted.append(s.key) or fit(s, w)
-    )
+    fitted, fit = [], Fit.run
+
+    def counted_fit(step, workspace):
+        if isinstance(step.learner, FrameLearner):
+            fitted.append(step.key)
+        return fit(step, workspace)
+
+    monkeypatch.setattr(Fit, "run", counted_fit)
     first, second = batch_of(dataset, owner, "hidden_states", 1, 2)
     broker.drain()
-    assert (
-        len(fitted) == len(set(fitted)) == 3 * (5 + 2 + 3 + 2 + 1) - 1
-    )  # offline, live and logistic
+    assert len(fitted) == len(set(fitted))
+    as_jobs = set(fitted) & set(Job.objects.values_list("key", flat=True))  # rankings fit more
+    assert len(as_jobs) == 3 * (5 + 2 + 3 + 2 + 1) - 1  # offline, live and logistic
     Experiment.objects.filter(pk=first.pk).update(validation=0.9, upa=0.1)
     page = client.get(first.batch.get_absolute_url())
     assert [winner["ids"] for winner in page.context["winners"]] == [[first.pk]]
