@@ -20,7 +20,7 @@ from lmde_core.features.spans import labelled
 from lmde_core.features.stream import CueChange, CueStream
 from lmde_core.features.tracks import latest_values
 from lmde_core.features.words.markup import in_context
-from lmde_core.features.words.tokens import Token, tokeniser
+from lmde_core.features.words.tokens import WordToken, tokeniser
 from lmde_core.features.words.transcript import Word, share_time
 from lmde_core.media.acoustics import TRACK_RATE
 
@@ -78,7 +78,7 @@ def _replay_words(annotations: Sequence[Annotation], duration: float, stream: Cu
 
 def _stretches(
     annotations: Sequence[Annotation], settings: CueSettings
-) -> Iterator[tuple[float, float, list[Token]]]:
+) -> Iterator[tuple[float, float, list[WordToken]]]:
     """An annotation's words are known together, at its end or at a pause in it."""
     read = cache(tokeniser(settings).parts)
     for start, end, label in in_context(annotations):

@@ -17,7 +17,7 @@ from lmde_core.features.cues.speech import LiveSpeech
 from lmde_core.features.cues.table import WORD_TIMING
 from lmde_core.features.experts import EXPERTS, experts_present, sources
 from lmde_core.features.settings import CueSettings
-from lmde_core.features.words.tokens import Token
+from lmde_core.features.words.tokens import WordToken
 from lmde_core.features.words.transcript import tokenise
 from lmde_core.media.acoustics import TRACK_RATE
 from lmde_core.media.live_pitch import PitchTracker
@@ -70,7 +70,7 @@ class CueStream:
         self.experts = [name for name in present if EXPERTS[name].live]
         self._tiers, self._lost = tiers, set[str]()
         self._changes: list[CueChange] = []
-        self._inputs: list[tuple[float, bool, str, str, tuple[Token, ...]]] = []
+        self._inputs: list[tuple[float, bool, str, str, tuple[WordToken, ...]]] = []
         self._part_of = _parts_by_tier(tiers)
         self._live_cues = [
             expert.live(partial(self.switch, name), tiers, settings, inputs)
@@ -131,7 +131,7 @@ class CueStream:
         """With an empty text or a noise's tag, it was no speech."""
         self.tokens_end(time, tokenise(_text(text), self.settings))
 
-    def tokens_end(self, time: float, tokens: Sequence[Token]) -> None:
+    def tokens_end(self, time: float, tokens: Sequence[WordToken]) -> None:
         """`word_ends` for a text that is already tokenised."""
         self._queue(time, False, "", "", tuple(tokens))
 
@@ -180,7 +180,7 @@ class CueStream:
             raise ValueError(f"times are seconds since the start, and {time} is too far ahead")
 
     def _queue(
-        self, time: float, second: bool, tier: str, label: str, tokens: tuple[Token, ...] = ()
+        self, time: float, second: bool, tier: str, label: str, tokens: tuple[WordToken, ...] = ()
     ) -> None:
         """At one time, a word ends before the next starts, but an annotation begins first."""
         self.check_time(time)
@@ -200,7 +200,9 @@ class CueStream:
         for cues in self._live_cues:
             cues.on_timing(time, cue, on)
 
-    def _word(self, speech: LiveSpeech, time: float, tokens: Sequence[Token], starts: bool) -> None:
+    def _word(
+        self, speech: LiveSpeech, time: float, tokens: Sequence[WordToken], starts: bool
+    ) -> None:
         if not (starts or tokens or self._voiced):
             return  # a noise in a pause does not interrupt it
         speech.voice(time, True)

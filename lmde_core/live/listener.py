@@ -17,7 +17,7 @@ from lmde_core.features.frames import frame_count, frame_from
 from lmde_core.features.recording import Recording
 from lmde_core.features.replay import replay
 from lmde_core.features.stream import CueStream, checked_samples
-from lmde_core.features.words.tokens import Token
+from lmde_core.features.words.tokens import WordToken
 from lmde_core.frame_rate import FRAME_RATE
 from lmde_core.live.model import LiveModel
 from lmde_core.media.sound import SAMPLE_RATE
@@ -113,7 +113,7 @@ class Listener(CueStream):
             self._fed = True
 
     def _queue(
-        self, time: float, second: bool, tier: str, label: str, tokens: tuple[Token, ...] = ()
+        self, time: float, second: bool, tier: str, label: str, tokens: tuple[WordToken, ...] = ()
     ) -> None:
         super()._queue(time, second, tier, label, tokens)
         name = {"": self._tiers.words, "face": self._tiers.face or tier}.get(tier, tier)

@@ -26,3 +26,11 @@ def test_the_manual_lists_every_setting():
     assert [
         name for name in Spec.model_fields | CueSettings.model_fields if f"`{name}`" not in page
     ] == []
+
+
+def test_the_developers_guide_names_files_that_exist():
+    guide = (ROOT / "docs/development.md").read_text("utf-8")
+    files = [path.as_posix() for top in ("lmde_core", "webapp") for path in (ROOT / top).rglob("*")]
+    named = re.findall(r"`([\w/]+\.py|(?:lmde_core|webapp)/[\w/]+?)/?`", guide)
+    assert len(named) > 20
+    assert [name for name in named if not any(file.endswith(f"/{name}") for file in files)] == []

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 
 from lmde_core.annotations.mapping import SpeakerTiers
 from lmde_core.features.settings import CueSettings
-from lmde_core.features.words.tokens import Token
+from lmde_core.features.words.tokens import WordToken
 
 Switch = Callable[[float, str, bool], None]  # a time, a cue, and whether it starts
 
@@ -24,7 +24,7 @@ class LiveCues:
     def start(self) -> None:
         """Before any input."""
 
-    def on_word(self, time: float, token: Token) -> None:
+    def on_word(self, time: float, token: WordToken) -> None:
         """A word has ended."""
 
     def on_timing(self, time: float, cue: str, on: bool) -> None:

@@ -6,7 +6,7 @@ from lmde_core.annotations.tiers import Annotation, annotations_of
 from lmde_core.features.cues.live import LiveCues
 from lmde_core.features.cues.table import LAST_WORD, WORD_TIMING
 from lmde_core.features.spans import Span
-from lmde_core.features.words.tokens import Token
+from lmde_core.features.words.tokens import WordToken
 from lmde_core.features.words.transcript import Word
 
 
@@ -39,7 +39,7 @@ class LiveWords(LiveCues):
     def start(self) -> None:
         self._last_word = ""
 
-    def on_word(self, time: float, token: Token) -> None:
+    def on_word(self, time: float, token: WordToken) -> None:
         self._last_word = token.word
         for cue in (token.word, *token.lexical):
             if cue:

@@ -11,7 +11,7 @@ from lmde_core.features.cues.words import marked_prosody_events
 from lmde_core.features.encodings import AFTER_CHANGES, steps
 from lmde_core.features.expert import Expert
 from lmde_core.features.experts import Speaker
-from lmde_core.features.words.tokens import Token
+from lmde_core.features.words.tokens import WordToken
 
 
 def _cues(speaker: Speaker) -> list[Annotation]:
@@ -38,7 +38,7 @@ class _LiveProsody(LiveCues):
         for cue in lacking_tracks(self.tiers, self.given):
             self.switch(0.0, cue, True)
 
-    def on_word(self, time: float, token: Token) -> None:
+    def on_word(self, time: float, token: WordToken) -> None:
         for cue in token.prosodic:
             self.flash(time, cue)
 

@@ -28,7 +28,7 @@ _ABBREVIATION = re.compile(r"\W*+(?!(?i:o\.k\.))(?:(?:[^\W\d_]\.){2,}+|(?:etc|us
 _PRONOUN_I = re.compile(r"^i\b")
 
 
-class Token(NamedTuple):
+class WordToken(NamedTuple):
     word: str  # folded, without marks; empty for speech that nobody made out
     written: str  # for the parser: with its case and final punctuation
     lexical: tuple[str, ...]  # the cues that its marks give
@@ -54,7 +54,7 @@ class Tokeniser:
         self._endings = [(mark, cue) for cue, marks in endings.items() for mark in marks if mark]
         self._endings.sort(key=lambda ending: -len(ending[0]))
 
-    def parts(self, label: str) -> list[Token | Pause]:
+    def parts(self, label: str) -> list[WordToken | Pause]:
         """Its words and the pauses among them; nothing if nothing is said."""
         pieces: list[str | Pause] = []
         marks: dict[int, str] = {}  # those that a space or a tag sets off from their word
@@ -69,7 +69,7 @@ class Tokeniser:
                 mark = (marks.get(last_word, "") + piece)[-_LONGEST_MARK:]
                 if self._intonation(mark.rstrip(_CLOSERS))[1]:
                     marks[last_word] = mark
-        parts: list[Token | Pause] = []
+        parts: list[WordToken | Pause] = []
         for index, piece in enumerate(pieces):
             if isinstance(piece, Pause):
                 parts.append(piece)
@@ -87,11 +87,11 @@ class Tokeniser:
                     return mark, cue
         return "", ""
 
-    def _tokens(self, piece: str) -> list[Token]:
+    def _tokens(self, piece: str) -> list[WordToken]:
         """More than one only in unspaced text, where the last one takes the marks."""
         if piece.isascii() and piece.isalpha() and self._marks_are_signs and piece != WORDLESS:
             word = piece.lower()
-            return [Token(word, "I" if piece == "i" else piece, self._filler(word), ())]
+            return [WordToken(word, "I" if piece == "i" else piece, self._filler(word), ())]
         piece = piece.rstrip(_CLOSERS)
         ending, intonation = self._intonation(piece)
         piece = piece[: len(piece) - len(ending)]
@@ -107,7 +107,7 @@ class Tokeniser:
                     piece = piece.replace(mark, "")
         bare = without_edges(piece)
         if bare in (WORDLESS, ""):
-            return [Token("", "", (), tuple(prosodic))]
+            return [WordToken("", "", (), tuple(prosodic))]
         words = [*dictionary_words(bare)] if is_phrase(bare) else []
         *others, (bare, runs_on) = words or [(bare, False)]
         word, lexical = normalise_word(bare), []
@@ -117,10 +117,10 @@ class Tokeniser:
         written = _PRONOUN_I.sub("I", bare) + (ending if ending in (",", ".", "?", "!") else "")
         return [
             *(
-                Token(normalise_word(text), text, self._filler(normalise_word(text)), (), on)
+                WordToken(normalise_word(text), text, self._filler(normalise_word(text)), (), on)
                 for text, on in others
             ),
-            Token(word, written, (*lexical, *self._filler(word)), tuple(prosodic), runs_on),
+            WordToken(word, written, (*lexical, *self._filler(word)), tuple(prosodic), runs_on),
         ]
 
     def _filler(self, word: str) -> tuple[str, ...]:

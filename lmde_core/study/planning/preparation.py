@@ -22,7 +22,7 @@ _DIRECTIONS_PER_EXTRACT = 24
 def available_parsers(directions: Sequence[Direction], notes: list[str]) -> dict[str, str]:
     versions = {
         language: installed_version(language)
-        for language in sorted({v.language for v in directions})
+        for language in sorted({each.language for each in directions})
     }
     notes += [how_to_get(language) for language, version in versions.items() if version is None]
     return {language: version for language, version in versions.items() if version}
