@@ -17,4 +17,6 @@ def quoted(text: str, most: int = 60) -> str:
 
 
 def listed(items: Sequence[str], last: str = "and") -> str:
-    return f" {last} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+    if len(items) < 2:
+        return "".join(items)
+    return f"{', '.join(items[:-1])} {last} {items[-1]}"

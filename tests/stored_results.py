@@ -34,12 +34,12 @@ def with_hits(hits, chance=10, predictions=100, name="listener {}"):
     models = {}
     for key, model in results.models.items():
         own = [chance] * len(hits) if key == "chance" else hits
-        tallies = {
+        hit_counts = {
             n: HitCounts(100, predictions, min(h, predictions), h, 600)
             for n, h in zip(names, own, strict=True)
         }
-        scores = {"scores": summarise([*tallies.values()]), "sessions": tallies}
-        listeners = {n: summarise([tally]) for n, tally in tallies.items()}
+        scores = {"scores": summarise([*hit_counts.values()]), "sessions": hit_counts}
+        listeners = {n: summarise([counts]) for n, counts in hit_counts.items()}
         models[key] = model.model_copy(update=scores | {"listeners": listeners})
     return results.model_copy(update={"setup": setup, "models": models})
 

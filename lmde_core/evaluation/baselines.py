@@ -7,7 +7,7 @@ import numpy as np
 
 from lmde_core.arrays import Floats
 from lmde_core.evaluation.peaks import Candidates, GroundTruth
-from lmde_core.features.cues.table import ACOUSTIC_TIMING, WORD_TIMING
+from lmde_core.features.cues.table import ACOUSTIC_TIMING, LOW_PITCH, WORD_TIMING
 from lmde_core.features.events import Events
 from lmde_core.features.spans import TIME_SLACK, Span, merge
 
@@ -16,8 +16,9 @@ _DRAWS = 20
 _CHANCE_SPACING = 1.0
 _REFRACTORY_SECONDS = 0.8
 _WAIT_SECONDS = 0.7
+# The rule is as published, whatever the cue's settings. It also takes a corpus's own such labels.
 _LOW_PITCH_SECONDS = 0.11
-_LOW_PITCH = re.compile(r"low[ _-]?(pitch|f0)|lowness|(pitch|f0): low$")
+_LOW_PITCH_LABEL = re.compile(r"low[ _-]?(pitch|f0)|lowness|(pitch|f0): low$")
 
 
 def chance(prosody: Events | None, truth: GroundTruth, random: np.random.Generator) -> Candidates:
@@ -75,7 +76,7 @@ def utterances(prosody: Events | None) -> list[Span]:
 
 
 def low_pitch(prosody: Events | None) -> list[Span]:
-    return _spans(prosody, _LOW_PITCH.search)
+    return _spans(prosody, lambda cue: cue == LOW_PITCH.name or _LOW_PITCH_LABEL.search(cue))
 
 
 def _spans(events: Events | None, is_wanted: Callable[[str], object]) -> list[Span]:

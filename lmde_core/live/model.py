@@ -12,7 +12,7 @@ from lmde_core.features.inputs import inputs_of
 from lmde_core.features.stream import CueChange
 from lmde_core.live.running_score import RunningScore
 from lmde_core.models.fallback import rescaled
-from lmde_core.study.model_file import Output, StoredModel
+from lmde_core.study.model_file import PredictionRule, StoredModel
 from lmde_core.study.predictor import Predictor
 
 _HISTORY_SECONDS = 30.0  # from which a version catches up when it is first needed
@@ -37,7 +37,7 @@ class _RunningExpert:
 
 class _RunningMixture:
     def __init__(
-        self, predictor: Predictor, output: Output, present: Collection[str], first: int
+        self, predictor: Predictor, output: PredictionRule, present: Collection[str], first: int
     ) -> None:
         self._experts = [
             _RunningExpert(predictor.models[name], present, first) for name in output.experts
@@ -50,7 +50,9 @@ class _RunningMixture:
 
 
 class LiveModel:
-    def __init__(self, predictor: Predictor, output: Output, present: Collection[str]) -> None:
+    def __init__(
+        self, predictor: Predictor, output: PredictionRule, present: Collection[str]
+    ) -> None:
         """`present` names the built-in experts that get any input."""
         self._predictor, self._output, self._present = predictor, output, present
         self.timing = predictor.models[output.model].fitted.timing
@@ -105,7 +107,7 @@ class LiveModel:
             self._since = self._history[0].time
             _count(self._open, self._history.popleft())
 
-    def _caught_up(self, output: Output) -> _RunningMixture:
+    def _caught_up(self, output: PredictionRule) -> _RunningMixture:
         first = frame_from(self._since)
         version = _RunningMixture(self._predictor, output, self._present, first)
         begun = [CueChange(self._since, False, *cue) for cue in self._open.elements()]

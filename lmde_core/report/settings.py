@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from lmde_core.features.cues.table import CUES
 from lmde_core.features.experts import EXPERTS, experts_present
 from lmde_core.report.labels import full_label, mapping_texts, setting_values, value_text
 from lmde_core.study.catalogue import (
@@ -17,15 +18,17 @@ from lmde_core.study.recipes import RECIPES
 from lmde_core.study.results import FoldResult, Results, Setup
 from lmde_core.study.spec import Spec
 
-_OF_WORDS = (
-    "fillers", "noise_tags", "lengthening_marks", "emphasis_marks", "incomplete_marks",
-    "continuing_marks", "falling_marks", "rising_marks",
-)  # fmt: skip
-_OF_PITCH = ("low_pitch_percentile", "low_pitch_seconds", "downslope_drop", "downslope_seconds")
-_OF_INTENSITY = (
-    "edge_db", "edge_seconds", "fast_edge_db", "fast_edge_seconds", "soft_vowel_share",
-    "silence_db",
-)  # fmt: skip
+
+def _settings_of(*inputs: str) -> tuple[str, ...]:
+    """Those that the cues read which need any of these inputs."""
+    cues = [cue for cue in CUES.values() if not set(inputs).isdisjoint(cue.needs)]
+    return tuple(name for cue in cues for name in cue.settings)
+
+
+_OF_TIMING, _OF_AUDIO = ("shortest_pause", "phrasing"), ("pitch_floor", "pitch_ceiling")
+_OF_WORDS = tuple(name for name in _settings_of("words") if name not in _OF_TIMING)
+_OF_INTENSITY = tuple(n for n in _settings_of("intensity") if n not in (*_OF_TIMING, *_OF_AUDIO))
+_OF_PITCH = tuple(n for n in _settings_of("pitch") if n not in (*_OF_INTENSITY, *_OF_AUDIO))
 # Each group of settings, with whether it had any say.
 _Uses = Iterator[tuple[tuple[str, ...], object]]
 
@@ -152,12 +155,12 @@ def _of_cues(spec: Spec, experts: list[str]) -> _Uses:
     yield ("encodings.own",), spec.own_experts
     for names, used in [
         (_OF_WORDS, "words" in parts or spoken_target),
-        (("shortest_pause", "phrasing"), parts & {"words", "audio", "intensity"}),
+        (_OF_TIMING, parts & {"words", "audio", "intensity"}),
         (("shortest_turn",), any(mapping.scope.floor for mapping in mappings)),
-        (("pitch_floor", "pitch_ceiling"), "audio" in parts),
+        (_OF_AUDIO, "audio" in parts),
         (_OF_PITCH, parts & {"audio", "pitch"}),
         (_OF_INTENSITY, parts & {"audio", "intensity"}),
-        (("gaze_tiers", "looking_labels"), "visual" in parts),
-        (("gaze_degrees", "smile_intensity", "brow_intensity"), "face" in parts),
+        (_settings_of("visual"), "visual" in parts),
+        (_settings_of("face"), "face" in parts),
     ]:
         yield tuple(f"cues.{name}" for name in names), used

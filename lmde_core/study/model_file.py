@@ -33,7 +33,7 @@ _DAMAGE = (
 )
 
 
-class Output(Record):
+class PredictionRule(Record):
     """One prediction of a model file: for any backchannel, or for one gesture."""
 
     gesture: str | None
@@ -41,12 +41,12 @@ class Output(Record):
     model: str  # the names of its stored models
     experts: tuple[str, ...]
     columns: tuple[int, ...]  # of the model's output, to be summed
-    reduced: tuple["Output", ...] = ()  # the same, trained without some inputs
+    reduced: tuple["PredictionRule", ...] = ()  # the same, trained without some inputs
     without: tuple[str, ...] = ()
     worth: dict[str, float] = {}  # of each input, if there are reduced versions
 
     @property
-    def versions(self) -> tuple["Output", ...]:
+    def versions(self) -> tuple["PredictionRule", ...]:
         return (self, *self.reduced)
 
     def version_for(self, missing: Collection[str]) -> int:
@@ -60,8 +60,8 @@ class ModelHeader(Record):
     cues: CueSettings
     label_duration: float
     inputs: FusionInputs
-    outputs: tuple[Output, ...] = Field(min_length=1)
-    live: Output | None
+    outputs: tuple[PredictionRule, ...] = Field(min_length=1)
+    live: PredictionRule | None
 
 
 @dataclass(frozen=True)

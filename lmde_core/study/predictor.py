@@ -17,7 +17,7 @@ from lmde_core.features.space import SessionEvents
 from lmde_core.models.fallback import rescaled
 from lmde_core.models.fusion import Mixture
 from lmde_core.pipeline.bundle import Bundle
-from lmde_core.study.model_file import ModelHeader, Output, StoredModel, opened_model_file
+from lmde_core.study.model_file import ModelHeader, PredictionRule, StoredModel, opened_model_file
 from lmde_core.study.prediction import Prediction
 
 
@@ -44,7 +44,7 @@ class Predictor:
         with opened_model_file(path) as bundle:
             return cls(bundle)
 
-    def mixture(self, output: Output) -> Mixture:
+    def mixture(self, output: PredictionRule) -> Mixture:
         experts = [self.models[name].fitted for name in output.experts]
         return Mixture(experts, self.models[output.model].fitted, self.header.inputs)
 
@@ -66,7 +66,9 @@ class Predictor:
             predictions[output.gesture or ""] = Prediction(probabilities, predicted)
         return replace(predictions.pop(""), gestures=predictions)
 
-    def _outputs_for(self, events: SessionEvents, length: int) -> Callable[[Output], Floats]:
+    def _outputs_for(
+        self, events: SessionEvents, length: int
+    ) -> Callable[[PredictionRule], Floats]:
         """Versions and gestures share models, each of which is run once."""
 
         @cache
@@ -79,7 +81,7 @@ class Predictor:
 
         fused: dict[str, Floats] = {}
 
-        def output_of(version: Output) -> Floats:
+        def output_of(version: PredictionRule) -> Floats:
             if not version.experts:
                 timing = self.models[version.model].fitted.timing
                 return timing.smoothed(on_features(version.model))
@@ -97,7 +99,7 @@ class Predictor:
                 origins.update(*(block.design.origins() for block in stored.space.blocks))
         return not origins.isdisjoint(parsed_experts(self.header.mapping.speaker))
 
-    def _fits_together(self, output: Output) -> bool:
+    def _fits_together(self, output: PredictionRule) -> bool:
         top, experts = self.models[output.model], [self.models[name] for name in output.experts]
         if not set(output.columns) <= set(range(len(top.fitted.base_rates) - 1)):
             return False
@@ -108,7 +110,7 @@ class Predictor:
         columns = sum(len(expert.fitted.base_rates) - 1 for expert in experts)
         return columns * top.fitted.timing.copies == len(top.weights)
 
-    def _can_run_live(self, output: Output) -> bool:
+    def _can_run_live(self, output: PredictionRule) -> bool:
         """It must be a live fusion of live experts that have two states each."""
         experts = [self.models[name] for name in output.experts]
         if not experts or not self.models[output.model].fitted.timing.live:

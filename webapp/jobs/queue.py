@@ -7,7 +7,7 @@ touches several jobs locks their run first.
 import logging
 import uuid
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -46,26 +46,42 @@ def add_jobs(run: Run, jobs: Sequence[Job]) -> None:
 def dispatch() -> None:
     """Hand Celery every ready import, and a few steps a user, so that nobody waits for long."""
     ready = Job.objects.filter(state=Job.State.READY).order_by("run__priority", "run", "pk")
-    _send(ready.filter(kind__in=quick_kinds()), QUICK_QUEUE)
+    quick = list(ready.filter(kind__in=quick_kinds()).values_list("pk", flat=True))
+    _send((pk for pk in quick if _mark_sent(pk)), QUICK_QUEUE)
     _send_in_turns(ready.exclude(kind__in=quick_kinds()))
 
 
 def _send_in_turns(ready: QuerySet[Job]) -> None:
-    under_way = Job.objects.filter(state__in=Job.UNDER_WAY).exclude(kind__in=quick_kinds())
-    held = list(under_way.values_list("run__user", "run__project", "key"))
+    held = list(_taking_turns().values_list("run__user", "run__project", "key"))
     held_by = Counter(user for user, _, _ in held)
     # A step that two runs share waits for its twin, and then finds the output in the cache.
     twins = {(project, key) for _, project, key in held if key}
-    share = settings.STEPS_PER_USER or live_workers().filter(trains=True).count() + 1
+    share = max(settings.STEPS_PER_USER or live_workers().filter(trains=True).count() + 1, 2)
     for user in ready.order_by().values_list("run__user", flat=True).distinct():
-        room = max(share, 2) - held_by[user]
+        room = share - held_by[user]
         chosen: list[int] = []
         theirs = ready.filter(run__user=user).values_list("pk", "run__project", "key")
         for pk, project, key in theirs[: 20 * max(room, 0)]:
             if len(chosen) < room and (not key or (project, key) not in twins):
                 chosen.append(pk)
                 twins.add((project, key))
-        _send(ready.filter(pk__in=chosen), QUEUE)
+        _send((pk for pk in chosen if _take_turn(pk, user, share)), QUEUE)
+
+
+def _taking_turns() -> QuerySet[Job]:
+    return Job.objects.filter(state__in=Job.UNDER_WAY).exclude(kind__in=quick_kinds())
+
+
+@transaction.atomic
+def _take_turn(pk: int, user: int, share: int) -> bool:
+    """Several workers dispatch at once, so the count that decides is made under a lock."""
+    list(User.objects.select_for_update(no_key=True).filter(pk=user).values_list("pk"))
+    return _taking_turns().filter(run__user=user).count() < share and _mark_sent(pk)
+
+
+def _mark_sent(pk: int) -> bool:
+    still_ready = Job.objects.filter(pk=pk, state=Job.State.READY)
+    return bool(still_ready.update(state=Job.State.SENT, touched=timezone.now()))
 
 
 def live_workers() -> QuerySet[Worker]:
@@ -76,15 +92,13 @@ def _deadline() -> datetime:
     return timezone.now() - timedelta(seconds=settings.JOB_TIMEOUT_SECONDS)
 
 
-def _send(jobs: QuerySet[Job], queue: str) -> None:
-    for pk in list(jobs.values_list("pk", flat=True)):
-        still_ready = Job.objects.filter(pk=pk, state=Job.State.READY)
-        if still_ready.update(state=Job.State.SENT, touched=timezone.now()):
-            try:
-                app.send_task(TASK, [pk], task_id=str(pk), queue=queue, retry=False)
-            except Exception as error:  # each broker has its own errors; `recover` sends again
-                logger.warning("job %s could not be sent: %s", pk, error)
-                return
+def _send(jobs: Iterable[int], queue: str) -> None:
+    for pk in jobs:
+        try:
+            app.send_task(TASK, [pk], task_id=str(pk), queue=queue, retry=False)
+        except Exception as error:  # each broker has its own errors; `recover` sends again
+            logger.warning("job %s could not be sent: %s", pk, error)
+            return
 
 
 def claim(pk: int) -> Job | None:

@@ -9,6 +9,7 @@ from lmde_core.models.frame_learner import BoostedLearner, FrameLearner
 from lmde_core.pipeline.graph import Plan
 from lmde_core.pipeline.step import Key
 from lmde_core.study.catalogue import (
+    MODELS,
     SEARCHED,
     WITH_FUSION,
     WITH_HIDDEN_STATES,
@@ -24,7 +25,6 @@ from lmde_core.study.training.labelled import Labelling
 from lmde_core.wording import counted
 
 _MOST_JOINT_ROUNDS = 20
-_ON_ALL_FEATURES = ("logistic", "boosted", "early-crf", "early-ldcrf", "hmm")
 _SELECTING: dict[str, Method] = {"lmde-sparse": "sparse", "lmde-greedy": "greedy"}
 
 
@@ -78,10 +78,10 @@ class FitPlanner:
             source = ExpertOutputs(
                 experts=self.experts(), form=spec.fusion_inputs, in_sample=self._is_in_sample
             )
-        elif model in _ON_ALL_FEATURES:
-            source = Features(designs=self.designs)
         elif model in SEARCHED:
             source = self._searched_features()
+        elif model in MODELS:
+            source = Features(designs=self.designs)
         else:
             [design] = [
                 each for each in self.designs if model in (each.name, f"{each.name}-sparse")

@@ -6,7 +6,7 @@ from lmde_core.pipeline.bundle import Bundle
 from lmde_core.pipeline.step import Key
 from lmde_core.pipeline.workspace import Workspace
 from lmde_core.record import Record
-from lmde_core.study.model_file import MODEL_FORMAT, ModelHeader, Output
+from lmde_core.study.model_file import MODEL_FORMAT, ModelHeader, PredictionRule
 from lmde_core.study.results import Setup
 from lmde_core.study.steps.fit import FitOutput
 
@@ -43,14 +43,16 @@ class ModelFileWriter:
         facts = {"format": MODEL_FORMAT, "header": header.model_dump(mode="json")}
         return Bundle(facts | self._models.facts, self._models.arrays)
 
-    def _output(self, final: FinalModel) -> Output | None:
+    def _output(self, final: FinalModel) -> PredictionRule | None:
         scored = self._workspace.load(final.score)
         if "left_out" in scored.facts:  # the gesture never occurs
             return None
 
-        def version(threshold: float, keys: Sequence[Key], without: Sequence[str]) -> Output:
+        def version(
+            threshold: float, keys: Sequence[Key], without: Sequence[str]
+        ) -> PredictionRule:
             model, *experts = (self._add(key, scored) for key in keys)
-            return Output(
+            return PredictionRule(
                 gesture=final.gesture,
                 threshold=threshold,
                 model=model,

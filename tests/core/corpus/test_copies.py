@@ -71,10 +71,10 @@ CHANGES = {
 @pytest.mark.parametrize("settings", [WORDS, NO_WORDS], ids=["words", "no words"])
 @pytest.mark.parametrize("change", CHANGES)
 def test_a_near_copy_is_named_and_never_crosses_a_split(tmp_path, change, settings):
-    conclusion = setup_of(corpus_with(tmp_path, CHANGES[change](session(0)), settings), folds=6)
-    assert any("near-copies: s0 = twin." in note for note in conclusion.setup.notes)
-    assert conclusion.setup.groups == 5
-    for fold in conclusion.folds:
+    collected = setup_of(corpus_with(tmp_path, CHANGES[change](session(0)), settings), folds=6)
+    assert any("near-copies: s0 = twin." in note for note in collected.setup.notes)
+    assert collected.setup.groups == 5
+    for fold in collected.folds:
         assert all((0 in part) == (5 in part) for part in (fold.test, *fold.validation))
 
 

@@ -45,10 +45,10 @@ def test_a_planted_cue_is_supported_and_beats_chance(tmp_path):
 
     # The first format stored no groups. They follow from the recordings and the people.
     ungrouped = [session.model_copy(update={"group": None}) for session in results.setup.sessions]
-    setup, tallies = (
+    setup, hit_counts = (
         results.setup.model_copy(update={"sessions": ungrouped}),
         results.models["lmde"],
     )
-    assert jackknife(tallies.sessions, setup).intervals([*tallies.sessions.values()]) == (
-        tallies.intervals
+    assert jackknife(hit_counts.sessions, setup).intervals([*hit_counts.sessions.values()]) == (
+        hit_counts.intervals
     )

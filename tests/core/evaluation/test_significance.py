@@ -11,21 +11,21 @@ from lmde_core.evaluation.significance import Jackknife, paired_t_test
 
 def dyads(random, count, skill, spread=0.5):
     """Two sessions a group, which share their length and their luck."""
-    tallies = []
+    hit_counts = []
     for _ in range(count):
         seconds, chance = 120 * random.lognormal(0, spread), random.beta(8 * skill, 8 - 8 * skill)
         for backchannels in 1 + random.poisson(seconds / 8, 2):
             hits = random.binomial(backchannels, chance)
-            tallies.append(HitCounts(backchannels, backchannels, hits, hits, seconds))
-    return tallies, Jackknife(np.repeat(range(count), 2))
+            hit_counts.append(HitCounts(backchannels, backchannels, hits, hits, seconds))
+    return hit_counts, Jackknife(np.repeat(range(count), 2))
 
 
 @pytest.mark.parametrize(("count", "spread"), [(5, 0.0), (5, 0.8), (8, 0.5), (20, 0.5)])
 def test_intervals_cover_the_truth_from_five_groups_up(count, spread):
     random, covered = np.random.default_rng(count), []
     for _ in range(1500):
-        tallies, groups = dyads(random, count, 0.4, spread)
-        covered.append([low <= 0.4 <= high for _, (low, high) in groups.intervals(tallies)])
+        hit_counts, groups = dyads(random, count, 0.4, spread)
+        covered.append([low <= 0.4 <= high for _, (low, high) in groups.intervals(hit_counts)])
     assert ((np.mean(covered, axis=0) >= 0.93) & (np.mean(covered, axis=0) <= 0.97)).all()
 
 
@@ -39,12 +39,13 @@ def test_with_equal_groups_it_is_students_test():
 
 
 def test_the_error_is_that_of_scoring_again_without_each_group():
-    tallies, groups = dyads(np.random.default_rng(1), 6, 0.3)
-    tallies[3] = HitCounts(0, 4, 0, 0, 50)
-    for name, estimate in groups.estimates(tallies).items():
-        whole = getattr(summarise(tallies), name)
+    hit_counts, groups = dyads(np.random.default_rng(1), 6, 0.3)
+    hit_counts[3] = HitCounts(0, 4, 0, 0, 50)
+    for name, estimate in groups.estimates(hit_counts).items():
+        whole = getattr(summarise(hit_counts), name)
         rests = [
-            getattr(summarise(tallies[: 2 * g] + tallies[2 * g + 2 :]), name) for g in range(6)
+            getattr(summarise(hit_counts[: 2 * g] + hit_counts[2 * g + 2 :]), name)
+            for g in range(6)
         ]
         assert estimate.value == pytest.approx(whole)
         assert estimate.error**2 == pytest.approx(5 / 6 * sum((r - whole) ** 2 for r in rests))
@@ -55,8 +56,8 @@ def test_cross_validation_adds_the_variance_of_lucky_hits():
     for _ in range(3000):
         onsets, guesses = random.uniform(0, 400, (2, 5, 20, 1))
         draws.append((abs(onsets - guesses.transpose(0, 2, 1)) < 0.5).any(axis=2).mean())
-    tallies = [HitCounts(20, 20, hits, hits, 400) for hits in (0, 1, 1, 2, 4)]
-    held_out, crossed = (Jackknife(range(5), w).estimates(tallies)["upa"] for w in (0.0, 1.0))
+    hit_counts = [HitCounts(20, 20, hits, hits, 400) for hits in (0, 1, 1, 2, 4)]
+    held_out, crossed = (Jackknife(range(5), w).estimates(hit_counts)["upa"] for w in (0.0, 1.0))
     assert crossed.error**2 - held_out.error**2 == pytest.approx(0.75 * np.var(draws), rel=0.1)
 
 
@@ -78,13 +79,13 @@ def test_four_groups_are_too_few_and_agreement_is_not_certainty():
     assert Jackknife(range(5)).intervals(nothing, nothing).pooled_f1 == (0, 0)
 
 
-def tallies(seed, skill):
+def hit_counts(seed, skill):
     hits = np.random.default_rng(seed).binomial(10, skill, 40)
     return [HitCounts(10, 10, hit, hit, 60) for hit in hits.tolist()]
 
 
 def test_the_t_test_is_scipys():
-    a, b = tallies(0, 0.4), tallies(1, 0.35)
+    a, b = hit_counts(0, 0.4), hit_counts(1, 0.35)
     expected = ttest_rel([t.hits for t in a], [t.hits for t in b], alternative="greater").pvalue
     assert paired_t_test(a, b) == pytest.approx(expected)
     assert paired_t_test(a, a) is None

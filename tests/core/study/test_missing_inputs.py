@@ -52,8 +52,8 @@ def write_corpus(folder, lacking=(), mapped=("words", "gaze", "lean")):
 
 
 def f1(study, model, sessions):
-    tallies = [study.results.models[model].sessions[f"s{number}"] for number in sessions]
-    backchannels, predictions, hits, *_ = np.sum(tallies, axis=0)
+    hit_counts = [study.results.models[model].sessions[f"s{number}"] for number in sessions]
+    backchannels, predictions, hits, *_ = np.sum(hit_counts, axis=0)
     return f_score(hits, predictions, backchannels)
 
 
@@ -99,8 +99,8 @@ def test_two_sessions_without_the_intensity_track():
     study = Study(ROOT / "tests/data/corpora/missing-track", **MODELS)
     for model in ("lmde", "lmde-live"):
         for name in ("s6", "s7"):
-            tally = study.results.models[model].sessions[name]
-            assert tally.hits > 0.8 * tally.backchannels
+            counts = study.results.models[model].sessions[name]
+            assert counts.hits > 0.8 * counts.backchannels
 
 
 @pytest.mark.parametrize(

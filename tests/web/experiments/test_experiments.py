@@ -145,8 +145,8 @@ def test_the_timeline_has_each_models_curve_and_the_scored_peaks(client, finishe
     url = reverse("predictions", args=[finished.pk])
     assert "Mixing weights" in client.get(url, {"name": "story03"}).text
     drawn = client.get(url, {"name": "story03", "rows": ""}).json()
-    tally = finished.results().models["lmde"].sessions["story03"]
-    assert (len(drawn["onsets"]), sum(height >= 1 for _, height in drawn["peaks"])) == tally[:2]
+    counts = finished.results().models["lmde"].sessions["story03"]
+    assert (len(drawn["onsets"]), sum(height >= 1 for _, height in drawn["peaks"])) == counts[:2]
     assert [row["name"] for row in drawn["rows"]][:3] == ["LMDE", "Live LMDE", "Prosody"]
     assert "Likeliest hidden state" in {row["group"] for row in drawn["rows"]}
 
