@@ -80,7 +80,7 @@ def make_plan(corpus: Corpus, spec: Spec, name: str, test: TestData | None = Non
         spec=spec,
         protocol=protocol,
         groups=len(splitter.groups()),
-        sessions=_session_infos(directions, splitter.group_numbers()),
+        sessions=session_infos(directions, splitter.group_numbers()),
         files=tuple(dict.fromkeys(source.file for source in sources)),
         parsers=parsers,
         notes=tuple(plan.notes),
@@ -95,8 +95,8 @@ def _with_mappings(spec: Spec, corpus: Corpus, test: TestData | None) -> Spec:
         raise InputError("the protocol “transfer” needs a test dataset; choose one in the settings")
     if test and spec.protocol != "transfer":
         raise InputError("a test dataset needs the protocol “transfer”")
-    mapping = _mapping_of(corpus, spec.mapping)
-    test_mapping = _mapping_of(test.corpus, spec.test_mapping) if test else None
+    mapping = checked_mapping(corpus, spec.mapping)
+    test_mapping = checked_mapping(test.corpus, spec.test_mapping) if test else None
     return spec.model_copy(update={"mapping": mapping, "test_mapping": test_mapping})
 
 
@@ -152,7 +152,7 @@ def _add_preparation(
     return Prepared(tuple(extracts), tuple(speakers), tuple(live), tuple(checks), compilation)
 
 
-def _session_infos(directions: list[Direction], groups: list[int]) -> tuple[SessionInfo, ...]:
+def session_infos(directions: list[Direction], groups: Sequence[int]) -> tuple[SessionInfo, ...]:
     spellings: dict[str, str] = {}
     infos = []
     for direction, group in zip(directions, groups, strict=True):
@@ -169,7 +169,7 @@ def _session_infos(directions: list[Direction], groups: list[int]) -> tuple[Sess
     return tuple(infos)
 
 
-def _mapping_of(corpus: Corpus, given: TierMapping | None) -> TierMapping:
+def checked_mapping(corpus: Corpus, given: TierMapping | None) -> TierMapping:
     corpus.check_usable()
     if mapping := given or corpus.settings.mapping:
         check_labels(corpus, mapping)
@@ -200,7 +200,7 @@ def _own_directions(
 def _foreign_directions(
     test: TestData, trained: TierMapping, spec: Spec, notes: list[str]
 ) -> tuple[list[Direction], TierMapping]:
-    mapping = _mapping_of(test.corpus, spec.test_mapping)
+    mapping = checked_mapping(test.corpus, spec.test_mapping)
     if not (directions := usable_directions(test.corpus, mapping, notes)):
         raise InputError("the test dataset has no session with both the target and a speaker tier")
     if spec.gestures != "merged" and mapping.target.gestures() != trained.target.gestures():

@@ -21,6 +21,7 @@ class ExtractedSessions:
         bundles = [workspace.load(key, "onsets", "spans", "gestures") for key in extracts]
         directions = [each for bundle in bundles for each in bundle.facts["directions"]]
         self.names: list[str] = [name for name, _ in directions]
+        self.durations: list[float] = [duration for _, duration in directions]
         self.lengths = [frame_count(duration) for _, duration in directions]
         self.onsets = [onsets for bundle in bundles for onsets in bundle.get_list("onsets")]
         self.spans = [spans for bundle in bundles for spans in bundle.get_list("spans")]

@@ -1,0 +1,1 @@
+"""Statistics that need no predictor: cue effects, descriptives and agreement."""
