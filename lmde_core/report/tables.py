@@ -1,7 +1,8 @@
 """Tables of results, apart from any one way of showing them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 from lmde_core.evaluation.significance import Interval
 
@@ -14,6 +15,20 @@ class Rate(float):
 
 class ChosenValue(float):
     """A value that validation chose, which is shown to three digits at most."""
+
+
+class Numbers(str):
+    """Text that knows the numbers in it. Pages and LaTeX show the text, and CSV has the `parts`.
+
+    Each part gets a column, named by the table's heading and then its own name, which may be "".
+    """
+
+    parts: Mapping[str, Cell]
+
+    def __new__(cls, text: str, parts: Mapping[str, Cell]) -> Self:
+        cell = super().__new__(cls, text)
+        cell.parts = parts
+        return cell
 
 
 @dataclass(frozen=True)
@@ -50,13 +65,30 @@ def show(cell: Cell) -> str:
     return "–" if cell is None else cell
 
 
-def between(interval: Interval | None) -> str:
-    return "–" if interval is None else f"{interval[0]:.3f}\xa0to\xa0{interval[1]:.3f}"
+def between(interval: Interval | None, digits: int = 3, unknown: str = "–") -> Numbers:
+    if interval is None:
+        return Numbers(unknown, {"low": None, "high": None})
+    low, high = interval
+    return Numbers(f"{low:.{digits}f}\xa0to\xa0{high:.{digits}f}", {"low": low, "high": high})
 
 
-def p_value(p: float | None) -> str:
+def p_value(p: float | None) -> Numbers:
     if p is None:
-        return "–"
-    if p < 0.001:
-        return "<\xa00.001"
-    return f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
+        text = "–"
+    elif p < 0.001:
+        text = "<\xa00.001"
+    else:
+        text = f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
+    return Numbers(text, {"": p})
+
+
+def formatted(value: float | None, form: str) -> Numbers:
+    """Shown in a format such as ".1f" or ".0%", and exported as it is."""
+    return Numbers("–" if value is None else format(value, form), {"": value})
+
+
+def mean_and_spread(mean: float | None, deviation: float | None, digits: int = 3) -> Numbers:
+    text = "–" if mean is None else f"{mean:.{digits}f}"
+    if deviation is not None:
+        text += f"\xa0±\xa0{deviation:.{digits}f}"
+    return Numbers(text, {"mean": mean, "sd": deviation})

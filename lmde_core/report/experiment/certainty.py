@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lmde_core.evaluation.scores import Scores
 from lmde_core.evaluation.significance import LEAST_GROUPS
 from lmde_core.report.sections import Exhibit, Section
-from lmde_core.report.tables import Cell, ResultTable, between, p_value
+from lmde_core.report.tables import Cell, ResultTable, between, mean_and_spread, p_value
 from lmde_core.study.results import Comparison, ModelResult, Results
 
 _SCORES = {"upa": "UPA", "pooled_f1": "Pooled F1", "mean_f1": "Mean F1"}
@@ -112,4 +112,6 @@ def _interval_table(results: Results, names: Iterable[str]) -> ResultTable:
 def _spread(folds: Sequence[Scores], score: str) -> str:
     values = [getattr(fold, score) for fold in folds]
     known = [value for value in values if value is not None]
-    return f"{mean(known):.3f}\xa0±\xa0{stdev(known):.3f}" if len(known) > 1 else "–"
+    if len(known) < 2:
+        return mean_and_spread(None, None)
+    return mean_and_spread(mean(known), stdev(known))

@@ -47,7 +47,7 @@ def _breakdown_table(results: Results, column: str) -> ResultTable:
         if found := intervals[value]:
             row += [between(found.upa), between(found.pooled_f1)]
         else:
-            row += ["too few groups", "too few groups"]
+            row += [between(None, unknown="too few groups")] * 2
     groups = (("", len(table.columns)), ("95% interval", 2))
     return ResultTable([*table.columns, "UPA", "F1"], table.rows, groups)
 

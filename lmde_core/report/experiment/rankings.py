@@ -6,7 +6,7 @@ from itertools import zip_longest
 from lmde_core.evaluation.shifts import SHIFTS, SUPPORT_LEVEL
 from lmde_core.report.figures import Figure, as_text, layout, nth_style
 from lmde_core.report.sections import Exhibit, Section, slug
-from lmde_core.report.tables import Cell, ResultTable
+from lmde_core.report.tables import Cell, Numbers, ResultTable
 from lmde_core.study.catalogue import title_of
 from lmde_core.study.results import (
     ExpertRanking,
@@ -105,19 +105,22 @@ def _ranking_table(ranking: ExpertRanking) -> ResultTable:
 
 def _support(feature: RankedFeature) -> str:
     if feature.p_adjusted is None:
-        return "not tested"
-    return f"{'yes' if feature.supported else 'no'}\np\xa0=\xa0{feature.p_adjusted:.3f}"
+        return Numbers("not tested", {"": None, "p": None})
+    text = f"{'yes' if feature.supported else 'no'}\np\xa0=\xa0{feature.p_adjusted:.3f}"
+    return Numbers(text, {"": int(bool(feature.supported)), "p": feature.p_adjusted})
 
 
 def _ranks_in_folds(ranks: Sequence[int | None]) -> str:
     known = [rank for rank in ranks if rank]
+    best, worst = min(known, default=None), max(known, default=None)
+    lower = len(ranks) - len(known)
     lines = []
     if known:
-        best, worst = min(known), max(known)
         lines.append(str(best) if best == worst else f"{best}–{worst}")
-    if len(known) < len(ranks):
-        lines.append(f"lower in {len(ranks) - len(known)} of {len(ranks)}")
-    return "\n".join(lines)
+    if lower:
+        lines.append(f"lower in {lower} of {len(ranks)}")
+    parts = {"best": best, "worst": worst, "lower in": lower, "out of": len(ranks)}
+    return Numbers("\n".join(lines), parts)
 
 
 def _regularisation_path(ranking: ExpertRanking) -> Figure:

@@ -1,7 +1,7 @@
 """The folds, and the settings that validation chose in each."""
 
 from lmde_core.report.sections import Exhibit, Section
-from lmde_core.report.tables import Cell, ChosenValue, ResultTable
+from lmde_core.report.tables import Cell, ChosenValue, Numbers, ResultTable
 from lmde_core.study.results import Results, ValidationChoice
 
 
@@ -16,14 +16,19 @@ def _split_table(results: Results) -> ResultTable:
     for number, fold in enumerate(results.folds, 1):
         row: list[Cell] = [str(number), len(fold.test.sessions), fold.test.backchannels]
         row += [len(fold.training.sessions), fold.training.backchannels]
-        row.append(" + ".join(str(len(part.sessions)) for part in fold.validation))
-        row.append(" + ".join(str(part.backchannels) for part in fold.validation))
+        row.append(_summands([len(part.sessions) for part in fold.validation]))
+        row.append(_summands([part.backchannels for part in fold.validation]))
         rows.append([*row, ", ".join(fold.test.sessions)])
     return ResultTable(
         ["Fold", *["Sessions", "Backchannels"] * 3, "Tested on"],
         rows,
         (("", 1), ("Test", 2), ("Training", 2), ("Of which validation", 2), ("", 1)),
     )
+
+
+def _summands(counts: list[int]) -> Numbers:
+    parts = {f"in part {number}": count for number, count in enumerate(counts, 1)}
+    return Numbers(" + ".join(map(str, counts)), {"": sum(counts), **parts})
 
 
 def _choice_table(results: Results) -> ResultTable:
@@ -46,4 +51,5 @@ def _choice_cells(choice: ValidationChoice) -> list[Cell]:
         variance = f"{choice.variance:g}"
     smoothing = None if choice.smoothing is None else ChosenValue(choice.smoothing)
     threshold = ChosenValue(choice.threshold)
-    return [variance, choice.hidden_states, smoothing, threshold, choice.validation_score]
+    cell = Numbers(variance, {"": choice.variance})
+    return [cell, choice.hidden_states, smoothing, threshold, choice.validation_score]
