@@ -1,7 +1,8 @@
 """Whether the product's claims hold as often as it says: python -m benchmarks.calibration
 
 Each simulated corpus goes from its files through the default recipe's LMDE and rankings, with
-shorter grids. A score's true value is its mean over all corpora of that kind.
+shorter grids. A score's true value is its mean over all corpora of that kind. The cue effects of
+the findings have corpora of their own, in `effects.py`.
 """
 
 import argparse
@@ -13,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.dyads import PLANTED, write_dyads
+from benchmarks.effects import calibrate_effects
 from benchmarks.leaks import refusals
 from benchmarks.timing import row, table
 from lmde_core.corpus.folder import open_corpus
@@ -87,7 +89,15 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpora", type=int, default=120, help="of each kind")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--only", choices=["scores", "effects"])
     arguments = parser.parse_args()
+    if arguments.only != "effects":
+        scores(arguments)
+    if arguments.only != "scores":
+        calibrate_effects(2 * arguments.corpora, arguments.seed)
+
+
+def scores(arguments):
     seeds = range(arguments.seed * 10**6, arguments.seed * 10**6 + arguments.corpora)
     columns = ["Covered: UPA", "F1", "UPA less chance", "p < 0.05", "A false cue", "The true cue"]
     table("Intervals and cues", "Corpora", "Count", *columns, "False copies", "Refused")

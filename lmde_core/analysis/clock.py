@@ -48,12 +48,16 @@ class Clock:
     def seconds_in(self, spans: Floats) -> Floats:
         """Each session's scored seconds in some merged spans."""
         seconds = np.diff(np.interp(spans, self.scored.ravel(), self._scored_until))[:, 0]
-        return np.bincount(self.session_at(spans[:, 0]), seconds, len(self.sessions))
+        return self._by_session(spans, seconds)
 
     def onsets_in(self, spans: Floats) -> Floats:
         """Each session's onsets in some merged spans."""
         counts = np.diff(np.searchsorted(self.onsets + SLACK, spans))[:, 0]
-        return np.bincount(self.session_at(spans[:, 0]), counts, len(self.sessions))
+        return self._by_session(spans, counts.astype(float))
+
+    def _by_session(self, spans: Floats, values: Floats) -> Floats:
+        sessions = self.session_at(spans[:, 0])
+        return np.bincount(sessions, values, len(self.sessions)).astype(float)
 
 
 def merged(starts: Floats, ends: Floats) -> Floats:

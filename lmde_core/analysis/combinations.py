@@ -32,8 +32,9 @@ class _Pair(NamedTuple):
 
 def candidates(effects: Sequence[Effect], cues: Cues) -> list[Window]:
     """The leading supported effects that raise the rate, and what is chosen without a look at the
-    backchannels: the first second of a pause, and the commonest lasting cues. So no cue is here by luck."""
-    windows, taken = [], Counter[str]()
+    backchannels: the first second of a pause, and the commonest lasting cues.
+    So no cue is here by luck."""
+    windows, taken = list[Window](), Counter[str]()
     for effect in effects:
         window, raises = effect.window, (effect.peak.adjusted.value or 0.0) > 1
         is_new = all((each.expert, each.cue) != (window.expert, window.cue) for each in windows)

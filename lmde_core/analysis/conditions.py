@@ -143,7 +143,7 @@ def _leading(curves: Sequence[LagCurve]) -> list[Window]:
                 lag_from=lag.lag_from,
                 lag_to=lag.lag_to,
             )
-    windows, seen = [], Counter[str]()
+    windows, seen = list[tuple[int, int, Window]](), Counter[str]()
     for window in best.values():
         windows.append((seen[window.expert], len(windows), window))
         seen[window.expert] += 1

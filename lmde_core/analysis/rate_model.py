@@ -106,13 +106,15 @@ class RateModel:
     def _by_session(self, rows: Floats) -> Floats:
         """Sums of a row an onset."""
         running = np.vstack([np.zeros(rows.shape[1]), np.cumsum(rows, axis=0)])
-        return np.diff(running[np.cumsum([0, *self.clock.session_onsets]).astype(int)], axis=0)
+        edges = np.cumsum([0, *self.clock.session_onsets]).astype(int)
+        return np.asarray(np.diff(running[edges], axis=0))
 
     def _pieces(self, edges: Floats, masks: Integers) -> Pieces:
         starts, ends = self.segments.starts, self.segments.ends
         places, own_masks, seconds = kernels.cut_out(edges, masks, starts, ends)
-        columns = (self._sessions[places], self._classes[places], own_masks)
-        return Pieces(*(column.view(np.uint32) for column in columns), seconds)
+        # Unsigned indices spare the kernels a test for negative ones.
+        sessions, classes = self._sessions[places], self._classes[places]
+        return Pieces(sessions.view("u4"), classes.view("u4"), own_masks.view("u4"), seconds)
 
     def _maximise(self, pieces: Pieces, onsets: Floats, point: Floats) -> tuple[Floats, _Moments]:
         """Rare windows hardly change the levels' part of the Hessian, which costs the most. So the
@@ -168,4 +170,4 @@ class RateModel:
 
 
 def _solve(hessian: Floats, values: Floats) -> Floats:
-    return np.linalg.solve(hessian + _DAMPING * np.eye(len(hessian)), values)
+    return np.asarray(np.linalg.solve(hessian + _DAMPING * np.eye(len(hessian)), values), float)

@@ -32,7 +32,7 @@ def fitted_ratio(fit: WindowFit, clock: Clock, window: int, *against: int) -> Te
     error = group_error(influence, expected * np.maximum(1 - share, 0), clock.groups)
     ratio = estimate(onsets, onsets / np.exp(log_ratio) if onsets else expected.sum(), error)
     # Sessions vary by more than the model allows where backchannels and cues come in bursts.
-    p = chance_p(onsets, expected.sum(), max(variance, influence @ influence))
+    p = chance_p(onsets, expected.sum(), max(float(variance), float(influence @ influence)))
     if error is None or ratio.high is None:
         return Tested(ratio, p, None)
     if not onsets:
