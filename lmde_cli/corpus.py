@@ -1,4 +1,4 @@
-"""What `run` and `predict` share."""
+"""What the commands that read a corpus share."""
 
 import sys
 from collections.abc import Iterator

@@ -78,11 +78,12 @@ def _parser() -> argparse.ArgumentParser:
         metavar="X",
         help="divides the threshold, so above 1 predicts more",
     )
-    for each in (run, predict):
+    analyse = command("analyse", "analysis", "estimate which cues bring backchannels, and when")
+    for each in (run, predict, analyse):
         each.add_argument("corpus", type=Path, help="a folder or ZIP file")
         each.add_argument("--out", type=Path, required=True, metavar="DIR", help="output folder")
         each.add_argument("--skip-bad-files", action="store_true", help="go on without them")
-    for each in (up, worker, run):
+    for each in (up, worker, run, analyse):
         count = _between(0 if each is up else 1, 256)
         each.add_argument("--workers", type=count, metavar="N", help="default: cores")
     return parser

@@ -2,7 +2,7 @@ from django.contrib.auth.views import LogoutView
 from django.urls import path
 
 from webapp.api.routes import api
-from webapp.datasets.views import files, history, mapping, media, overview, session, table, upload
+from webapp.datasets.views import files, findings, history, mapping, media, overview, session, table, upload
 from webapp.experiments.views import (
     applying,
     batch,
@@ -57,6 +57,8 @@ urlpatterns = [
     path(_DATASET + "uploads/", history.uploads_page, name="uploads"),
     path(_DATASET + "read-again/", files.read_again, name="read-again"),
     path(_DATASET + "reading/", upload.reading, name="reading"),
+    path(_DATASET + "findings/", findings.findings_page, name="findings"),
+    path(_DATASET + "findings/<str:name>", findings.download, name="findings-file"),
     path(_DATASET + "mapping/", mapping.mapping_page, name="mapping"),
     path(_DATASET + "sessions/", dataset.change_sessions, name="change-sessions"),
     path(_DATASET + "session/", session.session_page, name="session"),

@@ -16,6 +16,7 @@ class Exhibit:
     content: ResultTable | Figure
     folded: bool = False
     lead: bool = False  # its first row is the main one
+    values: ResultTable | None = None  # what a figure exports, if more than its points
 
     @property
     def is_table(self) -> bool:
@@ -32,6 +33,7 @@ class Section:
     side_by_side: bool = False
     menu: str = ""
     folded: bool = False
+    html: str = ""  # rendered from a template, and shown above the exhibits
 
     @property
     def anchor(self) -> str:

@@ -17,10 +17,12 @@ from lmde_core.corpus.checks.absent_labels import check_labels
 from lmde_core.corpus.directions import check_mapping
 from lmde_core.errors import InputError
 from lmde_core.report.settings import as_words
+from lmde_core.study.findings import Findings
 from lmde_core.study.recipes import changed, recipe
 from lmde_core.study.results import Results
 from lmde_core.study.spec import Spec
 from webapp.api.schemas import (
+    Computing,
     DatasetOut,
     ExperimentOut,
     FileAnswer,
@@ -32,6 +34,7 @@ from webapp.api.schemas import (
 from webapp.common.storage import ProjectStorage
 from webapp.datasets import versions
 from webapp.datasets.access import get_dataset
+from webapp.datasets.findings import findings_file
 from webapp.datasets.imports import accept_uploads
 from webapp.datasets.models import Dataset
 from webapp.experiments.access import get_experiment
@@ -154,6 +157,20 @@ def set_mapping(request: HttpRequest, dataset_id: int, body: TierMapping) -> Dat
     dataset.mapping = body.model_dump_json()
     dataset.save(update_fields=["mapping"])
     return DatasetOut.of(dataset)
+
+
+@api.get("/datasets/{int:dataset_id}/findings", response={200: Findings, 202: Computing})
+def fetch_findings(request: HttpRequest, dataset_id: int) -> HttpResponse:
+    """The first request starts the analysis. Ask again for as long as the answer is 202."""
+    response = fetch_findings_file(request, dataset_id, "findings.json")
+    return HttpResponse(response.content, "application/json", response.status_code)
+
+
+@api.get("/datasets/{int:dataset_id}/findings/{name}")
+def fetch_findings_file(request: HttpRequest, dataset_id: int, name: str) -> HttpResponse:
+    """`effects.csv`, `report.html` or any other file of the Findings tab; 202 until they exist."""
+    response = findings_file(get_dataset(request, dataset_id), user_of(request), name)
+    return response or api.create_response(request, Computing(), status=202)
 
 
 @api.post("/datasets/{int:dataset_id}/experiments", response=list[ExperimentOut])

@@ -162,3 +162,7 @@ class ExperimentOut(Record):
             pooled_f1=experiment.f1,
             test_basis=experiment.test_basis,
         )
+
+
+class Computing(Record):
+    detail: str = "The workers are analysing the dataset. Ask again in a second."

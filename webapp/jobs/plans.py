@@ -32,6 +32,15 @@ def step_jobs(project_id: int, plan: Plan) -> list[Job]:
     return jobs
 
 
+def _purpose(plan: Plan) -> str:
+    return hashlib.sha256("".join(plan.steps).encode()).hexdigest()
+
+
+def latest_run(project: Project, plan: Plan) -> Run | None:
+    """Of those that `ensure_computed` submitted."""
+    return project.runs.filter(purpose=_purpose(plan)).order_by("pk").last()
+
+
 def ensure_computed(project: Project, user: User, plan: Plan) -> bool:
     """Whether a plan's outputs are in the cache. If not, the workers are asked for them, once.
 
@@ -40,12 +49,10 @@ def ensure_computed(project: Project, user: User, plan: Plan) -> bool:
     workspace = ProjectStorage(project.pk).workspace()
     if all(workspace.has(key) for key in plan.steps):
         return True
-    purpose = hashlib.sha256("".join(plan.steps).encode()).hexdigest()
-    last = project.runs.filter(purpose=purpose).order_by("pk").last()
+    last = latest_run(project, plan)
     if last and last.error and last.ended and timezone.now() - last.ended < _RETRY_AFTER:
         raise InputError(last.error)
     if not (last and last.active):
-        queue.submit(
-            project, user, step_jobs(project.pk, plan), purpose=purpose, priority=Run.Priority.PAGE
-        )
+        jobs = step_jobs(project.pk, plan)
+        queue.submit(project, user, jobs, purpose=_purpose(plan), priority=Run.Priority.PAGE)
     return False

@@ -1,15 +1,17 @@
 // Draws each .plot from the JSON inside it, and opens the folded parts that a reader asks for.
 const figures = new Map([...document.querySelectorAll(".plot > script")].map((json) => [json.parentElement, json.textContent]));
 
-function drawPlot(element) {
+async function drawPlot(element) {
   const { data, layout } = JSON.parse(figures.get(element));
   if (element.clientWidth < 560) layout.legend = { ...layout.legend, orientation: "h", y: -0.25, yanchor: "top" };
   if (layout.height) element.style.height = `${layout.height}px`;
-  return Plotly.newPlot(element, data, layout, {
+  await Plotly.newPlot(element, data, layout, {
     responsive: true,
     displaylogo: false,
     modeBarButtons: [["zoom2d", "pan2d", "resetScale2d"]],
   });
+  // A point's custom data is the address that it opens.
+  element.on("plotly_click", ({ points: [{ customdata }] }) => customdata && location.assign(customdata));
 }
 
 // Top first, letting the page paint in between. Folded ones too, since printing does not wait.

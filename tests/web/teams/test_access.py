@@ -40,6 +40,8 @@ NEEDS = {
             "dataset",
             "reading",
             "uploads",
+            "findings",
+            "findings-file",
             "mapping",
             "session",
             "timeline-rows",
@@ -62,6 +64,8 @@ NEEDS = {
         [
             "list_datasets",
             "show_dataset",
+            "fetch_findings",
+            "fetch_findings_file",
             "list_experiments",
             "show_experiment",
             "fetch_results",

@@ -6,6 +6,7 @@ const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#a8558a", "#b87800", "#434d5f
 const FIRST_GROUPS = ["Predictions", "Likeliest hidden state", "Other models", "Sound", "Tracks", "Target"];
 const TICKS = [0.01, 0.05, 0.1, 0.5, 1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600];
 const [AXIS, HEADING, SHORTEST_VIEW] = [22, 22, 0.3];
+const EXAMPLE_VIEW = 12; // seconds around the time that the address names as t
 
 function clockText(time, decimals) {
   const scale = 10 ** decimals;
@@ -51,6 +52,11 @@ export class Timeline extends EventTarget {
     this.#listen();
     new ResizeObserver(() => this.redraw()).observe(root);
     this.loaded = this.#load([root.dataset.rows, root.dataset.more].filter(Boolean));
+    const wanted = Number.parseFloat(new URLSearchParams(location.search).get("t"));
+    if (Number.isFinite(wanted)) {
+      this.clock.seek(wanted);
+      this.show(wanted - EXAMPLE_VIEW / 2, EXAMPLE_VIEW);
+    }
   }
 
   note(text) {

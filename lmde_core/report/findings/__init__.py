@@ -1,0 +1,1 @@
+"""What the analysis of a dataset found, as a page and as files."""

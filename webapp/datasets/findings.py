@@ -1,0 +1,52 @@
+"""A dataset's findings, which the workers compute when the tab or the API first asks."""
+
+from functools import lru_cache
+
+from django.http import Http404, HttpResponse
+
+from lmde_core.annotations.mapping import TierMapping
+from lmde_core.corpus.corpus import Corpus
+from lmde_core.errors import InputError
+from lmde_core.pipeline.graph import Plan
+from lmde_core.report.findings.page import file_named
+from lmde_core.study.findings import Findings
+from lmde_core.study.planning.findings import findings_plan
+from webapp.common.downloads import attachment
+from webapp.common.storage import ProjectStorage
+from webapp.datasets.models import Dataset
+from webapp.jobs.plans import ensure_computed
+from webapp.teams.models import User
+
+
+def plan_of(dataset: Dataset) -> Plan:
+    mapping = dataset.known_mapping()
+    if mapping is None:
+        raise InputError("The tiers are not mapped yet, so nothing says what a backchannel is.")
+    return _plan(dataset.corpus(), mapping.model_dump_json(), str(dataset))
+
+
+@lru_cache(maxsize=8)
+def _plan(corpus: Corpus, mapping: str, name: str) -> Plan:
+    return findings_plan(corpus, TierMapping.model_validate_json(mapping), name)
+
+
+def findings_of(dataset: Dataset, user: User) -> Findings | None:
+    """None while the workers are at it. Raises `InputError` if there can be none."""
+    if dataset.is_being_read():
+        return None
+    plan = plan_of(dataset)
+    if not ensure_computed(dataset.project, user, plan):
+        return None
+    workspace = ProjectStorage(dataset.project_id).workspace()
+    return Findings.of_bundle(workspace.load(next(reversed(plan.steps))))
+
+
+def findings_file(dataset: Dataset, user: User, name: str) -> HttpResponse | None:
+    """None while the workers are at it."""
+    findings = findings_of(dataset, user)
+    if findings is None:
+        return None
+    content = file_named(findings, name)
+    if content is None:
+        raise Http404
+    return attachment(name, content)
