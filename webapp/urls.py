@@ -2,7 +2,17 @@ from django.contrib.auth.views import LogoutView
 from django.urls import path
 
 from webapp.api.routes import api
-from webapp.datasets.views import files, findings, history, mapping, media, overview, session, table, upload
+from webapp.datasets.views import (
+    files,
+    findings,
+    history,
+    mapping,
+    media,
+    overview,
+    session,
+    table,
+    upload,
+)
 from webapp.experiments.views import (
     applying,
     batch,

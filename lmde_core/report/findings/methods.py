@@ -43,9 +43,9 @@ def _model(cues: CueFindings) -> str:
     text = (
         f"For each of {tested}{rare}, from its starts and, if it lasts, from its ends, we fitted a "
         f"Poisson regression in continuous time with {len(LAG_BINS)} lag bins of "
-        f"{second - first:g} s, from {-first:g} s before to {last:g} s after. Each model had a base "
-        "rate for each session’s listener, and a factor for the time since that listener’s last "
-        "backchannel. "
+        f"{second - first:g} s, from {-first:g} s before to {last:g} s after. Each model had a "
+        "base rate for each session’s listener, and a factor for the time since that listener’s "
+        "last backchannel. "
     )
     if cues.has_timing:
         text += (
@@ -63,8 +63,8 @@ def _certainty(cues: CueFindings) -> str:
     if all(lag.group_p is None for lag in lags):
         return "There were too few independent groups for intervals or tests."
     return (
-        "The 95% intervals are cluster-robust over groups, with Bell and McCaffrey’s correction and "
-        "degrees of freedom, and are not adjusted for multiple comparisons. A lag after a cue "
+        "The 95% intervals are cluster-robust over groups, with Bell and McCaffrey’s correction "
+        "and degrees of freedom, and are not adjusted for multiple comparisons. A lag after a cue "
         "counted as supported if p was below 0.05 both in a two-sided Poisson test with Holm’s "
         f"correction over all {len(lags):,} bins, and in the cluster-robust t-test; the adjusted p "
         "is the greater of the two. Of adjacent supported lags we report the one with the most "
@@ -74,8 +74,8 @@ def _certainty(cues: CueFindings) -> str:
 
 def _combinations(cues: CueFindings) -> str:
     return (
-        f"For {counted(len(cues.combinations), 'pair')} of cues, drawn from the leading effects, the "
-        "commonest lasting cues and the first second of any pause, we compared the rate with both "
+        f"For {counted(len(cues.combinations), 'pair')} of cues, drawn from the leading effects, "
+        "the commonest lasting cues and a pause’s first second, we compared the rate with both "
         "cues to that with each alone and to the product of the two ratios, with the same tests "
         "and Holm’s correction over the pairs."
     )

@@ -4,20 +4,14 @@ from lmde_core.analysis.estimates import Estimate, LagCurve, Window
 from lmde_core.report.tables import Cell, formatted, p_value
 
 
-def rounded(ratio: float) -> str:
-    """To two digits, and to three just above 1, where the third shows the size of the effect."""
-    if ratio >= 10:
-        return f"{ratio:,.0f}"
-    return f"{ratio:.1f}" if ratio >= 2 else f"{ratio:.2f}"
-
-
 def times(ratio: Estimate) -> str:
-    """Such as "2.7× [2.4, 3.3]"."""
+    """Such as "2.7× [2.4, 3.3]". Near 1 and below it, a second decimal shows the effect's size."""
     if ratio.value is None:
         return "unknown"
+    form = ".1f" if (ratio.low or ratio.value) >= 1.2 else ".2f"
     if ratio.low is None or ratio.high is None:
-        return f"{rounded(ratio.value)}×"
-    return f"{rounded(ratio.value)}× [{rounded(ratio.low)}, {rounded(ratio.high)}]"
+        return f"{ratio.value:{form}}×"
+    return f"{ratio.value:{form}}× [{ratio.low:{form}}, {ratio.high:{form}}]"
 
 
 def adjusted_p_text(p: float) -> str:

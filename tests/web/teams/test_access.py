@@ -151,6 +151,8 @@ def test_every_route_admits_exactly_the_roles_that_it_should(owner, upload, fini
             "token": token,
             "name": "upa-1.csv" if "batch" in route.name else "scores.csv",
         }
+        if "findings" in route.name:
+            known["name"] = "effects.csv"
         url = reverse(prefix + route.name, kwargs={n: known[n] for n in route.pattern.converters})
         url += f"?e={finished.pk}&e={runs[0].pk}"
         for reading, needed in zip((True, False), NEEDS[route.name], strict=True):
