@@ -38,7 +38,7 @@ def _data(findings: Findings) -> str:
 
 def _model(cues: CueFindings) -> str:
     tested = counted(len({(curve.expert, curve.cue) for curve in cues.curves}), "cue")
-    rare = f" ({cues.rare_cues:,} rarer ones were left out)" if cues.rare_cues else ""
+    rare = f" (leaving out {counted(cues.rare_cues, 'rarer one')})" if cues.rare_cues else ""
     (first, second), (_, last) = LAG_BINS[0], LAG_BINS[-1]
     text = (
         f"For each of {tested}{rare}, from its starts and, if it lasts, from its ends, we fitted a "

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from lmde_core.analysis.certainty import LEAST_GROUPS, LEVEL
 from lmde_core.analysis.estimates import Breakdown, Combination, CueFindings, Effect, Window
 from lmde_core.report.findings.numbers import adjusted_p_text, lags_text, moment, times, when
 from lmde_core.wording import counted, some
 
 _LEADING_AN_EXPERT = 3
-_LEAST_GROUPS = 3
 
 
 def leading_and_other(effects: tuple[Effect, ...]) -> tuple[list[Effect], list[Effect]]:
@@ -57,10 +57,10 @@ def verdict(cues: CueFindings) -> str:
 
 
 def limits(cues: CueFindings) -> Iterator[str]:
-    if cues.groups < _LEAST_GROUPS:
+    if cues.groups < LEAST_GROUPS:
         yield (
             f"With {counted(cues.groups, 'independent group')}, there are no intervals and no "
-            f"effect can be supported: that takes at least {_LEAST_GROUPS}."
+            f"effect can be supported: that takes at least {LEAST_GROUPS}."
         )
     if cues.rare_cues:
         yield f"Left out as too rare: {counted(cues.rare_cues, 'cue')}."
@@ -98,7 +98,7 @@ def subject_of(breakdown: Breakdown) -> str:
 def difference_sentence(breakdown: Breakdown) -> str:
     difference = breakdown.difference
     assert difference is not None
-    verb = "a supported difference" if difference.p_adjusted < 0.05 else "no supported difference"
+    verb = "a supported difference" if difference.p_adjusted < LEVEL else "no supported difference"
     size = ""
     if difference.ratio.value is not None:
         first, second = breakdown.levels
