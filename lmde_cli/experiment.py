@@ -12,6 +12,7 @@ from lmde_core.corpus.storage import Store
 from lmde_core.pipeline.graph import Planned
 from lmde_core.pipeline.local import core_count, run_plan
 from lmde_core.report.experiment.page import standalone_report
+from lmde_core.report.experiment.predictions import predictions_csv
 from lmde_core.report.experiment.scores import score_table
 from lmde_core.report.tables import Cell, show
 from lmde_core.study.planning.experiment import TestData, make_plan
@@ -54,6 +55,8 @@ def run(arguments: Namespace) -> None:
     collected.get_bundle("model").save(arguments.out / "model.lmde")
     (arguments.out / "results.json").write_text(results.model_dump_json(indent=1), "utf-8")
     (arguments.out / "report.html").write_text(standalone_report(results, name), "utf-8")
+    predictions = predictions_csv(results, collected.get_bundle("curves"))
+    (arguments.out / "predictions.csv").write_text(predictions, "utf-8", newline="")
     tell_unused(corpus)
     already_told = corpus.unused_notes()
     for note in results.setup.notes:
@@ -62,7 +65,7 @@ def run(arguments: Namespace) -> None:
     for title, reason in results.left_out.items():
         tell(f"{title} is left out: {reason}.")
     _print_scores(results)
-    print(f"Wrote results.json, report.html and model.lmde to {arguments.out}")
+    print(f"Wrote results.json, report.html, predictions.csv and model.lmde to {arguments.out}")
 
 
 def _joined_store(corpora: list[tuple[Corpus, Store]]) -> Store:

@@ -84,6 +84,7 @@ urlpatterns = [
     path(_EXPERIMENT, experiment.experiment_page, name="experiment"),
     path(_EXPERIMENT + "progress/", experiment.progress, name="progress"),
     path(_EXPERIMENT + "details/", experiment.save_details, name="details"),
+    path(_EXPERIMENT + "follow-up/", experiment.follow_up, name="follow-up"),
     path(_EXPERIMENT + "files/<str:name>", experiment.download, name="download"),
     path(_EXPERIMENT + "timeline/", timeline.timeline_page, name="predictions"),
     path(_EXPERIMENT + "timeline/<str:file>", timeline.timeline_page, name="predictions-file"),

@@ -130,6 +130,8 @@ def _of_models(spec: Spec) -> _Uses:
     models: set[str] = {model for model in spec.models if model not in RULES}
     frame_wise = {model for model in models if is_frame_wise(model, spec.training)}
     latent = models.intersection(WITH_HIDDEN_STATES)
+    yield ("ablation",), spec.ablation
+    yield ("learning_curve",), spec.learning_curve
     yield ("training",), models.intersection([*OFFLINE_FUSIONS, "experts"])
     yield ("fusion_variances", "fusion_inputs"), models.intersection(WITH_FUSION)
     yield ("fusion_training",), models.intersection(OFFLINE_FUSIONS)

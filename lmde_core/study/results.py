@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from typing import Literal, Self
 
-from pydantic import model_validator
+from pydantic import SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from lmde_core.corpus.linking import linked
 from lmde_core.corpus.session_table import LINKING_COLUMNS
@@ -143,6 +143,25 @@ class Comparison(Record):
         )
 
 
+class Ablation(Record):
+    """The main model without one expert. `comparison` is the main model minus this one."""
+
+    expert: str
+    result: ModelResult
+    comparison: Comparison
+
+
+class LearningPoint(Record):
+    """The main model on a share of the training groups. Sizes are means over the folds."""
+
+    share: float
+    groups: float
+    sessions: float
+    minutes: float
+    result: ModelResult
+    to_all: Comparison | None  # the main model minus this one; None at the last point
+
+
 class RankedFeature(Record):
     rank: int
     cue: str
@@ -207,6 +226,17 @@ class Results(Record):
     rankings: dict[str, ExpertRanking]
     selections: tuple[Selection, ...]
     fusions: dict[str, FusionWeights]  # the main model's, by fold
+    ablations: tuple[Ablation, ...] = ()
+    learning_curve: tuple[LearningPoint, ...] = ()  # its last point is the main model
+
+    # A return type would replace the fields in the API's schema.
+    @model_serializer(mode="wrap")
+    def _without_absent_analyses(self, dump: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
+        fields = dump(self)
+        for name in ("ablations", "learning_curve"):
+            if not getattr(self, name):
+                fields.pop(name, None)
+        return fields
 
     @model_validator(mode="after")
     def _has_true_titles(self) -> Self:

@@ -105,6 +105,12 @@ class Spec(Record):
     least_count: int = _setting(
         3, "Rarest cue kept", "Occurrences needed in the training data.", ge=1, le=10_000
     )
+    ablation: bool = _setting(
+        False, "What each modality adds", "Trains the main model again without each expert."
+    )
+    learning_curve: bool = _setting(
+        False, "Learning curve", "Trains the main model again on shares of the training groups."
+    )
 
     label_durations: Distinct[Annotated[float, Field(ge=0.03, le=5)]] = _setting(
         (0.5,), "Training label (s)", "Give several to compare them. The first is the main one."

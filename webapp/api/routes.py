@@ -18,6 +18,7 @@ from lmde_core.corpus.directions import check_mapping
 from lmde_core.errors import InputError
 from lmde_core.report.settings import as_words
 from lmde_core.study.findings import Findings
+from lmde_core.study.follow_ups import FollowUp
 from lmde_core.study.recipes import changed, recipe
 from lmde_core.study.results import Results
 from lmde_core.study.spec import Spec
@@ -39,6 +40,7 @@ from webapp.datasets.imports import accept_uploads
 from webapp.datasets.models import Dataset
 from webapp.experiments.access import get_experiment
 from webapp.experiments.fields import setting_fields
+from webapp.experiments.follow_ups import queue_follow_up
 from webapp.experiments.launch import Axis, ExperimentGrid, StartingPoint
 from webapp.experiments.outputs import output_file
 from webapp.jobs import queue
@@ -219,6 +221,15 @@ def cancel_experiment(request: HttpRequest, experiment_id: int) -> ExperimentOut
     return show_experiment(request, experiment_id)
 
 
+@api.post("/experiments/{int:experiment_id}/follow-ups/{analysis}", response=ExperimentOut)
+def follow_up_experiment(
+    request: HttpRequest, experiment_id: int, analysis: FollowUp
+) -> ExperimentOut:
+    """Queue a further analysis of a finished experiment, as a new experiment on the same data."""
+    experiment = get_experiment(request, experiment_id)
+    return ExperimentOut.of(queue_follow_up(experiment, user_of(request), analysis))
+
+
 @api.get("/experiments/{int:experiment_id}/results", response=Results)
 def fetch_results(request: HttpRequest, experiment_id: int) -> HttpResponse:
     """404 until the experiment has finished."""
@@ -228,5 +239,6 @@ def fetch_results(request: HttpRequest, experiment_id: int) -> HttpResponse:
 
 @api.get("/experiments/{int:experiment_id}/files/{name}")
 def fetch_file(request: HttpRequest, experiment_id: int, name: str) -> HttpResponse:
-    """`model.lmde`, `report.html`, `spec.json`, or any table or figure, such as `scores.csv`."""
+    """`model.lmde`, `report.html`, `spec.json`, `predictions.csv`, or any table or figure, such
+    as `scores.csv`."""
     return output_file(get_experiment(request, experiment_id), name)

@@ -130,7 +130,7 @@ class ExperimentGrid:
         runs = Run.objects.bulk_create(
             Run(project=project, user=user, priority=priority, work=work) for _ in self.runs
         )
-        Job.objects.bulk_create(_planning_job(run) for run in runs)
+        Job.objects.bulk_create(planning_job(run) for run in runs)
         transaction.on_commit(queue.dispatch)
         experiments = (
             Experiment(
@@ -173,7 +173,7 @@ def launch(dataset: Dataset, user: User, spec: Spec, name: str = "") -> Experime
     return ExperimentGrid([StartingPoint(dataset, spec)]).queue(user, name)[0]
 
 
-def _planning_job(run: Run) -> Job:
+def planning_job(run: Run) -> Job:
     return PLAN.job(NoPayload(), run=run, cost=0, state=Job.State.READY)
 
 
@@ -182,6 +182,6 @@ def run_again(runs: QuerySet[Run]) -> int:
     """Plan experiments' runs afresh. Steps that had finished are found in the cache."""
     locked = list(Run.objects.select_for_update().filter(pk__in=runs.values("pk")).order_by("pk"))
     for run in locked:
-        queue.restart(run, _planning_job(run))
+        queue.restart(run, planning_job(run))
     transaction.on_commit(queue.dispatch)
     return len(locked)

@@ -36,6 +36,9 @@ class Experiment(models.Model):
     run = models.OneToOneField(Run, models.CASCADE, related_name="experiment")
     batch = models.ForeignKey(Batch, models.SET_NULL, null=True, related_name="experiments")
     varied = models.JSONField(default=dict)  # its value of each of the batch's settings
+    # The experiment of which this is a further analysis, and the setting that makes it one.
+    follows = models.ForeignKey("self", models.SET_NULL, null=True, related_name="follow_ups")
+    analysis = models.CharField(max_length=20, blank=True)
     name = models.CharField(max_length=200)
     notes = models.TextField(blank=True)
     tags = models.CharField(max_length=500, blank=True)  # each between commas: ",pilot,final,"

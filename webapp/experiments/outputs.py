@@ -5,7 +5,9 @@ from collections.abc import Iterable
 
 from django.http import Http404, HttpResponse
 
+from lmde_core.pipeline.bundle import Bundle
 from lmde_core.report.experiment.page import sections, standalone_report
+from lmde_core.report.experiment.predictions import needed_arrays, predictions_csv
 from lmde_core.report.export import exported
 from lmde_core.report.sections import Section
 from webapp.common.downloads import attachment
@@ -26,6 +28,11 @@ def output_file(experiment: Experiment, name: str) -> HttpResponse:
         return attachment(name, results.setup.spec.model_dump_json(indent=1))
     if name == "report.html":
         return attachment(name, standalone_report(results, experiment.name))
+    if name == "predictions.csv":
+        curves = ProjectStorage(experiment.project_id).locate(experiment.curves_digest)
+        return attachment(
+            name, predictions_csv(results, Bundle.load(curves, *needed_arrays(results)))
+        )
     return exhibit_file(sections(results), name)
 
 

@@ -7,6 +7,7 @@ from lmde_core.corpus import data_notes
 from lmde_core.corpus.session_table import LINKING_COLUMNS
 from lmde_core.evaluation.splits import people_in
 from lmde_core.features.experts import EXPERTS
+from lmde_core.report.experiment.follow_ups import about_follow_ups
 from lmde_core.report.experiment.methods_models import about_models, about_validation, numbers
 from lmde_core.study.catalogue import LIVE, title_of
 from lmde_core.study.protocols import TEST_SUFFIX
@@ -39,6 +40,7 @@ def methods_paragraph(results: Results) -> str:
         *_training(results),
         *about_validation(results),
         *_scoring(results),
+        *about_follow_ups(results),
         f"We used version {results.libraries['lmde']} of the LMDE software, with seed {spec.seed}.",
     ]
     return " ".join(sentences)

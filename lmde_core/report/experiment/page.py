@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from lmde_core.report.experiment.certainty import certainty_section
 from lmde_core.report.experiment.curves import curve_sections
+from lmde_core.report.experiment.follow_ups import follow_up_sections
 from lmde_core.report.experiment.fusion import fusion_section
 from lmde_core.report.experiment.listeners import listener_section
 from lmde_core.report.experiment.methods import methods_paragraph
@@ -23,6 +24,7 @@ from lmde_core.study.results import Results
 def sections(results: Results) -> Iterator[Section]:
     """What most readers want comes first and is open. The rest is folded."""
     curves, *more_curves = curve_sections(results)
+    yield from follow_up_sections(results)
     yield score_section(results)
     yield replace(curves, menu="Curves")
     yield from top_cue_sections(results)

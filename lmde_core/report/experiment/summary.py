@@ -65,10 +65,10 @@ def _against_chance(results: Results) -> str:
         verdict = "As far as these data show, it is no better than chance"
     else:
         verdict = "Its lead is uncertain, so it may be no better than chance"
-    return f"{verdict}: {rates} (95% interval of the difference: {_points(found.intervals.upa)})."
+    return f"{verdict}: {rates} (95% interval of the difference: {in_points(found.intervals.upa)})."
 
 
-def _points(interval: Interval) -> str:
+def in_points(interval: Interval) -> str:
     def signed(share: float) -> str:
         """An end near zero keeps a digit, since its side of zero is the verdict."""
         points = 100 * share

@@ -17,7 +17,7 @@ from lmde_core.features.grouping import ExpertDesign
 from lmde_core.pipeline.graph import Plan
 from lmde_core.pipeline.step import Key
 from lmde_core.study.catalogue import LIVE, title_of
-from lmde_core.study.planning.models import ModelPlanner, Prepared
+from lmde_core.study.planning.models import ModelPlanner, Prepared, TrainingGroups
 from lmde_core.study.planning.preparation import (
     add_extraction,
     add_leak_check,
@@ -34,6 +34,7 @@ from lmde_core.study.results import SessionInfo, Setup
 from lmde_core.study.spec import Spec
 from lmde_core.study.steps.balance import Balance, BalancedFold, PlannedFold
 from lmde_core.study.steps.compile import Compile
+from lmde_core.study.steps.subsample import Subsample
 from lmde_core.wording import counted, quoted, some
 
 LEAST_SESSIONS = 3
@@ -64,13 +65,27 @@ def make_plan(corpus: Corpus, spec: Spec, name: str, test: TestData | None = Non
 
     designs = _designs(spec, datasets[0].mapping)
     parsers = available_parsers(directions, plan.notes) if _must_parse(designs, datasets) else {}
-    designs = _supported(designs, _present(datasets, parsers), [*folds, everything], plan.notes)
+    present = _present(datasets, parsers)
+    designs = _supported(designs, present, [*folds, everything], plan.notes)
     prepared = _add_preparation(plan, spec, datasets, parsers)
     planned: list[PlannedFold] = list(folds)
     if protocol == "balanced":
         balance = _add_balance(plan, spec, directions, prepared.extracts)
         prepared = prepared._replace(checks=(*prepared.checks, balance))
         planned = [BalancedFold(step=balance, number=number) for number in range(len(folds))]
+
+    numbers = splitter.group_numbers()
+    subsample = Subsample(
+        extracts=prepared.extracts,
+        directions=_without_sources(directions),
+        groups=tuple(numbers),
+        having=tuple(tuple(sorted(_sessions_with(design, present))) for design in designs),
+        folds=tuple(planned),
+        inner_folds=spec.inner_folds,
+        single_validation=spec.validation == "one-fold",
+        seed=spec.seed,
+    )
+    groups = TrainingGroups([len({numbers[n] for n in fold.train}) for fold in folds], subsample)
 
     sources = [source for direction in directions for source in direction.sources.values()]
     setup = Setup(
@@ -80,12 +95,13 @@ def make_plan(corpus: Corpus, spec: Spec, name: str, test: TestData | None = Non
         spec=spec,
         protocol=protocol,
         groups=len(splitter.groups()),
-        sessions=session_infos(directions, splitter.group_numbers()),
+        sessions=session_infos(directions, numbers),
         files=tuple(dict.fromkeys(source.file for source in sources)),
         parsers=parsers,
         notes=tuple(plan.notes),
     )
-    collect = ModelPlanner(plan, spec, designs, prepared).add_steps(setup, planned, everything)
+    planner = ModelPlanner(plan, spec, designs, prepared)
+    collect = planner.add_steps(setup, planned, everything, groups)
     plan.add(collect, "Gather the results", list(plan.steps))
     return plan
 
@@ -238,12 +254,16 @@ def _check_independent(
         )
 
 
+def _without_sources(directions: Sequence[Direction]) -> tuple[Direction, ...]:
+    return tuple(direction.model_copy(update={"sources": {}}) for direction in directions)
+
+
 def _add_balance(
     plan: Plan, spec: Spec, directions: Sequence[Direction], extracts: Sequence[Key]
 ) -> Key:
     step = Balance(
         extracts=tuple(extracts),
-        directions=tuple(direction.model_copy(update={"sources": {}}) for direction in directions),
+        directions=_without_sources(directions),
         folds=spec.folds,
         inner_folds=spec.inner_folds,
         single_validation=spec.validation == "one-fold",
@@ -274,6 +294,10 @@ def _designs(spec: Spec, mapping: TierMapping) -> list[ExpertDesign]:
     ]
 
 
+def _sessions_with(design: ExpertDesign, having: list[list[str]]) -> set[int]:
+    return {n for n, present in enumerate(having) if set(present) & set(design.origins())}
+
+
 def _supported(
     designs: list[ExpertDesign], having: list[list[str]], folds: list[Fold], notes: list[str]
 ) -> list[ExpertDesign]:
@@ -282,7 +306,7 @@ def _supported(
     parsing = [name for name, expert in EXPERTS.items() if expert.parses]
     supported = []
     for design in designs:
-        sessions = {n for n, present in enumerate(having) if set(present) & set(design.origins())}
+        sessions = _sessions_with(design, having)
         if all(not sessions.isdisjoint(fitted) for f in folds for fitted, _ in f.inner()):
             supported.append(design)
         elif sessions or design.name not in parsing:

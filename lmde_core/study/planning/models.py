@@ -1,6 +1,7 @@
 """The steps that fit, score and rank every model of an experiment."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from lmde_core.annotations.mapping import SpeakerTiers
@@ -13,14 +14,29 @@ from lmde_core.features.grouping import ExpertDesign
 from lmde_core.pipeline.graph import Plan
 from lmde_core.pipeline.step import Key
 from lmde_core.study.catalogue import LIVE, MODELS, NEVER_MAIN, RULES, title_in_results, title_of
+from lmde_core.study.follow_ups import (
+    FOLLOW_UPS,
+    ONE_EXPERT,
+    SHARES,
+    TOO_FEW_GROUPS,
+    has_several_experts,
+    supported_shares,
+)
 from lmde_core.study.planning.fits import FitPlanner
 from lmde_core.study.results import ModelVariant, Setup
 from lmde_core.study.spec import Spec
-from lmde_core.study.steps.balance import PlannedFold
-from lmde_core.study.steps.collect import FINAL_MODEL, Collect, PlannedSelection
+from lmde_core.study.steps.balance import BalancedFold, PlannedFold
+from lmde_core.study.steps.collect import (
+    FINAL_MODEL,
+    Collect,
+    PlannedSelection,
+    PlannedShare,
+    share_title,
+)
 from lmde_core.study.steps.final_model import FinalModel
 from lmde_core.study.steps.rank import Rank
 from lmde_core.study.steps.score import ScoreModel, ScoreRule
+from lmde_core.study.steps.subsample import Subsample
 from lmde_core.study.training.labelled import Labelling
 from lmde_core.wording import some
 
@@ -36,6 +52,13 @@ class Prepared(NamedTuple):
     live_extracts: tuple[Key, ...]
     checks: tuple[Key, ...]  # of leaks, and the balancing of folds
     compilation: Key
+
+
+class TrainingGroups(NamedTuple):
+    """What a learning curve starts from."""
+
+    counts: list[int]  # in each fold
+    subsample: Subsample  # for any share
 
 
 class _Gesture(NamedTuple):
@@ -66,7 +89,9 @@ class ModelPlanner:
         self._selections: dict[Key, PlannedSelection] = {}
         self._left_out: dict[str, str] = {}
 
-    def add_steps(self, setup: Setup, folds: list[PlannedFold], everything: Fold) -> Collect:
+    def add_steps(
+        self, setup: Setup, folds: list[PlannedFold], everything: Fold, groups: TrainingGroups
+    ) -> Collect:
         """Returns the step that collects them. `everything` trains on all sessions."""
         models = self._scored_models()
         main = self._main_model(models)
@@ -78,6 +103,8 @@ class ModelPlanner:
                 variants |= self._add_variants(models, duration, gesture, folds)
             offline.append(self._add_final_model(main, gesture, everything))
         live = self._add_final_model(LIVE, _ANY_GESTURE, everything) if LIVE in models else None
+        ablations = self._add_ablations(main, folds) if self._spec.ablation else {}
+        shares = self._add_shares(main, groups) if self._spec.learning_curve else []
         return Collect(
             setup=setup,
             labelling=self._labelling,
@@ -90,7 +117,70 @@ class ModelPlanner:
             experts=tuple(design.name for design in self._designs),
             rankings=self._add_rankings(setup, folds),
             selections=tuple(self._selections.values()),
+            ablations=ablations,
+            shares=tuple(shares),
         )
+
+    def _add_ablations(self, main: str, folds: Sequence[PlannedFold]) -> dict[str, Key]:
+        """The other experts' fits are the main model's own steps."""
+        used = [
+            design.name
+            for design in self._designs
+            if main != "unimodal" or "visual" not in design.origins()
+        ]
+        if not has_several_experts(main, used):
+            self._left_out[FOLLOW_UPS["ablation"]] = ONE_EXPERT
+            return {}
+        scores = {}
+        for name in used:
+            others = tuple(design for design in self._designs if design.name != name)
+            scores[name] = self._add_rerun(main, f"without {title_of(name)}", others, folds, folds)
+        return scores
+
+    def _add_shares(self, main: str, groups: TrainingGroups) -> list[PlannedShare]:
+        supported = supported_shares(groups.counts)
+        if not supported:
+            self._left_out[FOLLOW_UPS["learning_curve"]] = TOO_FEW_GROUPS
+            return []
+        planned, count = [], len(groups.counts)
+        for share in SHARES:
+            if share not in supported:
+                self._left_out[share_title(share)] = "the training sets have too few groups for it"
+                continue
+            step = groups.subsample.changed(share=share)
+            key = self._plan.add(step, f"Draw {share:.0%} of the training groups", self._ready)
+            folds = tuple(BalancedFold(step=key, number=number) for number in range(2 * count))
+            scored, fitted = folds[:count], folds[count:]
+            score = self._add_rerun(main, f"on {share:.0%}", self._designs, fitted, scored, key)
+            planned.append(PlannedShare(share, scored, score))
+        return planned
+
+    def _add_rerun(
+        self,
+        model: str,
+        qualifier: str,
+        designs: tuple[ExpertDesign, ...],
+        fitted: Sequence[PlannedFold],
+        scored: Sequence[PlannedFold],
+        *needs: Key,
+    ) -> Key:
+        """The scoring step of the main model with other experts, or on other folds."""
+        fits = []
+        for number, fold in enumerate(fitted, 1):
+            planner = self._fit_planner(model, self._labelling, fold, f"Fold {number}, {qualifier}")
+            fits.append(
+                replace(planner, designs=designs, ready=[*self._ready, *needs]).alternatives()
+            )
+            self._check_size()
+        step = ScoreModel(labelling=self._labelling, folds=tuple(scored), fits=tuple(fits))
+        title = f"Score {title_of(model, self._spec.top_k)} {qualifier}"
+        return self._plan.add(step, title, [*needs, *(key for each in fits for key in each)])
+
+    def _check_size(self) -> None:
+        if len(self._plan.steps) > MOST_STEPS:
+            raise InputError(
+                f"that is over the limit of {MOST_STEPS:,} steps; choose fewer models or folds"
+            )
 
     def _scored_models(self) -> list[str]:
         is_visual = ["visual" in design.origins() for design in self._designs]
@@ -197,10 +287,7 @@ class ModelPlanner:
             if labelling == self._labelling:
                 for key, pool in planner.selections.items():
                     self._selections[key] = PlannedSelection(name, pool, key)
-            if len(self._plan.steps) > MOST_STEPS:
-                raise InputError(
-                    f"that is over the limit of {MOST_STEPS:,} steps; choose fewer models or folds"
-                )
+            self._check_size()
         step = ScoreModel(labelling=labelling, folds=tuple(folds.values()), fits=tuple(fits))
         needs = [key for alternatives in fits for key in alternatives]
         return self._plan.add(step, title, needs), planner.experts()

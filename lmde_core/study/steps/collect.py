@@ -16,10 +16,13 @@ from lmde_core.pipeline.bundle import Bundle
 from lmde_core.pipeline.step import Key, Step
 from lmde_core.pipeline.workspace import Workspace
 from lmde_core.study.catalogue import title_of
+from lmde_core.study.follow_ups import FOLLOW_UPS
 from lmde_core.study.results import (
+    Ablation,
     Comparison,
     FoldResult,
     FusionWeights,
+    LearningPoint,
     ModelResult,
     ModelVariant,
     Results,
@@ -47,6 +50,12 @@ class PlannedSelection(NamedTuple):
     step: Key
 
 
+class PlannedShare(NamedTuple):
+    share: float
+    folds: tuple[PlannedFold, ...]
+    score: Key
+
+
 class Collect(Step):
     setup: Setup
     labelling: Labelling
@@ -59,6 +68,8 @@ class Collect(Step):
     experts: tuple[str, ...]
     rankings: tuple[Key, ...]
     selections: tuple[PlannedSelection, ...]
+    ablations: dict[str, Key]  # the scoring step without each expert
+    shares: tuple[PlannedShare, ...]
 
     def run(self, workspace: Workspace) -> Bundle:
         data = LabelledSessions(self.labelling, workspace)
@@ -99,6 +110,10 @@ class Collect(Step):
         fusions = {}
         if self.offline[0].experts:
             fusions = {name: self._fusion(FitOutput(key, workspace)) for name, key in fits.items()}
+        rerun = _Reruns(self.main, models[self.main], setup, folds, groups, workspace)
+        curve = rerun.learning_curve(self.shares, data)
+        for share in sorted({each.share for each in self.shares} - {each.share for each in curve}):
+            left_out[share_title(share)] = "too few groups have backchannels and every expert"
         return Results(
             setup=setup,
             libraries=_libraries(setup),
@@ -117,6 +132,8 @@ class Collect(Step):
                 for fold, pool, key in self.selections
             ),
             fusions=fusions,
+            ablations=tuple(rerun.ablation(*each) for each in self.ablations.items()),
+            learning_curve=curve,
         )
 
     def _setup_with_notes(self, workspace: Workspace) -> Setup:
@@ -159,8 +176,71 @@ class Collect(Step):
         )
 
 
+class _Reruns(NamedTuple):
+    """Compares the main model with itself, trained without an expert or on less data."""
+
+    name: str
+    main: ModelResult
+    setup: Setup
+    folds: list[Fold]
+    groups: Jackknife
+    workspace: Workspace
+
+    def ablation(self, expert: str, score: Key) -> Ablation:
+        result, comparison = self._compared(score, f"without {title_of(expert)}")
+        return Ablation(expert=expert, result=result, comparison=comparison)
+
+    def learning_curve(
+        self, shares: Sequence[PlannedShare], data: LabelledSessions
+    ) -> tuple[LearningPoint, ...]:
+        """Without any share that had to grow to the size of the next."""
+        points = [self._point(1.0, self.folds, data, self.main, None)]
+        for share, planned, score in reversed(shares):
+            folds = [resolve(fold, self.workspace) for fold in planned]
+            point = self._point(share, folds, data, *self._compared(score, f"{share:.0%}"))
+            if point.sessions < points[0].sessions:
+                points.insert(0, point)
+        return tuple(points) if len(points) > 1 else ()
+
+    def _compared(self, score: Key, qualifier: str) -> tuple[ModelResult, Comparison]:
+        variant = ModelVariant(
+            model=self.name,
+            title=f"{self.main.title}, {qualifier}",
+            label_duration=self.main.label_duration,
+        )
+        scored = self.workspace.load(score, "facts")
+        result = _model_result(variant, scored, self.setup, self.folds, self.groups)
+        models = {self.name: self.main, f"{self.name}/{qualifier}": result}
+        name, against = models
+        return result, Comparison.of(models, name, against, self.setup)
+
+    def _point(
+        self,
+        share: float,
+        folds: list[Fold],
+        data: LabelledSessions,
+        result: ModelResult,
+        to_all: Comparison | None,
+    ) -> LearningPoint:
+        trained = [session for fold in folds for session in fold.train]
+        groups = sum(len({self.setup.sessions[n].group for n in fold.train}) for fold in folds)
+        seconds = sum(float(np.diff(data.spans[session]).sum()) for session in trained)
+        return LearningPoint(
+            share=share,
+            groups=groups / len(folds),
+            sessions=len(trained) / len(folds),
+            minutes=seconds / 60 / len(folds),
+            result=result,
+            to_all=to_all,
+        )
+
+
 def _tested(folds: list[Fold]) -> list[int]:
     return sorted(session for fold in folds for session in fold.test)
+
+
+def share_title(share: float) -> str:
+    return f"{FOLLOW_UPS['learning_curve']} at {share:.0%}"
 
 
 def _per_minute(data: LabelledSessions) -> float:

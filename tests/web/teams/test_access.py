@@ -87,6 +87,8 @@ NEEDS = {
             "answer_questions",
             "undo_replacements",
             "details",
+            "follow-up",
+            "follow_up_experiment",
             "upload_dataset",
             "add_files",
             "set_mapping",
@@ -130,6 +132,7 @@ def test_every_route_admits_exactly_the_roles_that_it_should(owner, upload, fini
         "application_id": finished.applications.get().pk,
         "digest": dataset.files.get(name="story01.csv").digest,
         "form": "csv",
+        "analysis": "ablation",
         "file": "mixing-weights.csv",
     }
     bodies = {

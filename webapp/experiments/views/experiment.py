@@ -1,22 +1,28 @@
 """One experiment: its progress, results, notes and files."""
 
 from django import forms
+from django.contrib import messages
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
+from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
+from lmde_core.errors import InputError
 from lmde_core.report.experiment.page import results_fragment
+from lmde_core.study.follow_ups import FOLLOW_UPS
 from webapp.common.forms import Form
 from webapp.experiments.access import get_experiment
+from webapp.experiments.follow_ups import offers, queue_follow_up
 from webapp.experiments.models import Experiment
 from webapp.experiments.outputs import output_file
 from webapp.experiments.tags import TagsField, joined
 from webapp.jobs.kinds import STEP
 from webapp.jobs.models import Job, Run
 from webapp.jobs.queue import live_workers
+from webapp.teams.access import user_of
 
 
 class DetailsForm(Form):
@@ -41,6 +47,8 @@ def _page(request: HttpRequest, experiment: Experiment, details: DetailsForm) ->
     if experiment.results_digest:
         files = reverse("download", args=[experiment.pk, "_"])[:-1]
         context["results"] = results_fragment(experiment.results(), files)
+        can_queue = vars(request)["can_edit"] and not experiment.dataset.archived
+        context["offers"] = [offer for offer in offers(experiment) if can_queue or offer.queued]
     elif experiment.run.active:
         context |= _progress(experiment.run)
     return render(request, "experiments/experiment.html", context)
@@ -76,6 +84,18 @@ def save_details(request: HttpRequest, experiment_id: int) -> HttpResponse:
     values = form.cleaned_data | {"tags": joined(form.cleaned_data["tags"])}
     changes = {name: values[name] for name in form.changed_data}
     Experiment.objects.filter(pk=experiment.pk).update(**changes)
+    return redirect(experiment)
+
+
+@require_POST
+def follow_up(request: HttpRequest, experiment_id: int) -> HttpResponse:
+    experiment = get_experiment(request, experiment_id)
+    for analysis in FOLLOW_UPS:
+        if analysis == request.POST.get("analysis"):
+            try:
+                return redirect(queue_follow_up(experiment, user_of(request), analysis))
+            except InputError as error:
+                messages.error(request, f"Nothing was queued: {error}.")
     return redirect(experiment)
 
 
