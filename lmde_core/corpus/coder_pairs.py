@@ -1,0 +1,48 @@
+"""Guesses which two tiers code the same thing, from their names, labels and sizes."""
+
+import re
+from difflib import SequenceMatcher
+from itertools import combinations
+
+from lmde_core.annotations.tiers import normalise
+from lmde_core.corpus.corpus import Corpus, TierOverview
+
+_MOST_TIERS, _MOST_PAIRS = 40, 5
+_NAME_LENGTH = 60
+_LEAST_LIKENESS = 0.6
+_CODER = re.compile(r"coder|rater|annotator|reliab|check|auto|manual|second")
+
+
+def annotation_tiers(corpus: Corpus) -> list[TierOverview]:
+    return [tier for tier in corpus.tiers.values() if tier.kind == "tier"]
+
+
+def likely_pairs(corpus: Corpus) -> list[tuple[str, str]]:
+    """The likeliest first."""
+    tiers = [tier for tier in annotation_tiers(corpus) if tier.count]
+    tiers.sort(key=lambda tier: -len(tier.sessions))
+    scored = [
+        (_likeness(one, other), one.name, other.name)
+        for one, other in combinations(tiers[:_MOST_TIERS], 2)
+    ]
+    scored.sort(key=lambda each: -each[0])
+    return [(one, other) for score, one, other in scored[:_MOST_PAIRS] if score >= _LEAST_LIKENESS]
+
+
+def _likeness(one: TierOverview, other: TierOverview) -> float:
+    if set(one.sessions).isdisjoint(other.sessions):
+        return 0.0
+    sizes = sorted(tier.count / len(tier.sessions) for tier in (one, other))
+    if sizes[0] < sizes[1] / 3:
+        return 0.0
+    shared_labels = sum(
+        min(count / one.labels.total(), other.labels[label] / other.labels.total())
+        for label, count in one.labels.items()
+    )
+    names = [normalise(tier.name)[:_NAME_LENGTH] for tier in (one, other)]
+    likeness = (shared_labels + SequenceMatcher(None, *names).ratio()) / 2
+    if any(map(_CODER.search, names)):
+        return likeness + 0.2
+    if one.participant and other.participant and one.participant != other.participant:
+        return likeness - 0.2  # more likely two people than two coders
+    return likeness
