@@ -1,0 +1,1 @@
+"""Coder agreement: its page, its tidy files and its rows on a timeline."""
