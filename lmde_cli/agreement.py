@@ -26,8 +26,8 @@ def compare_coders(arguments: Namespace) -> None:
         arguments.out.mkdir(parents=True, exist_ok=True)
         result = TierAgreement.of_bundle(run_plan(plan, store, 1, lambda _: None))
     for file, table in TIDY_TABLES.items():
-        (arguments.out / file).write_text(as_csv(table(result)), "utf-8", newline="")
-    (arguments.out / "agreement.html").write_text(standalone_agreement(result), "utf-8")
+        (arguments.out / file).write_text(as_csv(table(result)), "utf-8", "replace", newline="")
+    (arguments.out / "agreement.html").write_text(standalone_agreement(result), "utf-8", "replace")
     for note in result.setup.notes:
         tell(note)
     for measure, value, interval in score_table(result).rows:

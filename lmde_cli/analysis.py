@@ -5,6 +5,7 @@ from argparse import Namespace
 from itertools import count
 from pathlib import Path
 
+from lmde_cli.agreement import compare_coders
 from lmde_cli.corpus import checked_corpus, tell, tell_unused
 from lmde_core.corpus.checks.absent_labels import check_labels
 from lmde_core.errors import InputError
@@ -18,6 +19,11 @@ from lmde_core.study.planning.findings import findings_plan
 
 def analyse(arguments: Namespace) -> None:
     _check_apart(arguments.corpus, arguments.out)
+    if arguments.agreement:
+        compare_coders(arguments)
+        return
+    if arguments.label or (arguments.tolerance, arguments.point_width) != (None, None):
+        raise InputError("--tolerance, --point-width and --label need --agreement TIER TIER")
     with checked_corpus(arguments.corpus, arguments.skip_bad_files) as (corpus, store):
         if corpus.settings.mapping:
             check_labels(corpus, corpus.settings.mapping, store)

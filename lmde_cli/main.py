@@ -79,6 +79,17 @@ def _parser() -> argparse.ArgumentParser:
         help="divides the threshold, so above 1 predicts more",
     )
     analyse = command("analyse", "analysis", "estimate which cues bring backchannels, and when")
+    coders = analyse.add_argument_group("coder agreement")
+    coders.add_argument(
+        "--agreement", nargs=2, metavar="TIER", help="instead, compare two coders' tiers"
+    )
+    coders.add_argument(
+        "--tolerance", type=float, metavar="S", help="between matched onsets; default: 0.5"
+    )
+    coders.add_argument(
+        "--point-width", type=float, metavar="S", help="of a point, for kappa; default: 0.5"
+    )
+    coders.add_argument("--label", action="append", help="count only this label; may be repeated")
     for each in (run, predict, analyse):
         each.add_argument("corpus", type=Path, help="a folder or ZIP file")
         each.add_argument("--out", type=Path, required=True, metavar="DIR", help="output folder")

@@ -3,6 +3,7 @@ from django.urls import path
 
 from webapp.api.routes import api
 from webapp.datasets.views import (
+    agreement,
     files,
     findings,
     history,
@@ -69,6 +70,8 @@ urlpatterns = [
     path(_DATASET + "reading/", upload.reading, name="reading"),
     path(_DATASET + "findings/", findings.findings_page, name="findings"),
     path(_DATASET + "findings/<str:name>", findings.download, name="findings-file"),
+    path(_DATASET + "agreement/", agreement.agreement_page, name="agreement"),
+    path(_DATASET + "agreement/<str:name>", agreement.agreement_page, name="agreement-file"),
     path(_DATASET + "mapping/", mapping.mapping_page, name="mapping"),
     path(_DATASET + "sessions/", dataset.change_sessions, name="change-sessions"),
     path(_DATASET + "session/", session.session_page, name="session"),

@@ -1,4 +1,4 @@
-"""How well two tiers that code the same thing agree: two people's, or a person's and a machine's."""
+"""How well two tiers that code the same thing agree, whether people or machines made them."""
 
 import math
 from bisect import bisect_right

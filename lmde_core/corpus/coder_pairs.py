@@ -4,6 +4,8 @@ import re
 from difflib import SequenceMatcher
 from itertools import combinations
 
+from lmde_core.annotations.mapping import TierMapping
+from lmde_core.annotations.naming import tier_key
 from lmde_core.annotations.tiers import normalise
 from lmde_core.corpus.corpus import Corpus, TierOverview
 
@@ -17,13 +19,14 @@ def annotation_tiers(corpus: Corpus) -> list[TierOverview]:
     return [tier for tier in corpus.tiers.values() if tier.kind == "tier"]
 
 
-def likely_pairs(corpus: Corpus) -> list[tuple[str, str]]:
-    """The likeliest first."""
+def likely_pairs(corpus: Corpus, mapping: TierMapping | None) -> list[tuple[str, str]]:
+    """The likeliest first. Tiers that the mapping gives to two people are no pair."""
     tiers = [tier for tier in annotation_tiers(corpus) if tier.count]
     tiers.sort(key=lambda tier: -len(tier.sessions))
     scored = [
         (_likeness(one, other), one.name, other.name)
         for one, other in combinations(tiers[:_MOST_TIERS], 2)
+        if not (mapping and tier_key(mapping.counterpart(one.name) or "") == tier_key(other.name))
     ]
     scored.sort(key=lambda each: -each[0])
     return [(one, other) for score, one, other in scored[:_MOST_PAIRS] if score >= _LEAST_LIKENESS]
@@ -40,9 +43,7 @@ def _likeness(one: TierOverview, other: TierOverview) -> float:
         for label, count in one.labels.items()
     )
     names = [normalise(tier.name)[:_NAME_LENGTH] for tier in (one, other)]
-    likeness = (shared_labels + SequenceMatcher(None, *names).ratio()) / 2
+    likeness = (shared_labels + SequenceMatcher(None, names[0], names[1]).ratio()) / 2
     if any(map(_CODER.search, names)):
         return likeness + 0.2
-    if one.participant and other.participant and one.participant != other.participant:
-        return likeness - 0.2  # more likely two people than two coders
     return likeness

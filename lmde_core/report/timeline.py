@@ -31,7 +31,7 @@ _CUES_WITH_OWN_ROWS = 36  # an expert with more, such as the lexical one, shares
 _AFTER_A_TIER = (": ", " above ", " below ", " (")  # in the name of a cue
 
 
-def _spans(group: str, name: str, spans: Iterable[Annotation], estimated: bool = False) -> Row:
+def spans_row(group: str, name: str, spans: Iterable[Annotation], estimated: bool = False) -> Row:
     items = [(round(start, 3), round(end, 3), label[:200]) for start, end, label in sorted(spans)]
     return {"kind": "spans", "group": group, "name": name, "items": items, "estimated": estimated}
 
@@ -62,7 +62,9 @@ def _track(name: str, track: Series) -> Row:
 
 
 def file_rows(streams: LoadedStreams) -> list[Row]:
-    rows = [_spans("Tiers", name, tier.annotations, tier.estimated) for name, tier in streams.tiers]
+    rows = [
+        spans_row("Tiers", name, tier.annotations, tier.estimated) for name, tier in streams.tiers
+    ]
     return rows + [_track(name, track) for name, track in streams.tracks]
 
 
@@ -83,7 +85,7 @@ def _onsets_row(
     session: Session, direction: Direction, mapping: TierMapping, onsets: Iterable[float]
 ) -> Row:
     name = f"onsets: {listeners_tiers(session, direction, mapping)}"
-    return _spans("Target", name, (Annotation(onset, onset, "") for onset in onsets))
+    return spans_row("Target", name, (Annotation(onset, onset, "") for onset in onsets))
 
 
 def _direction_rows(session: Session, extracted: ExtractedDirection) -> list[Row]:
@@ -93,7 +95,7 @@ def _direction_rows(session: Session, extracted: ExtractedDirection) -> list[Row
     rows = [onsets | {"group": f"Target{side}"}]
     spans = extracted.spans.tolist()
     if spans != [[0.0, direction.duration]]:
-        rows.append(_spans(f"Target{side}", "scored", [Annotation(a, b, "") for a, b in spans]))
+        rows.append(spans_row(f"Target{side}", "scored", [Annotation(a, b, "") for a, b in spans]))
     streams = streams_of(session, direction)
     estimated = any(stream.summary.estimated for stream in streams.values())
     own_names = {normalise(name): normalise(stream.name) for name, stream in streams.items()}
@@ -101,7 +103,7 @@ def _direction_rows(session: Session, extracted: ExtractedDirection) -> list[Row
         from_words = EXPERTS[expert].per_word
         for name, items in _by_row(expert, events, own_names).items():
             rows.append(
-                _spans(f"{title_of(expert)} cues{side}", name, items, estimated and from_words)
+                spans_row(f"{title_of(expert)} cues{side}", name, items, estimated and from_words)
             )
         for cue, values in events.tracks.items():
             group = f"{title_of(expert)} cues{side}"
@@ -207,4 +209,4 @@ def _state_rows(states: Integers, hidden_states: int) -> Iterator[Row]:
         label = "backchannel" if state >= hidden_states else "none"
         title = state_title(f"{label} {state % hidden_states + 1}")
         spans = [Annotation(start, end, "") for start, end in runs[state_of_run == state].tolist()]
-        yield _spans("Likeliest hidden state", title, spans)
+        yield spans_row("Likeliest hidden state", title, spans)

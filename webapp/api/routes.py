@@ -11,18 +11,21 @@ from ninja.security import HttpBearer
 
 import lmde_core
 from lmde_core import limits
+from lmde_core.analysis.agreement_results import AgreementSettings
 from lmde_core.annotations.mapping import TierMapping
 from lmde_core.bounds import check_bounds, check_record
 from lmde_core.corpus.checks.absent_labels import check_labels
 from lmde_core.corpus.directions import check_mapping
 from lmde_core.errors import InputError
 from lmde_core.report.settings import as_words
+from lmde_core.study.agreement import TierAgreement
 from lmde_core.study.findings import Findings
 from lmde_core.study.follow_ups import FollowUp
 from lmde_core.study.recipes import changed, recipe
 from lmde_core.study.results import Results
 from lmde_core.study.spec import Spec
 from webapp.api.schemas import (
+    AgreementQuery,
     Computing,
     DatasetOut,
     ExperimentOut,
@@ -35,6 +38,7 @@ from webapp.api.schemas import (
 from webapp.common.storage import ProjectStorage
 from webapp.datasets import versions
 from webapp.datasets.access import get_dataset
+from webapp.datasets.agreement import agreement_file, computed_agreement
 from webapp.datasets.findings import findings_file
 from webapp.datasets.imports import accept_uploads
 from webapp.datasets.models import Dataset
@@ -173,6 +177,29 @@ def fetch_findings_file(request: HttpRequest, dataset_id: int, name: str) -> Htt
     """`effects.csv`, `report.html` or any other file of the Findings tab; 202 until they exist."""
     response = findings_file(get_dataset(request, dataset_id), user_of(request), name)
     return response or api.create_response(request, Computing(), status=202)
+
+
+@api.get("/datasets/{int:dataset_id}/agreement", response={200: TierAgreement, 202: Computing})
+def fetch_agreement(
+    request: HttpRequest, dataset_id: int, query: Query[AgreementQuery]
+) -> HttpResponse:
+    """How well two coders' tiers agree. Ask again for as long as the answer is 202."""
+    response = fetch_agreement_file(request, dataset_id, "agreement.json", query)
+    return HttpResponse(response.content, "application/json", response.status_code)
+
+
+@api.get("/datasets/{int:dataset_id}/agreement/{name}")
+def fetch_agreement_file(
+    request: HttpRequest, dataset_id: int, name: str, query: Query[AgreementQuery]
+) -> HttpResponse:
+    """`agreement.csv`, `disagreements.csv` or `agreement.html`; 202 until they exist."""
+    dataset = get_dataset(request, dataset_id)
+    check_bounds(query.model_dump())
+    settings = AgreementSettings.checked(query.tolerance, query.point_width, tuple(query.label))
+    result = computed_agreement(request, dataset, query.first, query.second, settings)
+    if result is None:
+        return api.create_response(request, Computing(), status=202)
+    return agreement_file(result, name)
 
 
 @api.post("/datasets/{int:dataset_id}/experiments", response=list[ExperimentOut])

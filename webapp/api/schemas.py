@@ -2,8 +2,10 @@
 
 from typing import Annotated, Any, Literal
 
+from ninja import Schema
 from pydantic import Field
 
+from lmde_core.analysis.agreement_results import POINT_WIDTH, TOLERANCE
 from lmde_core.annotations.mapping import TierMapping
 from lmde_core.record import Record
 from webapp.datasets.history import UploadResult
@@ -166,3 +168,13 @@ class ExperimentOut(Record):
 
 class Computing(Record):
     detail: str = "The workers are analysing the dataset. Ask again in a second."
+
+
+class AgreementQuery(Schema):
+    """Two tiers' names. Times are seconds, and `label` may be repeated."""
+
+    first: str
+    second: str
+    tolerance: float = TOLERANCE
+    point_width: float = POINT_WIDTH
+    label: list[str] = []

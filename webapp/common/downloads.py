@@ -1,7 +1,13 @@
 """Files that are made on request."""
 
-from django.http import HttpResponse
+import re
+from collections.abc import Iterable
+
+from django.http import Http404, HttpResponse
 from django.utils.http import content_disposition_header
+
+from lmde_core.report.export import exported
+from lmde_core.report.sections import Section
 
 
 def attachment(name: str, content: str | bytes) -> HttpResponse:
@@ -11,3 +17,12 @@ def attachment(name: str, content: str | bytes) -> HttpResponse:
     disposition = content_disposition_header(True, "".join(filter(str.isprintable, name)))
     headers = {"Content-Disposition": disposition or "attachment"}
     return HttpResponse(content, "application/octet-stream", headers=headers)
+
+
+def exhibit_file(shown: Iterable[Section], name: str) -> HttpResponse:
+    """A figure's or table's data, as NAME.csv or NAME.tex."""
+    if parts := re.fullmatch(r"(.+)\.(csv|tex)", name):
+        for exhibit in (exhibit for section in shown for exhibit in section.exhibits):
+            if exhibit.name == parts[1]:
+                return attachment(name, exported(exhibit.content, parts[2]))
+    raise Http404("There is no such file.")

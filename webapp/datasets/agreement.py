@@ -81,6 +81,8 @@ def computed_agreement(
     request: HttpRequest, dataset: Dataset, first: str, second: str, settings: AgreementSettings
 ) -> TierAgreement | None:
     """None until the workers have it."""
+    if dataset.is_being_read():
+        return None
     plan = _plan(dataset.corpus(), first, second, settings, str(dataset))
     if not ensure_computed(dataset.project, user_of(request), plan):
         return None
@@ -96,6 +98,8 @@ def _loaded(project_id: int, key: Key) -> TierAgreement:
 def agreement_file(result: TierAgreement, name: str) -> HttpResponse:
     if name in TIDY_TABLES:
         return attachment(name, as_csv(TIDY_TABLES[name](result)))
+    if name == "agreement.json":
+        return attachment(name, result.model_dump_json())
     if name == "agreement.html":
         return attachment(name, standalone_agreement(result))
     return exhibit_file(agreement_sections(result), name)

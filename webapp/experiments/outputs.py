@@ -1,16 +1,11 @@
 """An experiment's files, for its page, its shared links and the API."""
 
-import re
-from collections.abc import Iterable
-
 from django.http import Http404, HttpResponse
 
 from lmde_core.pipeline.bundle import Bundle
 from lmde_core.report.experiment.page import sections, standalone_report
 from lmde_core.report.experiment.predictions import needed_arrays, predictions_csv
-from lmde_core.report.export import exported
-from lmde_core.report.sections import Section
-from webapp.common.downloads import attachment
+from webapp.common.downloads import attachment, exhibit_file
 from webapp.common.storage import ProjectStorage
 from webapp.experiments.models import Experiment
 
@@ -34,12 +29,3 @@ def output_file(experiment: Experiment, name: str) -> HttpResponse:
             name, predictions_csv(results, Bundle.load(curves, *needed_arrays(results)))
         )
     return exhibit_file(sections(results), name)
-
-
-def exhibit_file(shown: Iterable[Section], name: str) -> HttpResponse:
-    """A figure's or table's data, as NAME.csv or NAME.tex."""
-    if parts := re.fullmatch(r"(.+)\.(csv|tex)", name):
-        for exhibit in (exhibit for section in shown for exhibit in section.exhibits):
-            if exhibit.name == parts[1]:
-                return attachment(name, exported(exhibit.content, parts[2]))
-    raise Http404("There is no such file.")

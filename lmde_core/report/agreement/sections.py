@@ -136,7 +136,7 @@ def methods_paragraph(result: TierAgreement) -> str:
     if labels := setup.settings.labels:
         sentences.append(f"Only events labelled {listed([*map(quoted, labels)], 'or')} counted.")
     sentences += [
-        f"Events were matched one to one if their onsets lay within {setup.settings.tolerance:g} s, "
+        f"Events were matched one to one by onsets within {setup.settings.tolerance:g} s, "
         "whatever their labels, so as to give the most pairs and then the least total distance.",
         "Event F1 is twice the number of pairs, divided by both coders’ events together.",
         "Cohen’s kappa over time was computed from exact durations, without bins, for event or no "

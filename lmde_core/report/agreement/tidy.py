@@ -40,7 +40,11 @@ def agreement_table(result: TierAgreement) -> ResultTable:
 def disagreement_table(result: TierAgreement) -> ResultTable:
     rows: list[list[Cell]] = []
     for each in result.agreement.disagreements:
-        row = [*_session_cells(result.setup.sessions[each.session]), each.kind, _rounded(each.start)]
+        row = [
+            *_session_cells(result.setup.sessions[each.session]),
+            each.kind,
+            _rounded(each.start),
+        ]
         for event in (each.first, each.second):
             start, end, label = event or (None, None, None)
             row += [_rounded(start), _rounded(end), label]

@@ -8,7 +8,7 @@ from lmde_core.corpus.sessions import Session, Stream
 from lmde_core.errors import InputError
 from lmde_core.pipeline.graph import Plan
 from lmde_core.study.agreement import AgreementSetup, ComparedSession
-from lmde_core.study.planning.findings import _groups
+from lmde_core.study.planning.findings import independent_groups
 from lmde_core.study.steps.agreement import CompareTiers
 from lmde_core.wording import counted, quoted, some
 
@@ -20,7 +20,7 @@ def agreement_plan(
     corpus.check_usable()
     plan = Plan(notes=[*corpus.unused_notes(), *corpus.notes])
     directions = _sessions_with_both(corpus, first, second, plan.notes)
-    groups = _groups(directions, plan.notes)
+    groups = independent_groups(directions, plan.notes)
     setup = AgreementSetup(
         dataset=name,
         simulated=corpus.settings.simulated,

@@ -27,7 +27,7 @@ def findings_plan(corpus: Corpus, mapping: TierMapping | None, name: str) -> Pla
     if not directions:
         raise InputError("no session has both the target and a speaker tier")
     [directions] = with_copies_marked([(corpus, directions, mapping)], plan.notes)
-    groups = _groups(directions, plan.notes)
+    groups = independent_groups(directions, plan.notes)
     setup = FindingsSetup(
         dataset=name,
         simulated=corpus.settings.simulated,
@@ -52,7 +52,7 @@ def findings_plan(corpus: Corpus, mapping: TierMapping | None, name: str) -> Pla
     return plan
 
 
-def _groups(directions: list[Direction], notes: list[str]) -> tuple[int, ...]:
+def independent_groups(directions: list[Direction], notes: list[str]) -> tuple[int, ...]:
     """The same as an experiment's splits have."""
     splitter = Splitter(directions, inner_folds=2, seed=0)
     groups = tuple(splitter.group_numbers())

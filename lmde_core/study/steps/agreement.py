@@ -39,4 +39,6 @@ class CompareTiers(Step):
             recording = loader.recording(direction)
             first, second = (recording.tiers[name].annotations for name in names)
             uncoded = merge(span for name in names for span in recording.uncoded(name))
-            yield CodedSession(first, second, complement(uncoded, direction.duration), session.group)
+            yield CodedSession(
+                first, second, complement(uncoded, direction.duration), session.group
+            )

@@ -42,6 +42,8 @@ NEEDS = {
             "uploads",
             "findings",
             "findings-file",
+            "agreement",
+            "agreement-file",
             "mapping",
             "session",
             "timeline-rows",
@@ -66,6 +68,8 @@ NEEDS = {
             "show_dataset",
             "fetch_findings",
             "fetch_findings_file",
+            "fetch_agreement",
+            "fetch_agreement_file",
             "list_experiments",
             "show_experiment",
             "fetch_results",
@@ -158,6 +162,9 @@ def test_every_route_admits_exactly_the_roles_that_it_should(owner, upload, fini
             known["name"] = "effects.csv"
         url = reverse(prefix + route.name, kwargs={n: known[n] for n in route.pattern.converters})
         url += f"?e={finished.pk}&e={runs[0].pk}"
+        if "agreement" in route.name:
+            tiers = dataset.tier_mapping()
+            url += f"&first={tiers.target.tier[0]}&second={tiers.speaker.words}"
         for reading, needed in zip((True, False), NEEDS[route.name], strict=True):
             client = signed_in(user) if user and not prefix else Client()
             if user and prefix:

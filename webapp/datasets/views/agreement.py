@@ -29,7 +29,7 @@ def agreement_page(request: HttpRequest, dataset_id: int, name: str = "") -> Htt
     if dataset.is_being_read():
         return redirect("reading", dataset.pk)
     corpus = dataset.corpus()
-    pairs = [] if "first" in request.GET else likely_pairs(corpus)
+    pairs = [] if "first" in request.GET else likely_pairs(corpus, dataset.known_mapping())
     form = AgreementForm(corpus, request.GET, pairs[0] if pairs else None)
     context: dict[str, Any] = {"dataset": dataset, "corpus": corpus, "tab": "findings"}
     result, is_waiting = None, False

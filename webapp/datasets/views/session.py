@@ -19,6 +19,7 @@ from webapp.common.storage import ProjectStorage
 from webapp.datasets.access import get_dataset
 from webapp.datasets.arranging import rearrange
 from webapp.datasets.file_forms import FilesForm
+from webapp.datasets.views.agreement import compared_rows
 from webapp.jobs.plans import ensure_computed
 from webapp.teams.access import user_of
 
@@ -61,7 +62,11 @@ def timeline_rows(request: HttpRequest, dataset_id: int) -> HttpResponse:
     workspace = ProjectStorage(dataset.project_id).workspace()
     try:
         if "extracted" not in request.GET:
-            return JsonResponse({"rows": file_rows(load_streams(session, mapping, workspace))})
+            compared = compared_rows(request, dataset, session) if "first" in request.GET else []
+            if compared is None:
+                return HttpResponse(status=202)
+            own = file_rows(load_streams(session, mapping, workspace))
+            return JsonResponse({"rows": compared + own})
         plan = timeline_plan(session, mapping)
         if not ensure_computed(dataset.project, user_of(request), plan):
             return HttpResponse(status=202)

@@ -7,9 +7,9 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from lmde_core.report.batch import batch_sections, best_settings
 from lmde_core.report.pages import sections_fragment
+from webapp.common.downloads import exhibit_file
 from webapp.experiments.batches import batch_runs
 from webapp.experiments.models import Batch
-from webapp.experiments.outputs import exhibit_file
 from webapp.experiments.views.listing import listing
 from webapp.jobs.models import Run
 from webapp.teams.access import get_project

@@ -8,9 +8,9 @@ from django.shortcuts import render
 from lmde_core.report.comparison import comparison_sections
 from lmde_core.report.pages import sections_fragment
 from lmde_core.wording import quoted, some
+from webapp.common.downloads import exhibit_file
 from webapp.common.forms import number
 from webapp.experiments.models import Experiment
-from webapp.experiments.outputs import exhibit_file
 from webapp.teams.access import get_project
 from webapp.teams.models import Project
 

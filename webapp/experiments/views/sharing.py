@@ -12,11 +12,11 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
 from lmde_core.report.experiment.page import results_fragment, sections
+from webapp.common.downloads import exhibit_file
 from webapp.common.forms import number
 from webapp.common.secret_page import show_once
 from webapp.experiments.access import get_experiment
 from webapp.experiments.models import ShareLink
-from webapp.experiments.outputs import exhibit_file
 from webapp.teams.access import get_project, user_of
 from webapp.teams.models import Role
 

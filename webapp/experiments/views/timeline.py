@@ -13,9 +13,9 @@ from lmde_core.report.timeline import prediction_rows, replay_rows
 from lmde_core.study.catalogue import LIVE
 from lmde_core.study.protocols import TEST_SUFFIX
 from lmde_core.study.timeline import load_streams
+from webapp.common.downloads import exhibit_file
 from webapp.common.storage import ProjectStorage
 from webapp.experiments.access import get_experiment
-from webapp.experiments.outputs import exhibit_file
 
 
 @gzip_page

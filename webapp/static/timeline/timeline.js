@@ -3,7 +3,7 @@ import { Clock } from "./clock.js";
 import { makeRow } from "./rows.js";
 
 const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#a8558a", "#b87800", "#434d5f"];
-const FIRST_GROUPS = ["Predictions", "Likeliest hidden state", "Other models", "Sound", "Tracks", "Target"];
+const FIRST_GROUPS = ["Coder agreement", "Predictions", "Likeliest hidden state", "Other models", "Sound", "Tracks", "Target"];
 const TICKS = [0.01, 0.05, 0.1, 0.5, 1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600];
 const [AXIS, HEADING, SHORTEST_VIEW] = [22, 22, 0.3];
 const EXAMPLE_VIEW = 12; // seconds around the time that the address names as t
