@@ -5,6 +5,7 @@ import shutil
 
 from playwright.sync_api import expect
 
+from lmde_core.demo.files import write_demo
 from tests.support import ROOT
 from tests.system.actions import run_quickly, upload
 from tests.system.processes import Site
@@ -14,6 +15,25 @@ def saved(page, control):
     with page.expect_download() as pending:
         control.click()
     return pending.value.path().read_bytes()
+
+
+def check_findings(page, site, folder):
+    write_demo(folder, sessions=8, seconds=150, seed=1)  # long enough to support an effect
+    upload(page, site, sorted(folder.iterdir()))
+    page.get_by_role("button", name="Save and continue").click()
+    page.get_by_role("link", name="Storytelling demo").first.click()
+    page.get_by_role("link", name="Findings").click()
+    sentence = page.get_by_role("link", name=re.compile("Backchannels are .* likelier")).first
+    address = sentence.get_attribute("href")
+    page.locator("[id^=lag-curve] .js-fill").wait_for(state="attached")
+    point = page.locator("#forest .scatterlayer .point").first
+    point.scroll_into_view_if_needed()
+    point.click(force=True)  # Plotly listens on a layer above the points
+    page.wait_for_url(re.compile(r"/session/\?name=story\d+&t="))
+    assert page.url == site.url + address
+    page.get_by_label("Position").filter(has_not_text="0:00.0").wait_for()
+    minutes, seconds = page.get_by_label("Position").inner_text().split(":")
+    assert abs(60 * int(minutes) + float(seconds) - float(address.rpartition("=")[2])) < 0.051
 
 
 def test_two_people_share_a_project_run_a_batch_compare_and_export(page, tmp_path, small_corpus):
@@ -70,11 +90,13 @@ def test_two_people_share_a_project_run_a_batch_compare_and_export(page, tmp_pat
         page.locator("[data-head=live].nodding").wait_for()
 
 
-def test_the_manuals_api_example_runs(page, tmp_path, small_corpus, monkeypatch):
+def test_findings_lead_to_examples_and_the_api_example_runs(
+    page, tmp_path, small_corpus, monkeypatch
+):
     [example] = re.findall(r"```py\n(.*?)```", (ROOT / "docs/api.md").read_text("utf-8"), re.S)
     shutil.make_archive(tmp_path / "corpus", "zip", small_corpus)
     with Site(tmp_path) as site:
-        page.goto(site.link)
+        check_findings(page, site, tmp_path / "longer")
         page.get_by_role("link", name="researcher").click()
         page.get_by_role("button", name="Make a token").click()
         monkeypatch.setenv("LMDE_TOKEN", page.locator("#secret").input_value())
