@@ -25,7 +25,7 @@ def check_findings(page, site, folder):
     page.get_by_role("link", name="Findings").click()
     sentence = page.get_by_role("link", name=re.compile("Backchannels are .* likelier")).first
     address = sentence.get_attribute("href")
-    page.locator("[id^=lag-curve] .js-fill").wait_for(state="attached")
+    page.locator("[id^=lag-curve] .scatterlayer .js-fill").wait_for(state="attached")
     point = page.locator("#forest .scatterlayer .point").first
     point.scroll_into_view_if_needed()
     point.click(force=True)  # Plotly listens on a layer above the points

@@ -110,18 +110,19 @@ def _lag_exhibit(curves: Sequence[LagCurve], number: int, folded: bool = False) 
 
 
 def lag_sections(findings: Findings, site: Site | None) -> Iterator[Section]:
-    """A site shows the curve that its reader picks, and a report those of the leading effects."""
+    """A site shows the curve that its reader picks, and a report those of the effects."""
     curves = findings.cues.curves
     numbers = {(each.expert, each.cue, each.anchor): n for n, each in enumerate(curves)}
-    windows = [effect.window for effect in leading_and_other(findings.cues.effects)[0]]
-    leading = [numbers[each.expert, each.cue, each.anchor or "start"] for each in windows]
+    leading, others = leading_and_other(findings.cues.effects)
+    windows = [effect.window for effect in [*leading, *others]]
+    supported = [numbers[each.expert, each.cue, each.anchor or "start"] for each in windows]
     exhibits, html = [], ""
     if site is None:
-        for place, number in enumerate(dict.fromkeys(leading)):
+        for place, number in enumerate(dict.fromkeys(supported)):
             exhibits.append(_lag_exhibit(curves, number, folded=place > 0))
     elif curves:
         choices = {str(number): number for number in range(len(curves))}
-        chosen = choices.get(site.curve, leading[0] if leading else 0)
+        chosen = choices.get(site.curve, supported[0] if supported else 0)
         table = Exhibit(f"{lag_name(chosen)}-table", "As a table", lag_table(curves[chosen]), True)
         exhibits = [_lag_exhibit(curves, chosen), table]
         html = render("findings_picker.html", curves=curves, chosen=chosen, moment=moment)

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from itertools import groupby
-from textwrap import shorten
 from typing import Any
 
 from lmde_core.analysis.estimates import Effect, Estimate, LagCurve, LagEffect
 from lmde_core.report.figures import PALETTE, Figure, as_text, layout
 from lmde_core.report.findings.numbers import lags_text, moment, times
+from lmde_core.wording import quoted
 
 _ADJUSTED, _RAW = PALETTE[0], "#6b7280"
 _NO_EFFECT = {"type": "line", "line": {"color": "#111827", "width": 1}}
@@ -43,6 +43,7 @@ def forest(effects: Sequence[Effect], addresses: Sequence[str]) -> Figure:
         "ticktext": [_row_label(effect) for effect in effects],
         "range": [len(effects) - 0.5, -0.5],
         "zeroline": False,
+        "ticklabelstandoff": 8,
     }
     line = _NO_EFFECT | {"x0": 1, "x1": 1, "yref": "paper", "y0": 0, "y1": 1}
     height = 120 + 42 * len(effects)
@@ -53,7 +54,7 @@ def forest(effects: Sequence[Effect], addresses: Sequence[str]) -> Figure:
 
 
 def _row_label(effect: Effect) -> str:
-    cue = as_text(shorten(effect.window.cue, 40, placeholder="…"))
+    cue = as_text(quoted(effect.window.cue, 40))
     lags = lags_text(effect.peak.lag_from, effect.peak.lag_to)
     return f"{cue}<br>{lags} after its {effect.window.anchor}"
 

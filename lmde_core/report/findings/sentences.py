@@ -82,7 +82,11 @@ def combination_sentence(combination: Combination) -> str:
         verb = "more than each" if (stronger.ratio.value or 0.0) > 1 else "less than the stronger"
         findings.append(f"Together they do {verb} alone: {times(stronger.ratio)} the stronger one.")
     if product.supported:
-        findings.append(f"They interact: {times(product.ratio)} the product of the two alone.")
+        side = "above" if (product.ratio.value or 0.0) > 1 else "below"
+        findings.append(
+            f"Their ratio is {side} the product of the two alone, "
+            f"an interaction of {times(product.ratio)}."
+        )
     if not findings:
         return ""
     return (
