@@ -194,3 +194,13 @@ def test_no_exported_number_stands_inside_text(study):
     first = rows_of(exported(dict(contents)["learning-curve"], "csv"))[0]
     ends = (float(first["UPA low"]), float(first["UPA high"]))
     assert ends == pytest.approx(results.learning_curve[0].result.intervals.upa, abs=1e-9)
+
+
+def test_a_share_grows_until_every_fit_has_what_it_needs(study):
+    [step, *_] = [step for step, _ in study.outputs if isinstance(step, Subsample)]
+    whole = step.folds[0]
+    drawn = step._narrowed(whole, 0, [])
+    [added] = set(step.changed(share=0.75)._narrowed(whole, 0, []).train) - set(drawn.train)
+    assert step._narrowed(whole, 0, [{*drawn.train, added}]) == drawn
+    rare = set(whole.train) - set(drawn.train)
+    assert step._narrowed(whole, 0, [rare]) == whole

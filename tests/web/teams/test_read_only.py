@@ -116,6 +116,7 @@ def test_nothing_is_offered_or_admitted_that_read_only_forbids(
         "application_id": trained.applications.get().pk,
         "digest": dataset.files.first().digest,
         **dict.fromkeys(["name", "file", "form"], "x"),
+        "analysis": "ablation",
     }
     for deleting in ("delete_dataset", "delete_experiments"):  # files cannot be rolled back
         monkeypatch.setattr(housekeeping, deleting, lambda *_: None)
