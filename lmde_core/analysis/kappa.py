@@ -83,6 +83,9 @@ def cohens_kappa(tables: Sequence[CrossTable]) -> Linearised | None:
     chance = sum(share * seconds[category] for category, share in firsts.items())
     if chance > 1 - 1e-9:
         return None
+    if any(max(shares.values()) > 1 - 1e-9 for shares in (firsts, seconds)):
+        # With one category, a coder scores 0 whatever the other does. No session has a say in it.
+        return Linearised(0.0, np.zeros(len(tables)), np.zeros(len(tables)))
     kappa = (observed.value - chance) / (1 - chance)
     # How much of each coder's share of a session agrees with the other's pooled habits.
     lucky = np.array(

@@ -17,7 +17,7 @@ class Form(forms.Form):
     A form that makes something new from all that it shows turns `edits_stored_values` off.
     """
 
-    bound_field_class = StoredField
+    bound_field_class: type[forms.BoundField] = StoredField
     edits_stored_values = True
 
     def __init__(self, data: QueryDict | None = None, **options: Any) -> None:

@@ -24,7 +24,7 @@ from lmde_core.report.export import as_csv
 from lmde_core.study.agreement import TierAgreement
 from lmde_core.study.planning.agreement import agreement_plan
 from webapp.common.downloads import attachment, exhibit_file
-from webapp.common.forms import ListField
+from webapp.common.forms import Form, ListField
 from webapp.common.storage import ProjectStorage
 from webapp.datasets.models import Dataset
 from webapp.jobs.plans import ensure_computed
@@ -33,8 +33,11 @@ from webapp.teams.access import user_of
 _plan = lru_cache(maxsize=8)(agreement_plan)
 
 
-class AgreementForm(forms.Form):
+class AgreementForm(Form):
     """It is sent by GET and stores nothing, so it carries no marks of what was shown."""
+
+    bound_field_class = forms.BoundField
+    edits_stored_values = False
 
     first = forms.ChoiceField(label="First coder’s tier")
     second = forms.ChoiceField(label="Second coder’s tier")
@@ -57,10 +60,10 @@ class AgreementForm(forms.Form):
         values: dict[str, Any] = {"tolerance": TOLERANCE, "point_width": POINT_WIDTH}
         if "first" in query:
             values |= {name: text for name, text in query.dict().items() if text}
-            super().__init__(values, label_suffix="")
+            super().__init__(QueryDict(urlencode(values)))
         else:
             values["first"], values["second"] = pair or ("", "")
-            super().__init__(initial=values, label_suffix="")
+            super().__init__(initial=values)
         choices = [(tier.name, tier.name) for tier in annotation_tiers(corpus)]
         for name in ("first", "second"):
             field = self.fields[name]

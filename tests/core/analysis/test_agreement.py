@@ -134,3 +134,10 @@ def test_without_events_the_scores_are_unknown_and_with_one_coders_they_are_zero
     found = agreement(coded([], []), coded([(1, 2, "")], []), coded([], [], covered=[]))
     assert [each.f1.value for each in found.sessions] == [None, 0, None]
     assert [each.kappa.value for each in found.sessions] == [None, pytest.approx(0), None]
+
+
+def test_a_coder_with_one_label_has_a_kappa_of_zero_and_no_interval():
+    first, second = [(1, 2, "nod"), (4, 5, "nod")], [(1, 2, "nod"), (4, 5, "shake")]
+    scores = agreement(*(coded(first, second, group=n) for n in range(4))).overall
+    assert (scores.label_kappa.value, scores.label_kappa.low) == (0, None)
+    assert scores.label_agreement.low < scores.label_agreement.value == 0.5
