@@ -36,7 +36,7 @@ class _Extraction(Step):
 
 
 class Extract(_Extraction):
-    """Gives the events, the backchannels' onsets, the scored spans and any evidence of leaks."""
+    """Gives the events, the backchannels' times, the scored spans and any evidence of leaks."""
 
     parsers: dict[str, str]  # for each language that is parsed, its model and version
 
@@ -44,7 +44,7 @@ class Extract(_Extraction):
     def run(self, workspace: Workspace) -> Bundle:
         acoustics = partial(stored_acoustics, cues=self.cues, workspace=workspace)
         loader, evidence = Loader(Store.of(workspace), acoustics), Evidence(self.mapping, self.cues)
-        onsets, gestures, spans, events = [], [], [], []
+        onsets, ends, gestures, spans, events = [], [], [], [], []
         for direction in self.directions:
             checkpoint()
             recording = loader.recording(direction)
@@ -55,11 +55,13 @@ class Extract(_Extraction):
             backchannels, kinds = backchannel_spans(recording, self.mapping.target, self.cues)
             counts = inside(spans[-1], backchannels[:, 0])
             onsets.append(backchannels[counts, 0])
+            ends.append(backchannels[counts, 1])
             gestures.append(kinds[counts])
             evidence.add(direction, recording, backchannels[counts])
         bundle = self._bundle(events)
         evidence.put_into(bundle)
         bundle.put_list("onsets", onsets)
+        bundle.put_list("ends", ends)
         bundle.put_list("gestures", gestures)
         bundle.put_list("spans", spans)
         return bundle

@@ -18,12 +18,13 @@ class ExtractedSessions:
     def __init__(
         self, extracts: Sequence[Key], workspace: Workspace, live: Sequence[Key] = ()
     ) -> None:
-        bundles = [workspace.load(key, "onsets", "spans", "gestures") for key in extracts]
+        bundles = [workspace.load(key, "onsets", "ends", "spans", "gestures") for key in extracts]
         directions = [each for bundle in bundles for each in bundle.facts["directions"]]
         self.names: list[str] = [name for name, _ in directions]
         self.durations: list[float] = [duration for _, duration in directions]
         self.lengths = [frame_count(duration) for _, duration in directions]
         self.onsets = [onsets for bundle in bundles for onsets in bundle.get_list("onsets")]
+        self.ends = [ends for bundle in bundles for ends in bundle.get_list("ends")]
         self.spans = [spans for bundle in bundles for spans in bundle.get_list("spans")]
         self.gestures = [kinds for bundle in bundles for kinds in bundle.get_list("gestures")]
         self.extract_sizes = [len(bundle.facts["directions"]) for bundle in bundles]
