@@ -15,6 +15,7 @@ from scipy import fft
 from lmde_core.analysis.descriptives import seconds_since
 from lmde_core.arrays import Floats, Integers
 from lmde_core.features.spans import inside
+from lmde_core.record import Record
 
 LONGEST_SHIFT = 30.0
 SHORTEST_SHIFT = 1.0  # less may be a slow listener, or another coder's habit
@@ -26,6 +27,7 @@ _PRIOR_ONSETS = 10.0  # pull the ratio of a rare class towards 1
 _LEAST_ONSETS, _LEAST_OTHER_ONSETS = 8, 100
 _LEAST_FIT = 4.0  # standard deviations above chance
 _LEAST_EVIDENCE = 10.0  # the log of a likelihood ratio
+_LEAST_LEAD = 2.0  # the same, against the next best shift
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,7 @@ class Marked:
     marks: Mapping[str, Floats]
 
 
-@dataclass(frozen=True)
-class Shift:
+class Shift(Record):
     """The backchannels are `seconds` late. Fits are in standard deviations above chance."""
 
     seconds: float
@@ -96,12 +97,16 @@ def _better_shift(frames: _Frames, others: Mapping[str, Floats]) -> Shift | None
     if chance < 1e-9:
         return None
     fits, shifts = sums / chance, fft.fftfreq(len(scores)) * len(scores) * _STEP
-    best = np.argmax(np.where(np.abs(shifts) <= LONGEST_SHIFT, fits, -np.inf))
+    candidates = np.where(np.abs(shifts) <= LONGEST_SHIFT, fits, -np.inf)
+    best = np.argmax(candidates)
+    next_best = np.where(np.abs(shifts - shifts[best]) > SHORTEST_SHIFT, candidates, 0.0).max()
     unshifted = fits[np.abs(shifts) < _SAME_TIME + _STEP / 2].max()
     # A fit is about normal: around 0 at a wrong shift, and around `usual` at the right one.
     usual = min(usual_gain * frames.onsets.sum() / chance, fits[best])
-    evidence = usual * (fits[best] - unshifted)
+    evidence, lead = usual * (fits[best] - unshifted), usual * (fits[best] - next_best)
     seconds = round(float(shifts[best]), 1)
-    if abs(seconds) < SHORTEST_SHIFT or fits[best] < _LEAST_FIT or evidence < _LEAST_EVIDENCE:
+    if abs(seconds) < SHORTEST_SHIFT or fits[best] < _LEAST_FIT:
         return None
-    return Shift(seconds, float(fits[best]), float(fits[0]))
+    if evidence < _LEAST_EVIDENCE or lead < _LEAST_LEAD:
+        return None
+    return Shift(seconds=seconds, fit=fits[best], unshifted_fit=fits[0])

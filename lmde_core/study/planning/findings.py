@@ -11,6 +11,7 @@ from lmde_core.pipeline.graph import Plan
 from lmde_core.study.findings import FINDINGS_CUES, FindingsSetup
 from lmde_core.study.planning.experiment import checked_mapping, session_infos
 from lmde_core.study.planning.preparation import add_extraction, add_leak_check
+from lmde_core.study.planning.session_checks import add_description
 from lmde_core.study.steps.findings import CollectFindings, EstimateLags
 
 _SHARES = 2  # each prepares the whole corpus again
@@ -38,6 +39,7 @@ def findings_plan(corpus: Corpus, mapping: TierMapping | None, name: str) -> Pla
 
     extracts = tuple(add_extraction(plan, directions, mapping, FINDINGS_CUES, {}))
     check = add_leak_check(plan, extracts)
+    description = add_description(plan, corpus, directions, setup, extracts)
     lags = []
     for share in range(_SHARES):
         step = EstimateLags(
@@ -46,7 +48,12 @@ def findings_plan(corpus: Corpus, mapping: TierMapping | None, name: str) -> Pla
         title = f"Estimate the effects of the cues ({share + 1} of {_SHARES})"
         lags.append(plan.add(step, title, [*extracts, check], 4))
     collect = CollectFindings(
-        extracts=extracts, speaker=mapping.speaker, groups=groups, setup=setup, lags=tuple(lags)
+        extracts=extracts,
+        speaker=mapping.speaker,
+        groups=groups,
+        setup=setup,
+        lags=tuple(lags),
+        description=description,
     )
     plan.add(collect, "Gather the findings", list(plan.steps), 2)
     return plan

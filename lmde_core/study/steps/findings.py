@@ -57,6 +57,7 @@ class EstimateLags(_OnCues):
 class CollectFindings(_OnCues):
     setup: FindingsSetup
     lags: tuple[Key, ...]
+    description: Key
 
     def run(self, workspace: Workspace) -> Bundle:
         models, cues, rare = self._load(workspace)
@@ -66,6 +67,7 @@ class CollectFindings(_OnCues):
             backchannels=len(models.clock.onsets),
             seconds=models.clock.session_seconds.sum(),
             cues=self._cue_findings(models, cues, rare, workspace),
+            **workspace.load(self.description).facts,
         )
         return Bundle({"findings": findings.model_dump(mode="json")})
 

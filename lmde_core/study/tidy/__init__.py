@@ -1,0 +1,1 @@
+"""Long tables of a dataset, for analysis in other programs."""
