@@ -11,10 +11,13 @@ from lmde_core.corpus.checks.absent_labels import check_labels
 from lmde_core.errors import InputError
 from lmde_core.pipeline.graph import Planned
 from lmde_core.pipeline.local import core_count, run_plan
+from lmde_core.report.findings.checks import evidence, fix_toml
 from lmde_core.report.findings.page import files
 from lmde_core.report.findings.sentences import effect_sentence, leading_and_other, limits, verdict
 from lmde_core.study.findings import Findings
 from lmde_core.study.planning.findings import findings_plan
+from lmde_core.study.planning.tidy import table_step
+from lmde_core.study.tidy.tables import FRAMES, TIDY_TABLES
 
 
 def analyse(arguments: Namespace) -> None:
@@ -36,6 +39,10 @@ def analyse(arguments: Namespace) -> None:
                 tell(f"[{next(numbers)}/{len(plan.steps)}] {planned.title}")
 
         collected = run_plan(plan, store, arguments.workers or core_count(), report_progress)
+        tables = [name for name in TIDY_TABLES if name != FRAMES or arguments.frames]
+        for name in tables:
+            with (arguments.out / name).open("wb") as stream:
+                stream.writelines(table_step(plan, name).pieces(store))
     findings = Findings.of_bundle(collected)
     written = files(findings)
     for name, make in written.items():
@@ -46,7 +53,8 @@ def analyse(arguments: Namespace) -> None:
         if note not in already_told:
             tell(note)
     _print_findings(findings)
-    print(f"Wrote {', '.join(written)} to {arguments.out}")
+    _print_suspicions(findings)
+    print(f"Wrote {', '.join([*written, *tables])} to {arguments.out}")
 
 
 def _check_apart(corpus: Path, out: Path) -> None:
@@ -70,3 +78,12 @@ def _print_findings(findings: Findings) -> None:
     for effect in leading:
         print(effect_sentence(effect))
     print(" ".join(limits(findings.cues)))
+
+
+def _print_suspicions(findings: Findings) -> None:
+    suspicions = findings.checks.suspicions()
+    for suspicion in suspicions:
+        print(evidence(suspicion))
+    if suspicions:
+        print("If the recordings bear this out, set in dataset.toml:")
+        print(f"\n{fix_toml(*suspicions)}")

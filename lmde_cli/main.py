@@ -79,6 +79,7 @@ def _parser() -> argparse.ArgumentParser:
         help="divides the threshold, so above 1 predicts more",
     )
     analyse = command("analyse", "analysis", "estimate which cues bring backchannels, and when")
+    analyse.add_argument("--frames", action="store_true", help="also write frames.csv (large)")
     coders = analyse.add_argument_group("coder agreement")
     coders.add_argument(
         "--agreement", nargs=2, metavar="TIER", help="instead, compare two coders' tiers"

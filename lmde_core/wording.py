@@ -1,6 +1,9 @@
 """Small pieces of messages."""
 
+import re
 from collections.abc import Sequence
+
+_NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?(e[+-]?[0-9]+)?")
 
 
 def counted(count: int, noun: str) -> str:
@@ -20,3 +23,10 @@ def listed(items: Sequence[str], last: str = "and") -> str:
     if len(items) < 2:
         return "".join(items)
     return f"{', '.join(items[:-1])} {last} {items[-1]}"
+
+
+def spreadsheet_text(text: str) -> str:
+    """A spreadsheet would run text that starts like a formula."""
+    if _NEGATIVE_NUMBER.fullmatch(text):
+        return text
+    return f"'{text}" if re.match(r"\s*[=+\-@]|[\t\r]", text) else text

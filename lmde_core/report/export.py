@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections.abc import Mapping
 from html import unescape
 from math import isnan
@@ -11,15 +10,7 @@ from typing import Any
 from lmde_core.report.figures import Figure
 from lmde_core.report.latex import as_latex
 from lmde_core.report.tables import Cell, Numbers, ResultTable, show
-
-_NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?(e[+-]?[0-9]+)?")
-
-
-def spreadsheet_text(text: str) -> str:
-    """A spreadsheet would run text that starts like a formula."""
-    if _NEGATIVE_NUMBER.fullmatch(text):
-        return text
-    return f"'{text}" if re.match(r"\s*[=+\-@]|[\t\r]", text) else text
+from lmde_core.wording import spreadsheet_text
 
 
 def _headings(table: ResultTable) -> list[str]:

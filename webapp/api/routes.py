@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from ninja import File, NinjaAPI, Query, UploadedFile
 from ninja.errors import HttpError
 from ninja.parser import Parser
@@ -24,6 +24,7 @@ from lmde_core.study.follow_ups import FollowUp
 from lmde_core.study.recipes import changed, recipe
 from lmde_core.study.results import Results
 from lmde_core.study.spec import Spec
+from lmde_core.study.tidy.tables import TIDY_TABLES
 from webapp.api.schemas import (
     AgreementQuery,
     Computing,
@@ -39,7 +40,7 @@ from webapp.common.storage import ProjectStorage
 from webapp.datasets import versions
 from webapp.datasets.access import get_dataset
 from webapp.datasets.agreement import agreement_file, computed_agreement
-from webapp.datasets.findings import findings_file
+from webapp.datasets.findings import findings_file, tidy_table
 from webapp.datasets.imports import accept_uploads
 from webapp.datasets.models import Dataset
 from webapp.experiments.access import get_experiment
@@ -166,16 +167,19 @@ def set_mapping(request: HttpRequest, dataset_id: int, body: TierMapping) -> Dat
 
 
 @api.get("/datasets/{int:dataset_id}/findings", response={200: Findings, 202: Computing})
-def fetch_findings(request: HttpRequest, dataset_id: int) -> HttpResponse:
+def fetch_findings(request: HttpRequest, dataset_id: int) -> HttpResponseBase:
     """The first request starts the analysis. Ask again for as long as the answer is 202."""
     response = fetch_findings_file(request, dataset_id, "findings.json")
-    return HttpResponse(response.content, "application/json", response.status_code)
+    response["Content-Type"] = "application/json"
+    del response["Content-Disposition"]
+    return response
 
 
 @api.get("/datasets/{int:dataset_id}/findings/{name}")
-def fetch_findings_file(request: HttpRequest, dataset_id: int, name: str) -> HttpResponse:
+def fetch_findings_file(request: HttpRequest, dataset_id: int, name: str) -> HttpResponseBase:
     """`effects.csv`, `report.html` or any other file of the Findings tab; 202 until they exist."""
-    response = findings_file(get_dataset(request, dataset_id), user_of(request), name)
+    fetch = tidy_table if name in TIDY_TABLES else findings_file
+    response = fetch(get_dataset(request, dataset_id), user_of(request), name)
     return response or api.create_response(request, Computing(), status=202)
 
 

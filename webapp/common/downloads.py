@@ -1,9 +1,11 @@
 """Files that are made on request."""
 
+import codecs
 import re
 from collections.abc import Iterable
+from itertools import chain
 
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from lmde_core.report.export import exported
@@ -14,9 +16,18 @@ def attachment(name: str, content: str | bytes) -> HttpResponse:
     """Never shown as a page. CSV gets the mark by which Excel knows UTF-8."""
     if isinstance(content, str):
         content = content.encode("utf-8-sig" if name.endswith(".csv") else "utf-8", "replace")
+    return HttpResponse(content, "application/octet-stream", headers=_headers(name))
+
+
+def streamed_csv(name: str, pieces: Iterable[bytes]) -> StreamingHttpResponse:
+    """The same, for one that may be too large to hold."""
+    content = chain([codecs.BOM_UTF8], pieces)
+    return StreamingHttpResponse(content, "application/octet-stream", headers=_headers(name))
+
+
+def _headers(name: str) -> dict[str, str]:
     disposition = content_disposition_header(True, "".join(filter(str.isprintable, name)))
-    headers = {"Content-Disposition": disposition or "attachment"}
-    return HttpResponse(content, "application/octet-stream", headers=headers)
+    return {"Content-Disposition": disposition or "attachment"}
 
 
 def exhibit_file(shown: Iterable[Section], name: str) -> HttpResponse:

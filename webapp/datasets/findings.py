@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, StreamingHttpResponse
 
 from lmde_core.annotations.mapping import TierMapping
 from lmde_core.corpus.corpus import Corpus
@@ -11,7 +11,9 @@ from lmde_core.pipeline.graph import Plan
 from lmde_core.report.findings.page import file_named
 from lmde_core.study.findings import Findings
 from lmde_core.study.planning.findings import findings_plan
-from webapp.common.downloads import attachment
+from lmde_core.study.planning.tidy import table_plan
+from lmde_core.study.steps.write_table import written_table
+from webapp.common.downloads import attachment, streamed_csv
 from webapp.common.storage import ProjectStorage
 from webapp.datasets.models import Dataset
 from webapp.jobs.plans import ensure_computed
@@ -50,3 +52,14 @@ def findings_file(dataset: Dataset, user: User, name: str) -> HttpResponse | Non
     if content is None:
         raise Http404
     return attachment(name, content)
+
+
+def tidy_table(dataset: Dataset, user: User, name: str) -> StreamingHttpResponse | None:
+    """One of `TIDY_TABLES`, or None while the workers are at it."""
+    if findings_of(dataset, user) is None:
+        return None
+    plan = table_plan(plan_of(dataset), name)
+    if not ensure_computed(dataset.project, user, plan):
+        return None
+    workspace = ProjectStorage(dataset.project_id).workspace()
+    return streamed_csv(name, written_table(workspace.load(next(reversed(plan.steps)))))

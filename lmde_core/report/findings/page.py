@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from lmde_core.report.export import as_csv, exported
+from lmde_core.report.findings.checks import checks_section
 from lmde_core.report.findings.comparisons import combination_section, condition_sections
+from lmde_core.report.findings.descriptives import descriptives_section, sessions_table
 from lmde_core.report.findings.effects import (
     forest_sections,
     lag_name,
@@ -25,11 +27,18 @@ from lmde_core.study.findings import Findings
 
 
 def sections(findings: Findings, site: Site | None = None) -> Iterator[Section]:
+    # The tab has its own warnings at the top, with buttons.
+    has_checks_first = site is None and bool(findings.checks.suspicions())
+    if has_checks_first:
+        yield checks_section(findings)
     yield summary_section(findings, site)
     yield from forest_sections(findings, site)
     yield from lag_sections(findings, site)
     yield combination_section(findings.cues)
     yield from condition_sections(findings.cues)
+    yield descriptives_section(findings)
+    if not has_checks_first:
+        yield checks_section(findings)
 
 
 def files(findings: Findings) -> dict[str, Callable[[], str]]:
@@ -39,6 +48,7 @@ def files(findings: Findings) -> dict[str, Callable[[], str]]:
         "effects.csv": lambda: as_csv(effects_table(findings.cues)),
         "combinations.csv": lambda: as_csv(combinations_table(findings.cues)),
         "conditions.csv": lambda: as_csv(conditions_table(findings.cues)),
+        "sessions.csv": lambda: as_csv(sessions_table(findings)),
         "findings.json": partial(findings.model_dump_json, indent=1),
     }
 
@@ -66,7 +76,7 @@ def findings_fragment(findings: Findings, site: Site | None = None) -> str:
         setup=findings.setup,
         shown=list(sections(findings, site)),
         methods=methods_paragraph(findings),
-        files=list(files(findings)),
+        files=[*files(findings), *site.tables] if site else [],
         exports=site.files if site else "",
         query="",
     )

@@ -49,7 +49,9 @@ def _sessions(
 
 def events_csv(findings: Findings, extracts: Sequence[Key], workspace: Workspace) -> Iterator[str]:
     yield header("kind", "expert", "cue", "start", "end", "counted")
-    gestures = [fields("backchannel", "", name) for name in findings.setup.mapping.target.gestures()]
+    gestures = [
+        fields("backchannel", "", name) for name in findings.setup.mapping.target.gestures()
+    ]
     for session in _sessions(findings, extracts, workspace):
         names = [gestures[kind] for kind in session.gestures]
         starts, ends = [session.onsets], [session.ends]

@@ -85,6 +85,7 @@ NEEDS = {
             "act",
             "change-dataset",
             "change-sessions",
+            "fix-session",
             "align",
             "remove-file",
             "read-again",
