@@ -76,7 +76,9 @@ CUES = CueFindings(
 
 
 def arguments(corpus, out):
-    return Namespace(corpus=corpus, out=out, workers=1, skip_bad_files=False)
+    return Namespace(
+        corpus=corpus, out=out, workers=1, skip_bad_files=False, frames=False, agreement=None
+    )
 
 
 @pytest.fixture(scope="module")
