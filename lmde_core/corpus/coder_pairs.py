@@ -11,7 +11,8 @@ from lmde_core.corpus.corpus import Corpus, TierOverview
 
 _MOST_TIERS, _MOST_PAIRS = 40, 5
 _NAME_LENGTH = 60
-_LEAST_LIKENESS = 0.6
+_LEAST_LIKENESS = 0.65
+_ROLE = re.compile(r"speaker|listener|giver|follower")
 _CODER = re.compile(r"coder|rater|annotator|reliab|check|auto|manual|second")
 
 
@@ -43,7 +44,11 @@ def _likeness(one: TierOverview, other: TierOverview) -> float:
         for label, count in one.labels.items()
     )
     names = [normalise(tier.name)[:_NAME_LENGTH] for tier in (one, other)]
-    likeness = (shared_labels + SequenceMatcher(None, names[0], names[1]).ratio()) / 2
+    roles = [set(_ROLE.findall(name)) for name in names]
+    if all(roles) and roles[0] != roles[1]:
+        return 0.0
+    spelling = SequenceMatcher(None, names[0], names[1]).ratio()
+    likeness = (shared_labels + spelling + sizes[0] / sizes[1]) / 3
     if any(map(_CODER.search, names)):
         return likeness + 0.2
     return likeness
