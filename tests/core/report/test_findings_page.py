@@ -76,8 +76,9 @@ CUES = CueFindings(
 
 
 def arguments(corpus, out):
+    coders = dict.fromkeys(["agreement", "label", "tolerance", "point_width"])
     return Namespace(
-        corpus=corpus, out=out, workers=1, skip_bad_files=False, frames=False, agreement=None
+        corpus=corpus, out=out, workers=1, skip_bad_files=False, frames=False, **coders
     )
 
 
