@@ -39,8 +39,13 @@ def findings_of(dataset: Dataset, user: User) -> Findings | None:
     plan = plan_of(dataset)
     if not ensure_computed(dataset.project, user, plan):
         return None
-    workspace = ProjectStorage(dataset.project_id).workspace()
-    return Findings.of_bundle(workspace.load(next(reversed(plan.steps))))
+    return _stored(dataset.project_id, next(reversed(plan.steps)))
+
+
+@lru_cache(maxsize=4)
+def _stored(project_id: int, key: str) -> Findings:
+    """A key's output never changes, and reading it takes as long as rendering it."""
+    return Findings.of_bundle(ProjectStorage(project_id).workspace().load(key))
 
 
 def findings_file(dataset: Dataset, user: User, name: str) -> HttpResponse | None:
