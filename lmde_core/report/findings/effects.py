@@ -21,6 +21,7 @@ from lmde_core.study.findings import Findings
 
 _LAG_COLUMNS = ["From", "To", *["Ratio", "Low", "High"] * 2, "Backchannels", "Adjusted p"]
 _LAG_GROUPS = (("Lag (s)", 2), ("Adjusted, with 95% interval", 3), ("Raw", 3), ("", 2))
+_LAG_TITLE = "When backchannels come"
 _LAG_HINT = (
     "The rate of backchannels in each half second around the cue, as a ratio to the rate without "
     "it. A lag without any backchannel is left blank."
@@ -116,15 +117,16 @@ def lag_sections(findings: Findings, site: Site | None) -> Iterator[Section]:
     leading, others = leading_and_other(findings.cues.effects)
     windows = [effect.window for effect in [*leading, *others]]
     supported = [numbers[each.expert, each.cue, each.anchor or "start"] for each in windows]
-    exhibits, html = [], ""
-    if site is None:
-        for place, number in enumerate(dict.fromkeys(supported)):
-            exhibits.append(_lag_exhibit(curves, number, folded=place > 0))
-    elif curves:
+    if site and curves:
         choices = {str(number): number for number in range(len(curves))}
         chosen = choices.get(site.curve, supported[0] if supported else 0)
         table = Exhibit(f"{lag_name(chosen)}-table", "As a table", lag_table(curves[chosen]), True)
         exhibits = [_lag_exhibit(curves, chosen), table]
         html = render("findings_picker.html", curves=curves, chosen=chosen, moment=moment)
-    if exhibits:
-        yield Section("When they come", _LAG_HINT, exhibits, menu="Lag curve", html=html)
+        yield Section(_LAG_TITLE, _LAG_HINT, exhibits, menu="Lag curve", html=html)
+    elif supported:
+        first, *rest = dict.fromkeys(supported)
+        yield Section(_LAG_TITLE, _LAG_HINT, [_lag_exhibit(curves, first)], menu="Lag curves")
+        if rest:
+            exhibits = [_lag_exhibit(curves, number, folded=True) for number in rest]
+            yield Section("The other effects’ lag curves", "", exhibits, folded=True)

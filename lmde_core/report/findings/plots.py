@@ -13,7 +13,7 @@ _ADJUSTED, _RAW = PALETTE[0], "#6b7280"
 _NO_EFFECT = {"type": "line", "line": {"color": "#111827", "width": 1}}
 _LEGEND = {"orientation": "h", "y": 1, "yanchor": "bottom"}
 _TICKS = [0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 7, 10, 20, 50, 100]
-_RATIO_AXIS = {"title": "Rate ratio (1 is no effect)", "type": "log", "tickvals": _TICKS}
+_RATIO_AXIS = {"title": "Rate ratio", "type": "log", "tickvals": _TICKS}
 
 
 def forest(effects: Sequence[Effect], addresses: Sequence[str]) -> Figure:
