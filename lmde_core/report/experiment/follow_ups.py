@@ -84,8 +84,8 @@ def _learning_section(results: Results) -> Section:
     groups = (("", 1), ("Mean training set", 3), ("UPA", 2), ("Gain from all data", 2), ("", 1))
     hint = (
         f"{learning_verdict(results)} Every point is tested on the same sessions. The bars are 95% "
-        "intervals over the tested groups; another seed would draw other training groups. A share is "
-        "enlarged where it lacks backchannels or an expert’s tiers, so go by the sizes."
+        "intervals over the tested groups; another seed would draw other training groups. A share "
+        "is enlarged where it lacks backchannels or an expert’s tiers, so go by the sizes."
     )
     title = FOLLOW_UPS["learning_curve"]
     exhibits = [
