@@ -25,7 +25,7 @@ _SINCE = (0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1.0, 1.25, 1.5, 2.0, 3.0)
 _CLASSES = len(_SINCE) + 1
 _PRIOR_ONSETS = 10.0  # pull the ratio of a rare class towards 1
 _LEAST_ONSETS, _LEAST_OTHER_ONSETS = 8, 100
-_LEAST_FIT = 4.0  # standard deviations above chance
+_LEAST_FIT = 4.25  # standard deviations above chance
 _LEAST_EVIDENCE = 10.0  # the log of a likelihood ratio
 _LEAST_LEAD = 2.0  # the same, against the next best shift
 
