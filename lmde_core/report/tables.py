@@ -50,7 +50,13 @@ class ResultTable:
         return ResultTable([self.columns[column] for column in kept], rows)
 
     def numeric(self, column: int) -> bool:
-        return not any(isinstance(row[column], str) for row in self.rows)
+        return all(_is_number(row[column]) for row in self.rows)
+
+
+def _is_number(cell: Cell) -> bool:
+    if isinstance(cell, Numbers):
+        return not any(letter.isalpha() for letter in cell)
+    return not isinstance(cell, str)
 
 
 def show(cell: Cell) -> str:
