@@ -13,7 +13,13 @@ from lmde_core.pipeline.graph import Planned
 from lmde_core.pipeline.local import core_count, run_plan
 from lmde_core.report.findings.checks import evidence, fix_toml
 from lmde_core.report.findings.page import files
-from lmde_core.report.findings.sentences import effect_sentence, leading_and_other, limits, verdict
+from lmde_core.report.findings.sentences import (
+    effect_sentence,
+    leading_and_other,
+    limits,
+    supported_comparisons,
+    verdict,
+)
 from lmde_core.study.findings import Findings
 from lmde_core.study.planning.findings import findings_plan
 from lmde_core.study.planning.tidy import table_step
@@ -39,6 +45,9 @@ def analyse(arguments: Namespace) -> None:
                 tell(f"[{next(numbers)}/{len(plan.steps)}] {planned.title}")
 
         collected = run_plan(plan, store, arguments.workers or core_count(), report_progress)
+        if (arguments.out / "findings.json").exists():
+            # An earlier result's would be taken for a part of this one.
+            (arguments.out / FRAMES).unlink(missing_ok=True)
         tables = [name for name in TIDY_TABLES if name != FRAMES or arguments.frames]
         for name in tables:
             with (arguments.out / name).open("wb") as stream:
@@ -77,6 +86,8 @@ def _print_findings(findings: Findings) -> None:
     leading, _ = leading_and_other(findings.cues.effects)
     for effect in leading:
         print(effect_sentence(effect))
+    for sentence in supported_comparisons(findings.cues):
+        print(sentence)
     print(" ".join(limits(findings.cues)))
 
 

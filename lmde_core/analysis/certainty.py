@@ -11,8 +11,9 @@ from lmde_core.arrays import Floats, Integers
 
 LEAST_GROUPS = 3
 LEVEL = 0.05
-_FEW_ONSETS = 10  # with fewer, the groups' spread says too little, and chance alone sets a floor
-_WIDEST = 10.0  # a margin of a log ratio beyond which the data say nothing
+FEW_ONSETS = 10  # with fewer, the groups' spread says too little, and chance alone sets a floor
+_OVERWHELMING = 50.0  # a ratio at which nearly all onsets lie in the window
+WIDEST_MARGIN = 10.0  # a margin of a log ratio beyond which the data say nothing
 
 
 class GroupError(NamedTuple):
@@ -55,10 +56,10 @@ def estimate(onsets: float, expected: float, error: GroupError | None) -> Estima
     least, most = poisson_interval(onsets, expected)
     if not onsets:
         return Estimate(value=0.0, low=least, high=most)
-    if error.margin() > _WIDEST:
+    if error.margin() > WIDEST_MARGIN:
         return Estimate(value=value)
     low, high = value * np.exp([-error.margin(), error.margin()])
-    if onsets < _FEW_ONSETS:
+    if onsets < FEW_ONSETS:
         low, high = min(low, least), max(high, most)
     return Estimate(value=value, low=low, high=high)
 
@@ -76,7 +77,16 @@ def chance_p(onsets: float, expected: float, variance: float) -> float:
     scaled down to carry no more information than the estimate does.
     """
     share = min(1 / (onsets * variance), 1.0) if onsets else 1.0
-    onsets, expected = onsets * share, expected * share
+    p = _poisson_p(onsets * share, expected * share)
+    if onsets > _OVERWHELMING * expected > 0:
+        # The evidence is then how few onsets fall elsewhere, where at least `due` would by chance.
+        elsewhere = onsets * share
+        due = min(elsewhere * onsets / expected, onsets) / 2
+        return min(float(2 * special.gammaincc(elsewhere + 1, due)), p)
+    return p
+
+
+def _poisson_p(onsets: float, expected: float) -> float:
     at_least = special.gammainc(onsets, expected) if onsets else 1.0
     return float(min(2 * at_least, 2 * special.gammaincc(onsets + 1, expected), 1.0))
 

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import optimize
 
 from lmde_core.analysis.certainty import (
+    FEW_ONSETS,
     LEVEL,
     estimate,
     group_error,
@@ -34,6 +35,7 @@ LISTENER = "listener"
 _MOST_LEVELS = 12  # with more, numbers are split at their median, and names are not tested
 _MOST_EFFECTS = 6
 _LARGEST_LOG_RATIO = 30.0
+_NOTHING = 1e-9
 
 
 @dataclass(frozen=True)
@@ -60,16 +62,41 @@ class _Counts:
             )
         return found
 
-    def log_value(self, sessions: Integers) -> float | None:
-        """Half an onset is added, so that none at all has a logarithm."""
-        exposure = self.exposure[sessions].sum()
-        if self.others is not None and self.expected_others is not None:
-            exposure *= (self.others[sessions].sum() + 0.5) / (
-                self.expected_others[sessions].sum() + 1e-9
-            )
-        if not exposure > 1e-9:
-            return None
-        return float(np.log((self.onsets[sessions].sum() + 0.5) / exposure))
+    def log_values(self, sessions: Integers, groups: Integers) -> dict[int, float]:
+        """One for each group that has a say."""
+        onsets, exposure, own = self.onsets[sessions], self.exposure[sessions], groups[sessions]
+        if self.others is None or self.expected_others is None:
+            return _log_rates(np.bincount(own, onsets), np.bincount(own, exposure))
+        others, expected_others = self.others[sessions], self.expected_others[sessions]
+        expected, influence, say = _conditional_fit(onsets, exposure, others, expected_others)
+        if not expected > _NOTHING:
+            return {}
+        log_ratio = float(np.log(max(onsets.sum(), 0.5) / expected))
+        return _pseudo_values(log_ratio, np.bincount(own, influence), np.bincount(own, say))
+
+    def least_variance(self, sessions: Integers) -> float:
+        """Of a log ratio from so few onsets that groups may agree by having none."""
+        onsets = float(self.onsets[sessions].sum())
+        return 1 / max(onsets, 0.5) if self.others is not None and onsets < FEW_ONSETS else 0.0
+
+
+def _log_rates(onsets: Floats, minutes: Floats) -> dict[int, float]:
+    """Half an onset is added, so that none at all has a logarithm."""
+    groups = np.flatnonzero(minutes > _NOTHING).tolist()
+    return {group: float(np.log((onsets[group] + 0.5) / minutes[group])) for group in groups}
+
+
+def _pseudo_values(log_ratio: float, pulls: Floats, says: Floats) -> dict[int, float]:
+    """The jackknife's, to first order, centred on the pooled log ratio.
+
+    A group's own log ratio would not do: it is biased where a group has an onset or two in the
+    window, so that levels with different base rates would seem to differ in the effect.
+    """
+    groups = np.flatnonzero(says > _NOTHING * says.sum())
+    if len(groups) < 2:
+        return dict.fromkeys(groups.tolist(), log_ratio)
+    shifts = (len(groups) - 1) * pulls[groups] / (1 - says[groups] / says.sum())
+    return dict(zip(groups.tolist(), (log_ratio + shifts - shifts.mean()).tolist(), strict=True))
 
 
 def _conditional_fit(
@@ -213,11 +240,11 @@ def _breakdown(
     ]
     difference = None
     if len(levels) <= _MOST_LEVELS and column not in LINKING_COLUMNS:
-        cells = []
-        for level, sessions in enumerate(levels.values()):
-            for group in np.unique(clock.groups[sessions]).tolist():
-                value = counts.log_value(sessions[clock.groups[sessions] == group])
-                if value is not None:
-                    cells.append((group, level, value))
-        difference = difference_between(cells, len(levels))
+        cells = [
+            (group, level, value)
+            for level, sessions in enumerate(levels.values())
+            for group, value in counts.log_values(sessions, clock.groups).items()
+        ]
+        floors = np.array([counts.least_variance(sessions) for sessions in levels.values()])
+        difference = difference_between(cells, len(levels), floors)
     return Breakdown(column=column, effect=window, levels=tuple(rows), difference=difference)

@@ -27,6 +27,7 @@ _LONGEST_STEP = 2.0
 _DAMPING = 1e-6  # the levels of a factor add up to one, which leaves the Hessian singular
 # The log ratio of a level or window without onsets. It is 0 for all purposes, but can be undone.
 _NEVER = -60.0
+_UNBOUNDED = 10.0  # a log ratio that is on its way to infinity
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ class WindowFit:
     influence: Floats  # how far each session pulls each log ratio
     onsets: Floats
     expected: Floats
+    # No onsets lie outside the windows, and only half an onset that was moved there bounds them.
+    is_separated: bool = False
 
 
 class _Moments(NamedTuple):
@@ -88,6 +91,10 @@ class RateModel:
         observed = np.hstack([onsets, self._level_onsets])
         start = np.concatenate([np.where(onsets.sum(axis=0) > 0, 0.0, _NEVER), self._start])
         point, moments = self._maximise(pieces, observed.sum(axis=0), start)
+        is_separated = bool(point[:count].max() > _UNBOUNDED)
+        if is_separated:
+            observed[:, :count] *= 1 - 0.5 / len(self.clock.onsets)
+            point, moments = self._maximise(pieces, observed.sum(axis=0), start)
         covariance = _solve(moments.hessian, np.eye(len(point), count))
         return WindowFit(
             log_ratios=point[:count],
@@ -95,6 +102,7 @@ class RateModel:
             influence=(observed - moments.expected) @ covariance,
             onsets=onsets,
             expected=moments.expected[:, :count],
+            is_separated=is_separated,
         )
 
     def _summed_cells(self) -> Cells:

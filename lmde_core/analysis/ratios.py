@@ -30,6 +30,9 @@ def fitted_ratio(fit: WindowFit, clock: Clock, window: int, *against: int) -> Te
     expected = fit.expected[:, window] / np.exp(log_ratio)  # without the effect
     share = fit.expected[:, window] / np.maximum(clock.session_onsets, 1)
     error = group_error(influence, expected * np.maximum(1 - share, 0), clock.groups)
+    if error and fit.is_separated:
+        # The groups agree perfectly, and so their spread says nothing.
+        error = error._replace(size=max(error.size, float(np.sqrt(variance))))
     ratio = estimate(onsets, onsets / np.exp(log_ratio) if onsets else expected.sum(), error)
     # Sessions vary by more than the model allows where backchannels and cues come in bursts.
     p = chance_p(onsets, expected.sum(), max(float(variance), float(influence @ influence)))

@@ -15,9 +15,10 @@ def methods_paragraph(findings: Findings) -> str:
         parts.append(_combinations(cues))
     if any(each.difference for each in cues.breakdowns):
         parts.append(
-            "Conditions were compared by an F-test (with two levels, a t-test) on the logarithm of "
-            "one rate or rate ratio for each group and level, with half an onset added, paired if "
-            "at least half of the groups had several levels, and with Holm’s correction over all "
+            "Conditions were compared by an F-test (with two levels, a t-test) on one value for "
+            "each group and level: the log rate with half an onset added, or the jackknife "
+            "pseudo-value of the pooled log rate ratio. The test was paired if at least half of "
+            "the groups had several levels, and otherwise Welch’s. Holm’s correction covered all "
             "such tests."
         )
     return " ".join([*parts, "The ratios are associations, and do not prove a cause."])

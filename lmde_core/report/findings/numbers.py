@@ -9,6 +9,8 @@ def times(ratio: Estimate) -> str:
     if ratio.value is None:
         return "unknown"
     form = ".1f" if (ratio.low or ratio.value) >= 1.2 else ".2f"
+    if 0 < (ratio.low or ratio.value) < 0.01:
+        form = ".2g"
     if ratio.low is None or ratio.high is None:
         return f"{ratio.value:{form}}×"
     return f"{ratio.value:{form}}× [{ratio.low:{form}}, {ratio.high:{form}}]"

@@ -51,9 +51,18 @@ def verdict(cues: CueFindings) -> str:
     tested = counted(len({(curve.expert, curve.cue) for curve in cues.curves}), "cue")
     if not cues.curves:
         return "No cue occurs often enough to be analysed."
+    if cues.groups < LEAST_GROUPS:
+        return f"There are too few independent groups to test the {tested} analysed."
     if not cues.effects:
         return f"No effect is supported, among {tested} analysed. That does not show there is none."
     return f"Of {tested} analysed, the data support {counted(len(cues.effects), 'effect')}."
+
+
+def supported_comparisons(cues: CueFindings) -> Iterator[str]:
+    yield from filter(None, map(combination_sentence, cues.combinations))
+    for breakdown in cues.breakdowns:
+        if breakdown.difference and breakdown.difference.p_adjusted < LEVEL:
+            yield difference_sentence(breakdown)
 
 
 def limits(cues: CueFindings) -> Iterator[str]:

@@ -80,9 +80,12 @@ def common_cues(
                 unknown[needs] = _unknown(data, clock, name, [inputs[need] for need in needs])
             is_timing = name == "prosody" and cue in TIMING_CUES
             is_state = not is_timing and name != "lexical" and not expert.per_word
-            found[name, cue] = Occurrences(
-                name, cue, starts, ends, unknown[needs], is_timing, is_state
-            )
+            each = Occurrences(name, cue, starts, ends, unknown[needs], is_timing, is_state)
+            # One that lasts through whole sessions is never seen to start or end.
+            if any(len(each.times(anchor, clock)) for anchor in each.anchors()):
+                found[name, cue] = each
+            else:
+                rare += 1
     return found, rare
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.testing import assert_allclose
 from scipy import stats
+from statsmodels.stats.oneway import anova_oneway
 
 from benchmarks.effects import PLANTED, in_window, planted, simulate
 from lmde_core.analysis.combinations import combined
@@ -95,6 +96,44 @@ def test_a_condition_that_changes_an_effect_is_found():
     assert effect.difference.p_adjusted < 0.01
 
 
+def with_onsets(models, onsets):
+    clock = models.clock
+    sessions = [replace(each, onsets=own) for each, own in zip(clock.sessions, onsets, strict=True)]
+    return type(models)(type(clock)(sessions))
+
+
+def test_a_condition_that_only_thins_the_backchannels_changes_no_effect():
+    models, cues = simulate(7, 40, planted(3, 0.5))
+    clock, rng, p = models.clock, np.random.default_rng(0), []
+    columns = [{"shy": str(group % 2)} for group in clock.groups]
+    for _ in range(20):
+        kept = [
+            each.onsets[rng.random(len(each.onsets)) < (0.05 if each.group % 2 else 1)]
+            for each in clock.sessions
+        ]
+        thinned = with_onsets(models, kept)
+        rates, effect = breakdowns(thinned, columns, curves_of(thinned, cues), cues)
+        first, second = (level.estimate.value for level in effect.levels)
+        assert rates.difference.p < 0.001
+        if second:
+            assert_allclose(effect.difference.ratio.value, second / first, rtol=1e-6)
+        p.append(effect.difference.p)
+    assert np.count_nonzero(np.array(p) < 0.05) <= 3
+
+
+def test_a_cue_that_brings_every_backchannel_is_found():
+    models, cues = simulate(8, 8, planted(20, 1.0))
+    clock, starts = models.clock, cues["visual", PLANTED].starts
+    kept = [
+        each.onsets[in_window(each.onsets + origin, starts, 1, 1.5)]
+        for each, origin in zip(clock.sessions, clock.origins, strict=True)
+    ]
+    perfect = with_onsets(models, kept)
+    lag = curves_of(perfect, cues)[0].lags[6]
+    assert lag.supported
+    assert 20 < lag.adjusted.low < lag.adjusted.value / 5
+
+
 def test_differences_are_t_tests_and_anovas_on_groups():
     one, other, third = np.random.default_rng(0).normal([[0], [1], [0]], 1, (3, 6))
     paired = [(n, level, v) for level, own in enumerate([one, other]) for n, v in enumerate(own)]
@@ -105,5 +144,10 @@ def test_differences_are_t_tests_and_anovas_on_groups():
     values = np.concatenate([one, other, third])
     found = difference_between([(n, n // 6, value) for n, value in enumerate(values)], 3)
     assert found.design == "between groups"
-    assert_allclose(found.p, stats.f_oneway(one, other, third).pvalue, rtol=1e-9)
+    assert_allclose(found.p, anova_oneway([one, other, third], use_var="unequal").pvalue, rtol=1e-9)
+    found = difference_between([(n, int(n >= 4), value) for n, value in enumerate(values)], 2)
+    expected = stats.ttest_ind(values[4:], values[:4], equal_var=False)
+    assert_allclose(found.p, expected.pvalue, rtol=1e-9)
+    assert_allclose(np.log(found.ratio.low), expected.confidence_interval().low, rtol=1e-9)
+    assert difference_between([(n, int(n > 0), value) for n, value in enumerate(values)], 2) is None
     assert difference_between(paired[:2] + paired[6:8], 2) is None

@@ -171,6 +171,8 @@ def test_without_effects_the_page_says_what_limits_them(findings):
     nothing = {"effects": (), "combinations": (), "breakdowns": (), "curves": (curve,)}
     cues = CUES.model_copy(update=nothing | {"groups": 2, "has_timing": False, "rare_cues": 5})
     text = text_of(findings_fragment(findings.model_copy(update={"cues": cues})))
-    for expected in ("No effect is supported", "at least 3", "rare: 5 cues", "were not adjusted"):
+    for expected in ("too few independent", "at least 3", "rare: 5 cues", "were not adjusted"):
         assert expected in text
+    enough = findings.model_copy(update={"cues": cues.model_copy(update={"groups": 3})})
+    assert "No effect is supported" in text_of(findings_fragment(enough))
     assert "cluster-robust" not in text

@@ -72,6 +72,7 @@ def reading(request: HttpRequest, dataset_id: int) -> HttpResponse:
     if dataset.is_being_read():
         template = "datasets/reading_progress.html" if polled else "datasets/reading.html"
         return render(request, template, {"dataset": dataset, "percent": _percent_read(dataset)})
+    dataset.refresh_from_db()  # the reading may have ended since it was loaded
     page = "mapping" if dataset.session_count and not dataset.mapping else "dataset"
     if since := number(request.GET.get("since")):
         runs = dataset.imports.filter(pk__gte=since, user=user_of(request))
