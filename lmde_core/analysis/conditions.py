@@ -66,18 +66,22 @@ class _Counts:
         """One for each group that has a say."""
         onsets, exposure, own = self.onsets[sessions], self.exposure[sessions], groups[sessions]
         if self.others is None or self.expected_others is None:
-            return _log_rates(np.bincount(own, onsets), np.bincount(own, exposure))
+            return _log_rates(_sums(own, onsets), _sums(own, exposure))
         others, expected_others = self.others[sessions], self.expected_others[sessions]
         expected, influence, say = _conditional_fit(onsets, exposure, others, expected_others)
         if not expected > _NOTHING:
             return {}
         log_ratio = float(np.log(max(onsets.sum(), 0.5) / expected))
-        return _pseudo_values(log_ratio, np.bincount(own, influence), np.bincount(own, say))
+        return _pseudo_values(log_ratio, _sums(own, influence), _sums(own, say))
 
     def least_variance(self, sessions: Integers) -> float:
         """Of a log ratio from so few onsets that groups may agree by having none."""
         onsets = float(self.onsets[sessions].sum())
         return 1 / max(onsets, 0.5) if self.others is not None and onsets < FEW_ONSETS else 0.0
+
+
+def _sums(groups: Integers, values: Floats) -> Floats:
+    return np.asarray(np.bincount(groups, values), float)
 
 
 def _log_rates(onsets: Floats, minutes: Floats) -> dict[int, float]:

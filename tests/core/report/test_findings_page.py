@@ -85,6 +85,8 @@ def arguments(corpus, out):
 @pytest.fixture(scope="module")
 def written(small_corpus, tmp_path_factory):
     out = tmp_path_factory.mktemp("findings")
+    for earlier in ("findings.json", "frames.csv"):
+        (out / earlier).write_text("of another corpus")
     analyse(arguments(small_corpus, out))
     return out
 
@@ -106,6 +108,10 @@ def rows(findings, name):
 def test_the_command_writes_what_the_site_serves(written, computed):
     for name in ("effects.csv", "combinations.csv", "conditions.csv", "report.html"):
         assert (written / name).read_bytes().decode() == file_named(computed, name)
+
+
+def test_nothing_is_left_of_an_earlier_result(written):
+    assert not (written / "frames.csv").exists()
 
 
 def test_the_command_overwrites_no_corpus(small_corpus, tmp_path):

@@ -8,6 +8,7 @@ from tests.samples import CASES, CAUSES
 from tests.sounds import hiss, write_media
 from tests.support import FORMATS, QUICK, recordings_at, write_files
 from tests.web.conftest import answer_all, initial, post_form, zipped
+from webapp.datasets.models import Dataset
 from webapp.experiments.launch import launch
 from webapp.jobs.models import Run
 
@@ -25,6 +26,22 @@ def test_a_bad_file_is_named_and_the_good_ones_are_kept(client, upload, small_co
     page = client.get(reverse("reading", args=[dataset.pk]), follow=True).text
     for text in ["Which tier is what", "cut.eaf", "line 9: the XML", "not a ZIP file", "is empty"]:
         assert text in page
+
+
+def test_a_reading_that_ends_during_a_poll_leads_on_to_the_mapping(
+    client, upload, small_corpus, monkeypatch
+):
+    dataset = upload({"a.zip": zipped(small_corpus)})
+    stored = Dataset.objects.filter(pk=dataset.pk)
+    stored.update(session_count=0)
+
+    def ends_just_now(_):
+        stored.update(session_count=dataset.session_count)
+        return False
+
+    monkeypatch.setattr(Dataset, "is_being_read", ends_just_now)
+    onward = client.get(reverse("reading", args=[dataset.pk])).url
+    assert onward == reverse("mapping", args=[dataset.pk])
 
 
 def test_a_new_version_replaces_a_file_unless_it_is_bad(client, upload, dataset, small_corpus):
