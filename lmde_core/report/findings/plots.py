@@ -67,15 +67,21 @@ def _error_bars(ratios: list[Estimate]) -> dict[str, Any]:
     return {"array": above, "arrayminus": below, "width": 0}
 
 
+def _points(lags: list[float], ratios: list[Estimate]) -> dict[str, Any]:
+    return {
+        "x": lags,
+        "y": [ratio.value or None for ratio in ratios],
+        "text": [times(ratio) for ratio in ratios],
+        "hoverinfo": "text+x",
+    }
+
+
 def lag_plot(curve: LagCurve) -> Figure:
     middles = [_middle(lag) for lag in curve.lags]
     adjusted = {
         "name": "Adjusted (filled where supported)",
         "mode": "lines+markers",
-        "x": middles,
-        "y": [lag.adjusted.value or None for lag in curve.lags],
-        "text": [times(lag.adjusted) for lag in curve.lags],
-        "hoverinfo": "text+x",
+        **_points(middles, [lag.adjusted for lag in curve.lags]),
         "line": {"color": _ADJUSTED},
         "marker": {
             "size": 9,
@@ -85,10 +91,7 @@ def lag_plot(curve: LagCurve) -> Figure:
     raw = {
         "name": "Raw",
         "mode": "lines",
-        "x": middles,
-        "y": [lag.raw.value or None for lag in curve.lags],
-        "text": [times(lag.raw) for lag in curve.lags],
-        "hoverinfo": "text+x",
+        **_points(middles, [lag.raw for lag in curve.lags]),
         "line": {"color": _RAW, "dash": "dash"},
     }
     first, last = curve.lags[0].lag_from, curve.lags[-1].lag_to
